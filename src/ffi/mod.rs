@@ -1,0 +1,8 @@
+//! The engine, as the rest of tusk sees it. Every difference between PHP versions is settled here.
+
+mod op_array;
+pub mod sys;
+mod value;
+
+pub use op_array::{Op, OpArray, Operand, Slot};
+pub use value::{Str, Zval};

@@ -1,0 +1,1 @@
+/* Macros and inline functions that rewriting an op_array needs. */

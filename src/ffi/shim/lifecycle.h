@@ -1,0 +1,1 @@
+/* Macros and inline functions that the extension's hooks need. */

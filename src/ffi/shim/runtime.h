@@ -1,0 +1,1 @@
+/* Macros and inline functions that native code's slow paths need. */

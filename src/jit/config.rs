@@ -1,0 +1,66 @@
+//! What the JIT is told at start-up, and what it reports.
+
+use crate::ffi::OpArray;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    /// Compile every path, from proven types.
+    Function,
+    /// Compile the paths that ran, from recorded types too.
+    Tracing,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Trigger {
+    Counters,
+    Load,
+    Profile,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Dumps {
+    pub trace: bool,
+    pub ir: bool,
+    pub asm: bool,
+    pub exits: bool,
+}
+
+pub struct Config {
+    /// The mode of shared code, whatever a request asks for.
+    pub mode: Mode,
+    pub trigger: Trigger,
+    pub hot_func: u32,
+    pub hot_loop: u32,
+    pub hot_side_exit: u32,
+    pub prof_threshold: f64,
+    pub buffer_size: usize,
+    pub bisect_limit: Option<u64>,
+    pub verify: bool,
+    pub dumps: Dumps,
+    pub perf_map: bool,
+    pub is_excluded: fn(OpArray) -> bool,
+    pub is_dumped: fn(OpArray) -> bool,
+}
+
+/// Where a script lives, and so where its code does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Residence {
+    /// In opcache's shared memory.
+    Shared,
+    /// On this process's heap, until the end of the request.
+    Private,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Status {
+    pub compiled: u64,
+    pub failed: u64,
+    /// Times that native code gave control back to the interpreter at a guard.
+    pub side_exits: u64,
+    pub code_bytes: u64,
+    pub buffer_size: u64,
+    pub time_ns: u64,
+    /// Why compilations were declined, with a count for each reason that occurred.
+    pub failures: Vec<(&'static str, u64)>,
+    pub notes: Vec<String>,
+}
