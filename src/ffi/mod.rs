@@ -6,3 +6,10 @@ mod value;
 
 pub use op_array::{Op, OpArray, Operand, Slot};
 pub use value::{Str, Zval};
+
+mod literals;
+mod script;
+pub mod zend;
+
+pub use literals::{LiteralArray, LiteralKey};
+pub use script::Script;

@@ -1,0 +1,34 @@
+//! Whether a function's variables can be reached by name, behind the back of its oplines.
+
+use crate::ffi::Slot;
+use crate::ffi::zend::*;
+use crate::optimizer::code::{Code, Inst};
+
+/// The engine refuses to call these dynamically, so the name is always in the caller's code.
+const SYMBOL_TABLE_FUNCTIONS: [&[u8]; 3] = [b"compact", b"extract", b"get_defined_vars"];
+
+pub fn has_dynamic_locals(code: &Code) -> bool {
+    code.source.function_name().is_none()
+        || code.insts.iter().any(|inst| reaches_locals(code, inst))
+        // The HTTP stream wrapper writes this one into whichever function is running.
+        || (0..code.variable_count).any(|slot| code.source.variable_name(Slot(slot)).bytes() == b"http_response_header")
+}
+
+fn reaches_locals(code: &Code, inst: &Inst) -> bool {
+    match inst.opcode {
+        ZEND_INCLUDE_OR_EVAL => true,
+        ZEND_FETCH_R | ZEND_FETCH_W | ZEND_FETCH_RW | ZEND_FETCH_IS | ZEND_FETCH_FUNC_ARG | ZEND_FETCH_UNSET
+        | ZEND_UNSET_VAR | ZEND_ISSET_ISEMPTY_VAR => inst.extended & (ZEND_FETCH_GLOBAL | ZEND_FETCH_GLOBAL_LOCK) == 0,
+        _ => global_callee_name(code, inst).is_some_and(|name| SYMBOL_TABLE_FUNCTIONS.contains(&name)),
+    }
+}
+
+/// The lower-case name of the global function that a call may reach.
+pub fn global_callee_name<'a>(code: &Code<'a>, inst: &Inst) -> Option<&'a [u8]> {
+    match inst.opcode {
+        ZEND_INIT_FCALL => code.name(inst.op2, 0),
+        ZEND_INIT_FCALL_BY_NAME => code.name(inst.op2, 1),
+        ZEND_INIT_NS_FCALL_BY_NAME => code.name(inst.op2, 2),
+        _ => None,
+    }
+}

@@ -1,0 +1,161 @@
+//! What each Zend opcode does with its operands and with control.
+
+mod table;
+
+use crate::ffi::zend::*;
+use crate::ffi::{Op, OpArray, Operand};
+use smallvec::SmallVec;
+
+/// What an opcode does with an operand. Unless said otherwise a temporary is consumed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Access {
+    /// Unused, or a number.
+    None,
+    Jump,
+    /// An undefined variable raises a warning.
+    Read,
+    /// Read without that warning.
+    Probe,
+    /// Read and changed in place.
+    Edit,
+    /// Given a new value. The old one is only released, or followed if it is a reference.
+    Set,
+    /// May be changed, and may become a reference.
+    Bind,
+    /// `Bind` when a flag of the opline or of the function asks for a reference, and otherwise `Read`.
+    MayBind,
+}
+
+impl Access {
+    pub fn may_modify(self) -> bool {
+        matches!(self, Self::Edit | Self::Set | Self::Bind | Self::MayBind)
+    }
+
+    pub fn may_make_reference(self) -> bool {
+        matches!(self, Self::Bind | Self::MayBind)
+    }
+}
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub struct Traits: u32 {
+        /// Never throws, warns or runs other PHP code.
+        const SAFE = 1;
+        /// Control never reaches the next opline.
+        const ENDS = 1 << 1;
+        /// A temporary in op1 stays alive (for `JMP_NULL`, when it does not jump).
+        const KEEPS = 1 << 2;
+        /// `extended_value` is a jump.
+        const EXT_JUMP = 1 << 3;
+        /// op2 is a table of jumps.
+        const TABLE = 1 << 4;
+        /// Can fuse with a `JMPZ` or `JMPNZ` that follows.
+        const SMART = 1 << 5;
+        /// The result operand is also read: an array being built.
+        const EXTENDS = 1 << 6;
+        /// Pushes a call's frame.
+        const OPENS_CALL = 1 << 7;
+        /// Belongs to the innermost open call, as an argument or in preparing one.
+        const IN_CALL = 1 << 8;
+        /// Makes the innermost open call.
+        const ENDS_CALL = 1 << 9;
+        /// The result depends on the operands alone, and nothing else happens unless they provoke it.
+        const PURE = 1 << 10;
+        /// The handler accepts a result of `IS_UNUSED`.
+        const OPTIONAL_RESULT = 1 << 11;
+        /// op1 may be `IS_UNUSED` to mean `$this`.
+        const THIS = 1 << 12;
+        /// The handler has a form for a constant op1 that is any plain value.
+        const CONST1 = 1 << 13;
+        /// The same for op2.
+        const CONST2 = 1 << 14;
+        /// The result may point into op1's array or object.
+        const INDIRECT = 1 << 15;
+        /// Leaves the function with op1 as its value.
+        const RETURNS = 1 << 16;
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct OpInfo {
+    /// With its `ZEND_` prefix.
+    constant: &'static str,
+    pub op1: Access,
+    pub op2: Access,
+    /// op1 of the `OP_DATA` that follows; `Access::None` where none does.
+    pub data: Access,
+    pub traits: Traits,
+    /// The `MAY_BE_*` kinds of the result, `MAY_BE_REF` included; 0 where it is no PHP value.
+    pub result_types: u32,
+}
+
+impl OpInfo {
+    pub fn name(&self) -> &'static str {
+        self.constant.trim_start_matches("ZEND_")
+    }
+
+    pub fn has(&self, traits: Traits) -> bool {
+        self.traits.intersects(traits)
+    }
+
+    pub fn has_op_data(&self) -> bool {
+        self.data != Access::None
+    }
+
+    pub fn keeps_op1(&self) -> bool {
+        self.has(Traits::KEEPS)
+    }
+
+    /// Warnings count, since an error handler may throw.
+    pub fn may_throw(&self) -> bool {
+        !self.has(Traits::SAFE)
+    }
+
+    pub fn falls_through(&self) -> bool {
+        !self.has(Traits::ENDS)
+    }
+
+    pub fn may_jump(&self) -> bool {
+        self.op1 == Access::Jump || self.op2 == Access::Jump || self.has(Traits::EXT_JUMP)
+    }
+}
+
+/// `None` for an opcode that tusk does not know.
+pub fn info(opcode: u32) -> Option<&'static OpInfo> {
+    table::TABLE.get(opcode as usize)?.as_ref()
+}
+
+/// A `CATCH` that is the last of its `try` has no jump, whatever the table says.
+pub(super) fn op2_jumps(info: &OpInfo, opcode: u32, extended_value: u32) -> bool {
+    info.op2 == Access::Jump && !(opcode == ZEND_CATCH && extended_value & ZEND_LAST_CATCH != 0)
+}
+
+/// The opline that a jump field of opline `from` names.
+pub(super) fn jump_destination(from: u32, offset: u32) -> u32 {
+    from.wrapping_add_signed(offset as i32 / size_of::<zend_op>() as i32)
+}
+
+pub(super) fn table_destinations(op: Op, index: u32) -> impl Iterator<Item = u32> {
+    let table = if let Operand::Const(table) = op.op2() { table.as_literal_array() } else { None };
+    table.into_iter().flat_map(|table| table.entries()).map(move |(_, jump)| jump_destination(index, jump.bits() as u32))
+}
+
+/// Where an opline may jump, without the next opline. A table's entries come in its order, and its default last.
+pub fn jump_targets(function: OpArray, index: u32) -> SmallVec<[u32; 2]> {
+    let op = function.op(index);
+    let mut targets = SmallVec::new();
+    let Some(info) = info(op.opcode()) else { return targets };
+    if let (Access::Jump, Operand::Unused(offset)) = (info.op1, op.op1()) {
+        targets.push(jump_destination(index, offset));
+    }
+    if let (true, Operand::Unused(offset)) = (op2_jumps(info, op.opcode(), op.extended_value()), op.op2()) {
+        targets.push(jump_destination(index, offset));
+    }
+    if info.has(Traits::TABLE) {
+        targets.extend(table_destinations(op, index));
+    }
+    if info.has(Traits::EXT_JUMP) {
+        targets.push(jump_destination(index, op.extended_value()));
+    }
+    targets
+}
