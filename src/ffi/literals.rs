@@ -23,7 +23,9 @@ impl<'a> LiteralArray<'a> {
     }
 
     pub fn entries(self) -> impl Iterator<Item = (LiteralKey<'a>, Zval<'a>)> {
-        (0..self.0.nNumUsed as usize).map(move |at| self.entry(at)).filter(|(_, value)| value.type_code() != sys::IS_UNDEF)
+        (0..self.0.nNumUsed as usize)
+            .map(move |at| self.entry(at))
+            .filter(|(_, value)| value.type_code() != sys::IS_UNDEF)
     }
 
     fn entry(self, at: usize) -> (LiteralKey<'a>, Zval<'a>) {
@@ -34,7 +36,8 @@ impl<'a> LiteralArray<'a> {
             }
             let bucket = &*self.0.__bindgen_anon_1.arData.add(at);
             let has_name = !bucket.key.is_null() && bucket.val.u1.type_info != sys::IS_UNDEF;
-            let key = if has_name { LiteralKey::Str(Str::from_raw(bucket.key)) } else { LiteralKey::Int(bucket.h as i64) };
+            let key =
+                if has_name { LiteralKey::Str(Str::from_raw(bucket.key)) } else { LiteralKey::Int(bucket.h as i64) };
             (key, Zval::from_raw(&bucket.val))
         }
     }

@@ -62,7 +62,12 @@ impl Cfg {
         let mut blocks: Vec<BlockData> = Vec::with_capacity(block_of.iter().filter(|&&mark| mark == LEADER).count());
         for (index, block) in (0..).zip(&mut block_of) {
             if *block == LEADER {
-                blocks.push(BlockData { oplines: index..index, successors: 0..0, has_handler: false, rank: UNREACHABLE });
+                blocks.push(BlockData {
+                    oplines: index..index,
+                    successors: 0..0,
+                    has_handler: false,
+                    rank: UNREACHABLE,
+                });
             }
             *block = Block::new(blocks.len() - 1);
             blocks[block.index()].oplines.end = index + 1;
@@ -78,7 +83,8 @@ impl Cfg {
         for block in &mut self.blocks {
             while handlers.pop_if(|&mut end| end <= block.oplines.start).is_some() {}
             while let Some(region) = regions.next_if(|region| region.try_op <= block.oplines.start) {
-                handlers.extend([region.finally_op, region.catch_op].into_iter().filter(|&end| end > block.oplines.start));
+                handlers
+                    .extend([region.finally_op, region.catch_op].into_iter().filter(|&end| end > block.oplines.start));
             }
 
             let first = self.edges.len();

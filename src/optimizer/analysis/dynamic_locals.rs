@@ -17,8 +17,14 @@ pub fn has_dynamic_locals(code: &Code) -> bool {
 fn reaches_locals(code: &Code, inst: &Inst) -> bool {
     match inst.opcode {
         ZEND_INCLUDE_OR_EVAL => true,
-        ZEND_FETCH_R | ZEND_FETCH_W | ZEND_FETCH_RW | ZEND_FETCH_IS | ZEND_FETCH_FUNC_ARG | ZEND_FETCH_UNSET
-        | ZEND_UNSET_VAR | ZEND_ISSET_ISEMPTY_VAR => inst.extended & (ZEND_FETCH_GLOBAL | ZEND_FETCH_GLOBAL_LOCK) == 0,
+        ZEND_FETCH_R
+        | ZEND_FETCH_W
+        | ZEND_FETCH_RW
+        | ZEND_FETCH_IS
+        | ZEND_FETCH_FUNC_ARG
+        | ZEND_FETCH_UNSET
+        | ZEND_UNSET_VAR
+        | ZEND_ISSET_ISEMPTY_VAR => inst.extended & (ZEND_FETCH_GLOBAL | ZEND_FETCH_GLOBAL_LOCK) == 0,
         _ => global_callee_name(code, inst).is_some_and(|name| SYMBOL_TABLE_FUNCTIONS.contains(&name)),
     }
 }

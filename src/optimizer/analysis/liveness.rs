@@ -80,7 +80,8 @@ impl LiveTemporaries {
                     // An exception brings a `finally` its own state, and no temporary that the `try` made.
                     let is_state = || code.tries.iter().any(|region| is_finally_state(code, cfg, region, block, slot));
                     if code.tries.is_empty() || !is_state() {
-                        pending.extend(cfg.predecessors(block).iter().filter(|from| marks[from.index()].0 != Some(slot)));
+                        pending
+                            .extend(cfg.predecessors(block).iter().filter(|from| marks[from.index()].0 != Some(slot)));
                     }
                 }
             }
@@ -116,8 +117,12 @@ impl LiveVariables {
         while std::mem::take(&mut changed) {
             for &block in cfg.reverse_postorder().iter().rev() {
                 row.fill(0);
-                cfg.successors(block).iter().chain(returns.get(block.index())).for_each(|&to| live.add_to(&mut row, to));
-                cfg.oplines(block).for_each(|index| touches(code, index as usize, |slot, touch| touched.push((slot, touch))));
+                cfg.successors(block)
+                    .iter()
+                    .chain(returns.get(block.index()))
+                    .for_each(|&to| live.add_to(&mut row, to));
+                cfg.oplines(block)
+                    .for_each(|index| touches(code, index as usize, |slot, touch| touched.push((slot, touch))));
                 for (slot, touch) in touched.drain(..).rev().filter(|(slot, _)| slot.0 < code.variable_count) {
                     let (word, bit) = (&mut row[slot.index() / 64], 1 << (slot.0 % 64));
                     *word = if touch == Touch::Reads { *word | bit } else { *word & !bit };

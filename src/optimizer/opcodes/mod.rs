@@ -137,7 +137,10 @@ pub(super) fn jump_destination(from: u32, offset: u32) -> u32 {
 
 pub(super) fn table_destinations(op: Op, index: u32) -> impl Iterator<Item = u32> {
     let table = if let Operand::Const(table) = op.op2() { table.as_literal_array() } else { None };
-    table.into_iter().flat_map(|table| table.entries()).map(move |(_, jump)| jump_destination(index, jump.bits() as u32))
+    table
+        .into_iter()
+        .flat_map(|table| table.entries())
+        .map(move |(_, jump)| jump_destination(index, jump.bits() as u32))
 }
 
 /// Where an opline may jump, without the next opline. A table's entries come in its order, and its default last.
