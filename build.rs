@@ -68,6 +68,8 @@ fn main() {
     println!("cargo::rerun-if-env-changed=PHP_CONFIG");
     println!("cargo::rerun-if-changed=wrapper.h");
     println!("cargo::rerun-if-changed={SHIM}");
+    // The build id keys opcache's file cache.
+    println!("cargo::rustc-link-arg-cdylib=-Wl,--build-id");
     declare_version();
 
     let includes = php_config("--includes");

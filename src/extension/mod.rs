@@ -1,1 +1,70 @@
-//! The PHP extension.
+//! The PHP extension: the module and its functions, the settings, and the hooks that feed the optimizer and the JIT.
+
+mod hooks;
+mod loading;
+mod neighbours;
+mod opcache;
+mod patterns;
+mod pool;
+mod request;
+mod server;
+mod settings;
+mod status;
+mod values;
+
+use crate::ffi::{host, sys};
+use ext_php_rs::boxed::ZBox;
+use ext_php_rs::prelude::*;
+use ext_php_rs::types::ZendHashTable;
+use ext_php_rs::zend::ModuleEntry;
+
+/// What is on, what is off and why, and the counters of the optimizer and the JIT.
+#[php_function]
+fn tusk_status() -> PhpResult<ZBox<ZendHashTable>> {
+    Ok(status::to_array(status::gather())?)
+}
+
+extern "C" fn start_module(module_type: i32, module: i32) -> i32 {
+    settings::register(module, module_type);
+    if module_type as u32 != sys::MODULE_PERSISTENT {
+        server::stay_out("it was loaded by dl(), and needs extension=tusk in php.ini");
+    } else if !settings::switches().enable {
+        server::stay_out("tusk.enable was off when PHP started");
+    } else if host::is_thread_safe() {
+        server::stay_out("this PHP is a thread-safe (ZTS) build");
+    } else {
+        server::stay_out("PHP is still starting");
+        hooks::register();
+    }
+    sys::SUCCESS
+}
+
+extern "C" fn stop_module(module_type: i32, module: i32) -> i32 {
+    hooks::unregister();
+    crate::ffi::ini::unregister(module, module_type);
+    sys::SUCCESS
+}
+
+extern "C" fn start_request(_module_type: i32, _module: i32) -> i32 {
+    request::begin();
+    sys::SUCCESS
+}
+
+unsafe extern "C" fn print_info(module: *mut ModuleEntry) {
+    let mut rows = vec![("version".to_owned(), env!("CARGO_PKG_VERSION").to_owned())];
+    status::append_rows(&mut rows, "", status::gather());
+    host::print_info_table(&rows);
+    drop(rows);
+    // SAFETY: the engine passes our own module entry.
+    unsafe { sys::display_ini_entries(module.cast()) };
+}
+
+#[php_module]
+fn module(module: ModuleBuilder) -> ModuleBuilder {
+    module
+        .startup_function(start_module)
+        .shutdown_function(stop_module)
+        .request_startup_function(start_request)
+        .info_function(print_info)
+        .function(wrap_function!(tusk_status))
+}

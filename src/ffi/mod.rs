@@ -13,3 +13,9 @@ pub mod zend;
 
 pub use literals::{LiteralArray, LiteralKey};
 pub use script::Script;
+
+pub mod host;
+pub mod ini;
+pub mod registry;
+pub mod unit;
+pub mod workers;

@@ -1,0 +1,62 @@
+//! What happens to a script between the compiler and its first run.
+
+use super::pool::{Counter, Pool};
+use super::settings::{self, Dump, Optimization};
+use super::{request, server};
+use crate::ffi::unit::{StoredScript, Unit};
+use crate::jit::{self, Residence};
+use crate::optimizer::{self, Options};
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Instant;
+
+/// opcache is about to store the script, for requests with any settings.
+pub fn compiled_for_cache(pool: &Pool, mut unit: Unit) {
+    let optimization = server::get().settings.switches.optimization;
+    if unit.first_visit() && optimization.enabled {
+        optimize(pool, &mut unit, optimization, true);
+    }
+}
+
+/// `may_have_run`: an error handler interrupted the compiler, and may have called or copied the new functions.
+pub fn compiled_privately(pool: &Pool, mut unit: Unit, may_have_run: bool) {
+    let optimization = settings::switches().optimization;
+    // A script for which opcache had no room has been optimized already.
+    if unit.first_visit() && optimization.enabled && request::is_enabled() {
+        if may_have_run {
+            pool.counter(Counter::Interrupted).fetch_add(unit.op_arrays().len() as u64, Relaxed);
+        } else {
+            optimize(pool, &mut unit, optimization, false);
+        }
+    }
+    // Also while the JIT is off, since the request may turn it on.
+    if server::get().has_jit() {
+        jit::adopt(&unit.op_arrays(), Residence::Private);
+    }
+}
+
+/// May bail out.
+pub fn found_in_cache(pool: &Pool, script: StoredScript) {
+    if !server::get().has_jit() || jit::is_adopted(script.main()) {
+        return;
+    }
+    if !script.is_shared() {
+        jit::adopt(&script.unit().op_arrays(), Residence::Private);
+    } else if !pool.is_being_stored(script) && pool.catch_up_with_restarts() {
+        jit::adopt(&script.unit().op_arrays(), Residence::Shared);
+    }
+}
+
+fn optimize(pool: &Pool, unit: &mut Unit, optimization: Optimization, for_cache: bool) {
+    let settings = &server::get().settings;
+    let options = Options {
+        disabled: optimization.disabled_passes,
+        verify: settings.verify,
+        dump_before: settings.dumps(Dump::Before) || for_cache && pool.opcache.dumps_before,
+        dump_after: settings.dumps(Dump::After) || for_cache && pool.opcache.dumps_after,
+        dump_ssa: settings.dumps(Dump::Ssa),
+        is_dumped: server::is_dumped,
+    };
+    let start = Instant::now();
+    let report = unit.rewrite(for_cache, |script| optimizer::optimize(script, &options));
+    pool.count(&report, start.elapsed());
+}

@@ -1,0 +1,20 @@
+//! Debuggers and coverage drivers, which watch individual oplines.
+
+use super::values;
+use crate::ffi::{host, ini};
+use std::env;
+
+pub fn needing_original_code() -> Option<&'static str> {
+    let is_on = |value: Option<String>| value.is_some_and(|text| !values::is_off(&text));
+    let xdebug_mode =
+        || env::var("XDEBUG_MODE").ok().filter(|mode| !mode.is_empty()).or_else(|| ini::value("xdebug.mode"));
+    if host::sapi_name() == "phpdbg" {
+        Some("phpdbg")
+    } else if host::has_module("xdebug") && is_on(xdebug_mode()) {
+        Some("Xdebug")
+    } else if host::has_module("pcov") && is_on(ini::value("pcov.enabled")) {
+        Some("pcov")
+    } else {
+        None
+    }
+}

@@ -1,0 +1,48 @@
+//! Takes over from opcache's optimizer and JIT, and leaves it its job as the cache.
+
+use super::values;
+use crate::ffi::{ini, sys};
+
+/// What php.ini asked of opcache.
+#[derive(Clone, Copy)]
+pub struct Setup {
+    pub has_file_cache: bool,
+    pub dumps_before: bool,
+    pub dumps_after: bool,
+}
+
+impl Setup {
+    pub fn read() -> Self {
+        let debug_level = configured_number("opcache.opt_debug_level").unwrap_or(0);
+        Self {
+            has_file_cache: ini::configured("opcache.file_cache").is_some_and(|path| !path.is_empty()),
+            dumps_before: debug_level & i64::from(sys::ZEND_DUMP_BEFORE_OPTIMIZER) != 0,
+            dumps_after: debug_level & i64::from(sys::ZEND_DUMP_AFTER_OPTIMIZER) != 0,
+        }
+    }
+}
+
+fn configured_number(name: &str) -> Option<i64> {
+    ini::parse_quantity(values::unquoted(&ini::configured(name)?))
+}
+
+pub fn optimizer_is_configured_off() -> bool {
+    configured_number("opcache.optimization_level") == Some(0)
+}
+
+/// Call when opcache has its settings and has not yet acted on them.
+pub fn take_over() {
+    ini::pin("opcache.optimization_level", "0");
+    ini::pin("opcache.opt_debug_level", "0");
+    ini::pin("opcache.jit_buffer_size", "0");
+    if ini::value("opcache.jit").is_some_and(|mode| !mode.eq_ignore_ascii_case("disable")) {
+        ini::pin("opcache.jit", "disable");
+    }
+}
+
+/// Has the rest of this request neither read nor fill the cache.
+pub fn bypass() {
+    if ini::value("opcache.enable").is_some_and(|value| !values::is_off(&value)) {
+        ini::set_for_request("opcache.enable", "0");
+    }
+}

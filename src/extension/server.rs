@@ -1,0 +1,106 @@
+//! What is decided once, when PHP starts, and inherited by every worker.
+
+use super::pool::Pool;
+use super::settings::{self, Dump, Settings};
+use super::{neighbours, opcache};
+use crate::ffi::{OpArray, host, unit};
+use crate::jit::{self, Mode};
+use std::sync::{OnceLock, PoisonError, RwLock};
+
+pub struct Server {
+    /// As php.ini has them. The shared cache is only ever filled under these.
+    pub settings: Settings,
+    /// `None` while tusk stays out.
+    pub pool: Option<Pool>,
+    pub notes: Vec<String>,
+    /// Set after preloading; an error says why there is no JIT.
+    pub jit: OnceLock<Result<(), String>>,
+}
+
+/// Replaced, never freed: Apache starts PHP a second time in the same process.
+static SERVER: RwLock<Option<&'static Server>> = RwLock::new(None);
+
+pub fn get() -> &'static Server {
+    SERVER.read().unwrap_or_else(PoisonError::into_inner).expect("the module has started")
+}
+
+fn publish(pool: Result<Pool, String>) -> &'static Server {
+    let unknown = settings::unknown_names().into_iter();
+    let mut notes: Vec<_> = unknown.map(|name| format!("{name} is not a setting of tusk, and is ignored")).collect();
+    let pool = pool.map_err(|reason| notes.push(format!("tusk is off: {reason}"))).ok();
+    let server = Box::leak(Box::new(Server { settings: settings::snapshot(), pool, notes, jit: OnceLock::new() }));
+    *SERVER.write().unwrap_or_else(PoisonError::into_inner) = Some(server);
+    server
+}
+
+/// Leaves the engine and opcache as they are.
+pub fn stay_out(reason: &str) {
+    publish(Err(reason.into()));
+}
+
+/// Call once every extension has started. False if tusk stays out.
+pub fn start() -> bool {
+    let server = publish(claim_resources());
+    if server.pool.is_some() {
+        host::key_file_cache(&format!("{:?}", server.settings.switches.optimization));
+    }
+    server.pool.is_some()
+}
+
+fn claim_resources() -> Result<Pool, String> {
+    if let Some(name) = neighbours::needing_original_code() {
+        return Err(format!("{name} is active, and needs to see the code as it was written"));
+    }
+    if !unit::reserve_slot() {
+        return Err("other extensions have taken all of the engine's op_array slots".into());
+    }
+    Pool::new(opcache::Setup::read()).map_err(|error| format!("cannot set up shared memory: {error}"))
+}
+
+impl Server {
+    pub fn has_jit(&self) -> bool {
+        matches!(self.jit.get(), Some(Ok(())))
+    }
+
+    /// Call after preloading, before workers fork.
+    pub fn start_jit(&self) {
+        self.jit.get_or_init(|| {
+            if !cfg!(target_arch = "x86_64") {
+                return Err(format!("it needs an x86-64 CPU, and this is {}", std::env::consts::ARCH));
+            }
+            if !host::has_hybrid_vm() {
+                return Err("it needs PHP's hybrid VM, which a PHP built with GCC has".into());
+            }
+            jit::start(self.jit_config())
+        });
+    }
+
+    fn jit_config(&self) -> jit::Config {
+        let settings = &self.settings;
+        jit::Config {
+            mode: settings.switches.jit.unwrap_or(Mode::Tracing),
+            trigger: settings.trigger,
+            hot_func: settings.hot_func,
+            hot_loop: settings.hot_loop,
+            hot_side_exit: settings.hot_side_exit,
+            prof_threshold: settings.prof_threshold,
+            buffer_size: settings.buffer_size,
+            bisect_limit: settings.bisect_limit,
+            verify: settings.verify,
+            dumps: jit::Dumps {
+                trace: settings.dumps(Dump::Trace),
+                ir: settings.dumps(Dump::Ir),
+                asm: settings.dumps(Dump::Asm),
+                exits: settings.dumps(Dump::Exits),
+            },
+            perf_map: settings.perf_map,
+            is_excluded: |function| get().settings.exclude.select(function),
+            is_dumped,
+        }
+    }
+}
+
+pub fn is_dumped(function: OpArray) -> bool {
+    let filter = &get().settings.dump_filter;
+    filter.is_empty() || filter.select(function)
+}

@@ -1,0 +1,199 @@
+//! The `tusk.*` settings: one table of their names, defaults and meanings.
+
+use super::patterns::Patterns;
+use super::values::{self, Parsed};
+use super::{opcache, request, server};
+use crate::ffi::ini::{self, Definition, Stage};
+use crate::jit::{Mode, Trigger};
+use crate::optimizer::{PASS_NAMES, PassSet};
+use std::ffi::{CStr, c_int};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+/// What decides the bytecode that a file compiles to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Optimization {
+    pub enabled: bool,
+    pub disabled_passes: PassSet,
+}
+
+/// The settings that a request may change.
+#[derive(Clone, Copy)]
+pub struct Switches {
+    pub enable: bool,
+    pub optimization: Optimization,
+    pub jit: Option<Mode>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Dump {
+    Before,
+    After,
+    Ssa,
+    Trace,
+    Ir,
+    Asm,
+    Exits,
+}
+
+/// In the order of `Dump`.
+const DUMP_NAMES: [&str; 7] = ["before", "after", "ssa", "trace", "ir", "asm", "exits"];
+
+#[derive(Clone)]
+pub struct Settings {
+    pub switches: Switches,
+    pub trigger: Trigger,
+    pub hot_func: u32,
+    pub hot_loop: u32,
+    pub hot_side_exit: u32,
+    pub prof_threshold: f64,
+    pub buffer_size: usize,
+    pub exclude: Patterns,
+    pub bisect_limit: Option<u64>,
+    pub verify: bool,
+    dumps: u32,
+    pub dump_filter: Patterns,
+    pub perf_map: bool,
+}
+
+impl Settings {
+    pub fn dumps(&self, dump: Dump) -> bool {
+        self.dumps & 1 << dump as u32 != 0
+    }
+}
+
+/// Blank until registration, which applies each setting's default or configured value.
+static CURRENT: Mutex<Settings> = Mutex::new(Settings {
+    switches: Switches {
+        enable: false,
+        optimization: Optimization { enabled: false, disabled_passes: PassSet(0) },
+        jit: None,
+    },
+    trigger: Trigger::Counters,
+    hot_func: 0,
+    hot_loop: 0,
+    hot_side_exit: 0,
+    prof_threshold: 0.0,
+    buffer_size: 0,
+    exclude: Patterns::NONE,
+    bisect_limit: None,
+    verify: false,
+    dumps: 0,
+    dump_filter: Patterns::NONE,
+    perf_map: false,
+});
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum SetBy {
+    Request,
+    Server,
+}
+use SetBy::{Request, Server};
+
+/// The name, the default, who may change it, and how a value is stored.
+struct Setting(&'static CStr, &'static CStr, SetBy, fn(&mut Settings, &str) -> Parsed<()>);
+
+const OPTIMIZER: &CStr = c"tusk.optimizer";
+
+#[rustfmt::skip]
+const SETTINGS: &[Setting] = &[
+    Setting(c"tusk.enable",             c"1",        Request, |s, text| set(&mut s.switches.enable, values::switch(text))),
+    Setting(OPTIMIZER,                  c"1",        Request, |s, text| set(&mut s.switches.optimization.enabled, values::switch(text))),
+    Setting(c"tusk.disable_passes",     c"",         Request, |s, text| set(&mut s.switches.optimization.disabled_passes, passes(text))),
+    Setting(c"tusk.jit",                c"tracing",  Request, |s, text| set(&mut s.switches.jit, values::jit_mode(text))),
+    Setting(c"tusk.jit_trigger",        c"counters", Server,  |s, text| set(&mut s.trigger, trigger(text))),
+    Setting(c"tusk.jit_hot_func",       c"60",       Server,  |s, text| set(&mut s.hot_func, threshold(text))),
+    Setting(c"tusk.jit_hot_loop",       c"60",       Server,  |s, text| set(&mut s.hot_loop, threshold(text))),
+    Setting(c"tusk.jit_hot_side_exit",  c"30",       Server,  |s, text| set(&mut s.hot_side_exit, threshold(text))),
+    Setting(c"tusk.jit_prof_threshold", c"0.005",    Server,  |s, text| set(&mut s.prof_threshold, values::share(text))),
+    Setting(c"tusk.jit_buffer_size",    c"128M",     Server,  |s, text| set(&mut s.buffer_size, buffer_size(text))),
+    Setting(c"tusk.jit_exclude",        c"",         Server,  |s, text| set(&mut s.exclude, Ok(Patterns::parse(text)))),
+    Setting(c"tusk.jit_bisect_limit",   c"",         Server,  |s, text| set(&mut s.bisect_limit, bisect_limit(text))),
+    Setting(c"tusk.verify",             c"0",        Server,  |s, text| set(&mut s.verify, values::switch(text))),
+    Setting(c"tusk.dump",               c"",         Server,  |s, text| set(&mut s.dumps, values::subset(text, &DUMP_NAMES))),
+    Setting(c"tusk.dump_filter",        c"",         Server,  |s, text| set(&mut s.dump_filter, Ok(Patterns::parse(text)))),
+    Setting(c"tusk.perf",               c"",         Server,  |s, text| set(&mut s.perf_map, perf_map(text))),
+];
+
+fn set<T>(field: &mut T, value: Parsed<T>) -> Parsed<()> {
+    value.map(|value| *field = value)
+}
+
+fn passes(text: &str) -> Parsed<PassSet> {
+    values::subset(text, &PASS_NAMES).map(PassSet)
+}
+
+fn trigger(text: &str) -> Parsed<Trigger> {
+    values::choice(text, &["counters", "load", "profile"])
+        .map(|index| [Trigger::Counters, Trigger::Load, Trigger::Profile][index])
+}
+
+fn threshold(text: &str) -> Parsed<u32> {
+    const MOST: u64 = 1_000_000_000;
+    values::quantity(text, 1..=MOST).map(|count| count as u32).ok_or_else(|| format!("a whole number from 1 to {MOST}"))
+}
+
+/// Native code reaches all of the buffer, and the engine, with 32-bit offsets.
+fn buffer_size(text: &str) -> Parsed<usize> {
+    values::quantity(text, 64 << 10..=1 << 30).map(|size| size as usize).ok_or_else(|| "a size from 64K to 1G".into())
+}
+
+fn bisect_limit(text: &str) -> Parsed<Option<u64>> {
+    match values::quantity(text, 0..=u64::MAX) {
+        None if !values::is_off(text) => Err("a number of compilations, or nothing for no limit".into()),
+        limit => Ok(limit),
+    }
+}
+
+fn perf_map(text: &str) -> Parsed<bool> {
+    values::switch(text).or_else(|_| values::choice(text, &["map", "off"]).map(|index| index == 0))
+}
+
+fn lock() -> MutexGuard<'static, Settings> {
+    CURRENT.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+pub fn snapshot() -> Settings {
+    lock().clone()
+}
+
+/// The present request's.
+pub fn switches() -> Switches {
+    lock().switches
+}
+
+pub fn register(module: c_int, module_type: c_int) {
+    let definitions = SETTINGS.iter().map(|&Setting(name, default, set_by, _)| Definition {
+        name,
+        default: if name == OPTIMIZER && opcache::optimizer_is_configured_off() { c"0" } else { default },
+        per_request: set_by == Request,
+    });
+    ini::register(definitions, change, module, module_type);
+}
+
+fn find(name: &str) -> Option<&'static Setting> {
+    SETTINGS.iter().find(|setting| setting.0.to_bytes() == name.as_bytes())
+}
+
+/// The names in php.ini that look like ours and are not.
+pub fn unknown_names() -> Vec<String> {
+    ini::configured_names("tusk.").into_iter().filter(|name| find(name).is_none()).collect()
+}
+
+fn change(name: &str, text: &str, stage: Stage) -> Result<(), String> {
+    let &Setting(_, _, set_by, store) = find(name).expect("only the table's settings are registered");
+    if set_by == Server && stage == Stage::Activate {
+        return Err(format!("{name} holds for the whole server: set it in php.ini"));
+    }
+    // Parsing a size allocates and can bail out, so the lock is not held meanwhile.
+    let mut settings = snapshot();
+    store(&mut settings, text).map_err(|accepted| format!("{name} cannot be {text:?}: expected {accepted}"))?;
+    let requested = matches!(stage, Stage::Activate | Stage::Runtime);
+    if requested && settings.switches.enable && !server::get().settings.switches.enable {
+        return Err("tusk.enable was off when PHP started, so a request cannot turn it on".into());
+    }
+    *lock() = settings;
+    if stage == Stage::Runtime {
+        request::apply_switches();
+    }
+    Ok(())
+}
