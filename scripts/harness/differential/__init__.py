@@ -1,0 +1,1 @@
+"""Random PHP programs, run with and without tusk."""
