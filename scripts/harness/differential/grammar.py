@@ -10,7 +10,7 @@ from pathlib import Path
 from random import Random
 
 HOLE = re.compile(r"(<[$=]?[a-z][a-z-]*(?::\d)?>|#[a-z_]+)")
-CONTEXT_FEATURES = {"loop", "method", "routine", "generator", "php84", "php85"}
+CONTEXT_FEATURES = {"loop", "nested", "method", "routine", "generator", "php84", "php85"}
 # How deep an expression must be allowed to grow before these holes of the generator's own are used.
 NESTING_HOLES = {"<block>": 50, "<body>": 60, "<items>": 1, "<result>": 1}
 
@@ -41,7 +41,7 @@ def read_forms() -> dict[str, list[Form]]:
 
 FORMS = read_forms()
 FEATURES = sorted({name for forms in FORMS.values() for form in forms for name in form.features} - CONTEXT_FEATURES)
-EXPRESSIONS = {"int", "float", "str", "bool", "list", "map", "grid", "obj", "pair", "fn", "mixed"}
+EXPRESSIONS = {"int", "float", "str", "bool", "list", "map", "grid", "words", "bag", "obj", "pair", "fn", "mixed"}
 # Every way in which the grammar recurses passes through one of these.
 RECURSIVE = EXPRESSIONS | {"number", "scalar", "short"}
 

@@ -17,6 +17,8 @@ TYPES = {
     "str": ("strings", "string"),
     "list": ("arrays", "array"),
     "map": ("maps", "array"),
+    "words": ("containers", "array"),
+    "bag": ("containers", "array"),
     "obj": ("objects", "Shape"),
     "pair": ("pairs", "Pair"),
     "fn": ("closures", "callable"),
@@ -137,20 +139,20 @@ class Writer:
             properties = " ".join(self.random.sample(PROPERTIES, len(PROPERTIES)))
             return ["use Common;", properties, CONSTRUCTOR, "function get() { return $this->n; }"]
 
-        statics = "public static $count = 0, $table = ['a' => 1, 'b' => 2, 'key' => 3];"
+        statics = "public static $count = 0, $text = 't', $held, $table = ['a' => 1, 'b' => 2, 'key' => 3];"
         fixed = [scope.fill(line) for line in FIXED_DECLARATIONS + [HOOKED] * ("php84" in self.features)]
         early = [node for node in fixed if " extends " not in str(node.parts[0])]
         return [
             *early,
             declare("class Base implements Shape ", "Base", [*root_members(), statics]),
-            declare("class Child extends Base ", "Child", ["function get() { return $this->t * 2; }"]),
+            declare("class Child extends Base ", "Child", ["function get() { return parent::get() + $this->t; }"]),
             declare("class Other implements Shape ", "Other", root_members()),
             *[node for node in fixed if node not in early],
         ]
 
     def top_level(self, entry: Routine) -> list[Node]:
         scope = self.scope()
-        setup = ["$k = 0;"]
+        setup = ["$k = 0;", "Base::$held = <new-obj>;"]
         if "feeds" in self.features:
             for type in ("int", "float", "str", "list", "map", "obj", "pair", "fn", "mixed"):
                 changes = ", ".join([f"<late-round> => <odd-{type}>"] * self.random.randint(0, 3))

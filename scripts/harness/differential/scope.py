@@ -93,7 +93,9 @@ class Scope:
                 parts[position] = tagged.setdefault(hole, self.variable(hole[2:-3]))
             elif hole == "<block>":
                 # Neither break nor continue may leave a finally block, and in a switch they mean the switch.
-                parts[position] = self._block(self.features - {"loop"} if leaves_no_loop(pieces) else self.features)
+                parts[position] = self._block(
+                    self.features - {"loop", "nested"} if leaves_no_loop(pieces) else self.features
+                )
             else:
                 parts[position] = self._hole(hole, depth)
         return Node(symbol, [part for part in parts if part != ""])
@@ -139,7 +141,7 @@ class Scope:
     def loop_body(self, most: int = 4) -> Block:
         self.counters.append(f"$k{len(self.counters) + 1}")
         self.repeats *= TRIPS
-        block = self._block(self.features | {"loop"}, most)
+        block = self._block(self.features | {"nested" if "loop" in self.features else "loop"}, most)
         self.repeats //= TRIPS
         self.counters.pop()
         return block
