@@ -18,5 +18,6 @@ if test "$PHP_TUSK" != "no"; then
   PHP_SUBST([CARGO])
   PHP_SUBST([TUSK_PHP_CONFIG])
   PHP_MODULES="$PHP_MODULES \$(phplibdir)/tusk.la"
+  PHP_ADD_BUILD_DIR([modules])
   PHP_ADD_MAKEFILE_FRAGMENT([$abs_srcdir/Makefile.frag], [$abs_srcdir], [$abs_builddir])
 fi
