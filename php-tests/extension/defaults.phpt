@@ -1,0 +1,27 @@
+--TEST--
+Every setting, with its default and who may change it
+--INI--
+tusk.verify=0
+--FILE--
+<?php
+foreach (ini_get_all('tusk') as $name => $setting) {
+    echo $name, '=', $setting['global_value'], $setting['access'] === INI_ALL ? ' (request)' : '', "\n";
+}
+?>
+--EXPECT--
+tusk.disable_passes= (request)
+tusk.dump=
+tusk.dump_filter=
+tusk.enable=1 (request)
+tusk.jit=tracing (request)
+tusk.jit_bisect_limit=
+tusk.jit_buffer_size=128M
+tusk.jit_exclude=
+tusk.jit_hot_func=60
+tusk.jit_hot_loop=60
+tusk.jit_hot_side_exit=30
+tusk.jit_prof_threshold=0.005
+tusk.jit_trigger=counters
+tusk.optimizer=1 (request)
+tusk.perf=
+tusk.verify=0

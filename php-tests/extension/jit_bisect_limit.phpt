@@ -1,0 +1,16 @@
+--TEST--
+tusk.jit_bisect_limit stops after that many compilations
+--INI--
+tusk.jit=function
+tusk.jit_trigger=load
+tusk.jit_bisect_limit=2
+--FILE--
+<?php
+function one() { return 1; }
+function two() { return 2; }
+function three() { return 3; }
+var_dump(one() + two() + three(), tusk_status()['jit']['compiled']);
+?>
+--EXPECT--
+int(6)
+int(2)

@@ -1,0 +1,41 @@
+--TEST--
+tusk_status() has its documented keys, and counts the work done
+--FILE--
+<?php
+function total(int $n) { for ($sum = $i = 0; $i < $n; $i++) $sum += $i; return $sum; }
+for ($i = 0; $i < 200; $i++) total(100);
+
+$status = tusk_status();
+var_dump($status['enabled'], $status['notes']);
+foreach (['optimizer', 'jit'] as $part) {
+    foreach ($status[$part] as $key => $value) echo "$part.$key ", get_debug_type($value), "\n";
+}
+var_dump($status['optimizer']['functions'], $status['jit']['mode'], $status['jit']['compiled'] > 0);
+var_dump($status['jit']['code_bytes'] > 0, $status['jit']['buffer_size'] === 128 << 20);
+?>
+--EXPECT--
+bool(true)
+array(0) {
+}
+optimizer.enabled bool
+optimizer.functions int
+optimizer.skipped int
+optimizer.skips array
+optimizer.oplines_before int
+optimizer.oplines_after int
+optimizer.time_ms float
+optimizer.passes array
+jit.mode string
+jit.compiled int
+jit.failed int
+jit.failures array
+jit.side_exits int
+jit.native_entries int
+jit.code_bytes int
+jit.buffer_size int
+jit.time_ms float
+int(2)
+string(7) "tracing"
+bool(true)
+bool(true)
+bool(true)

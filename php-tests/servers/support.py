@@ -1,0 +1,47 @@
+"""The PHP under test, which scripts/test names, and a page that reports on itself."""
+
+import json
+import os
+import unittest
+from pathlib import Path
+
+from harness.php import OPCACHE, Php
+
+LIBRARY = Path(os.environ["TUSK_LIBRARY"])
+PHP = Php(os.environ["PHP"], LIBRARY)
+TUSK = OPCACHE | {"tusk.verify": "1", "opcache.revalidate_freq": "0"}
+
+needs_server = unittest.skipUnless(PHP.fpm.exists() or PHP.cgi.exists(), "needs php-fpm or php-cgi")
+needs_fpm = unittest.skipUnless(PHP.fpm.exists(), "needs php-fpm")
+
+# With one worker, the counters' growth belongs to this request.
+WORK = """<?php
+if (isset($_GET['set'])) ini_set(...explode(':', $_GET['set']));
+$before = tusk_status();
+require_once __DIR__ . '/total.php';
+$total = total(1000);
+$after = tusk_status();
+$opcache = function_exists('opcache_get_status') ? @opcache_get_status(false) : false;
+echo json_encode([
+    'total' => $total,
+    'native' => $after['jit']['native_entries'] > $before['jit']['native_entries'],
+    'optimized' => $after['optimizer']['functions'] > $before['optimizer']['functions'],
+    'opcache' => $opcache ? $opcache['opcache_statistics'] ?? null : null,
+    'level' => ini_get('opcache.optimization_level'),
+] + $after);
+"""
+TOTAL = 499500
+
+
+def total_source(offset=0):
+    loop = f"for ($sum = {offset}, $i = 0; $i < $n; $i++) $sum += $i;"
+    return f"<?php function total($n) {{ {loop} return $sum; }}"
+
+
+FILES = {"work.php": WORK, "total.php": total_source(), "reset.php": "<?php opcache_reset();"}
+
+
+def work(server, script="work.php", query="", pool="www"):
+    body = server.get(script, query, pool)
+    assert body.startswith("{"), body
+    return json.loads(body)
