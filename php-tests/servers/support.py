@@ -10,6 +10,8 @@ from harness.php import OPCACHE, Php
 LIBRARY = Path(os.environ["TUSK_LIBRARY"])
 PHP = Php(os.environ["PHP"], LIBRARY)
 TUSK = OPCACHE | {"tusk.verify": "1", "opcache.revalidate_freq": "0"}
+# Installing a debugger or a web server would enable it for the whole machine, so packages may be unpacked here instead.
+NEIGHBOURS_ROOT = Path(os.environ.get("TUSK_NEIGHBOURS_ROOT", "/"))
 
 needs_server = unittest.skipUnless(PHP.fpm.exists() or PHP.cgi.exists(), "needs php-fpm or php-cgi")
 needs_fpm = unittest.skipUnless(PHP.fpm.exists(), "needs php-fpm")

@@ -7,10 +7,9 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from support import FILES, LIBRARY, PHP, TOTAL, TUSK
+from support import FILES, LIBRARY, NEIGHBOURS_ROOT, PHP, TOTAL, TUSK
 
-# Installing a debugger would enable it for the whole machine, so its package may be unpacked somewhere else.
-NEIGHBOURS = Path(os.environ.get("TUSK_NEIGHBOURS_ROOT", "/")) / PHP.extension_dir.relative_to("/")
+NEIGHBOURS = NEIGHBOURS_ROOT / PHP.extension_dir.relative_to("/")
 
 
 def needs_extension(name):
