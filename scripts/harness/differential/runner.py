@@ -94,6 +94,11 @@ class Runner:
                 break
             outputs[last].append(section[2])
         else:
+            # A debug build of PHP reports leaks as the process ends, which does not tell whose they are.
+            if "memory leaks detected" in text and len(programs) > 1:
+                return {program: self._run_once(mode, [program])[program] for program in programs}
+            if "memory leaks detected" in text:
+                return {last: Outcome(text, False)}
             if process.returncode == 0 and (statuses := re.findall(r"^#status (.*)", text, re.MULTILINE)):
                 status = json.loads(statuses[-1]) or {}
                 self.jit_totals.update({key: status.get(key, 0) for key in ("compiled", "failed", "side_exits")})
