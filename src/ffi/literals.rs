@@ -14,10 +14,6 @@ pub enum LiteralKey<'a> {
 pub struct LiteralArray<'a>(&'a sys::zend_array);
 
 impl<'a> LiteralArray<'a> {
-    pub(super) fn as_ptr(self) -> *mut sys::zend_array {
-        ptr::from_ref(self.0).cast_mut()
-    }
-
     pub fn count(self) -> u32 {
         self.0.nNumOfElements
     }

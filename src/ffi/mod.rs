@@ -7,10 +7,15 @@ mod value;
 pub use op_array::{Op, OpArray, Operand, Slot};
 pub use value::{Str, Zval};
 
+mod constants;
+mod draft;
 mod literals;
 mod script;
+pub mod symbols;
 pub mod zend;
 
+pub use constants::Constants;
+pub use draft::{Draft, HandlerTypes, Layout, Literal, dump_op_array};
 pub use literals::{LiteralArray, LiteralKey};
 pub use script::Script;
 

@@ -1,11 +1,12 @@
 //! The working copy of a function. The op_array keeps its own oplines until every pass has succeeded.
 
 use super::opcodes::{self, Access, OpInfo, Traits};
+use crate::ffi::symbols::{Passing, Signature};
 use crate::ffi::zend::*;
-use crate::ffi::{OpArray, Operand, Slot, Zval};
+use crate::ffi::{HandlerTypes, Literal, OpArray, Operand, Slot, Str, Zval};
 
 /// An operand. A jump is `Unused` with the index of its target.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Arg {
     Unused(u32),
     Const(u32),
@@ -61,11 +62,62 @@ pub struct Inst {
     pub result: Arg,
     pub extended: u32,
     pub line: u32,
+    /// Set where the operands' types allow a specialised handler.
+    pub types: Option<HandlerTypes>,
 }
 
 impl Inst {
+    /// An opline without operands, on this one's line.
+    pub fn with_opcode(&self, opcode: u32) -> Self {
+        Self { opcode, op1: Arg::NONE, op2: Arg::NONE, result: Arg::NONE, extended: 0, line: self.line, types: None }
+    }
+
+    pub fn unary(&self, opcode: u32, op1: Arg, result: Arg) -> Self {
+        Self { op1, result, ..self.with_opcode(opcode) }
+    }
+
+    pub fn jump_to(&self, target: u32) -> Self {
+        self.unary(ZEND_JMP, Arg::Unused(target), Arg::NONE)
+    }
+
+    pub fn erase(&mut self) {
+        *self = self.with_opcode(ZEND_NOP);
+    }
+
+    pub fn args(&self) -> [Arg; 3] {
+        [self.op1, self.op2, self.result]
+    }
+
+    pub fn args_mut(&mut self) -> [&mut Arg; 3] {
+        [&mut self.op1, &mut self.op2, &mut self.result]
+    }
+
+    /// Whether op2 is where a `foreach` puts its value, and no input.
+    pub fn fetches_into_op2(&self) -> bool {
+        matches!(self.opcode, ZEND_FE_FETCH_R | ZEND_FE_FETCH_RW)
+    }
+
+    /// The temporaries whose life ends here. Frees on the way out of a loop do not count: the loop's own comes later.
+    pub fn consumed(&self) -> impl Iterator<Item = Arg> + use<> {
+        let is_early_free = matches!(self.opcode, ZEND_FREE | ZEND_FE_FREE) && self.extended & ZEND_FREE_ON_RETURN != 0;
+        let keeps_op1 =
+            self.has(Traits::KEEPS) || is_early_free || matches!(self.opcode, ZEND_ROPE_ADD | ZEND_SEPARATE);
+        let keeps_op2 = self.fetches_into_op2() || self.opcode == ZEND_FAST_CALL;
+        [(self.op1, keeps_op1), (self.op2, keeps_op2)]
+            .into_iter()
+            .filter(|(arg, kept)| arg.is_temporary() && !kept)
+            .map(|(arg, _)| arg)
+    }
+
+    /// The temporaries whose life starts here.
+    pub fn produced(&self) -> impl Iterator<Item = Slot> + use<> {
+        let continues = self.has(Traits::EXTENDS) || matches!(self.opcode, ZEND_ROPE_ADD | ZEND_SEPARATE);
+        let result = self.result.temporary().filter(|_| !continues);
+        result.into_iter().chain(self.op2.temporary().filter(|_| self.fetches_into_op2()))
+    }
+
     pub fn info(&self) -> &'static OpInfo {
-        opcodes::info(self.opcode).expect("a function with an unknown opcode is never read in")
+        opcodes::known_info(self.opcode)
     }
 
     pub fn has(&self, traits: Traits) -> bool {
@@ -103,16 +155,20 @@ pub struct JumpTable {
     pub targets: Vec<u32>,
 }
 
+#[derive(Clone)]
 pub struct Code<'a> {
     pub source: OpArray<'a>,
     pub insts: Vec<Inst>,
-    pub literals: Vec<Zval<'a>>,
+    pub literals: Vec<Literal<'a>>,
     /// Sorted by literal.
     pub tables: Vec<JumpTable>,
     pub tries: Vec<zend_try_catch_element>,
     pub variable_count: u32,
     /// Variables and temporaries.
     pub slot_count: u32,
+    /// The variables' names, once they differ from the source's.
+    pub variables: Option<Vec<Str<'a>>>,
+    pub cache_size: u32,
 }
 
 impl<'a> Code<'a> {
@@ -136,6 +192,7 @@ impl<'a> Code<'a> {
                 result: convert(op.result()),
                 extended: op.extended_value(),
                 line: op.line(),
+                types: None,
             };
             if let Some(offset) = inst.target() {
                 inst.set_target(opcodes::jump_destination(index, offset));
@@ -149,22 +206,39 @@ impl<'a> Code<'a> {
         Some(Self {
             source,
             insts,
-            literals: source.literal_values().collect(),
+            literals: source.literal_values().map(Literal::existing).collect(),
             tables,
             tries: source.try_elements().to_vec(),
             variable_count: source.variable_count(),
             slot_count: source.variable_count() + source.raw().T,
+            variables: None,
+            cache_size: source.raw().cache_size as u32,
         })
     }
 
     pub fn constant(&self, arg: Arg) -> Option<Zval<'a>> {
-        if let Arg::Const(index) = arg { Some(self.literals[index as usize]) } else { None }
+        if let Arg::Const(index) = arg { Some(self.literals[index as usize].value) } else { None }
     }
 
     /// The string `after` literals behind a constant operand: names come with their lower-case forms.
-    pub fn name(&self, arg: Arg, after: u32) -> Option<&'a [u8]> {
+    pub fn name(&self, arg: Arg, after: u32) -> Option<Str<'a>> {
         let Arg::Const(index) = arg else { return None };
-        Some(self.literals[(index + after) as usize].as_str()?.bytes())
+        self.literals[(index + after) as usize].value.as_str()
+    }
+
+    pub fn variable_name(&self, slot: Slot) -> Str<'a> {
+        self.variables.as_ref().map_or_else(|| self.source.variable_name(slot), |names| names[slot.index()])
+    }
+
+    /// Backtraces and `func_get_args()` show what a parameter holds now.
+    pub fn is_parameter(&self, slot: Slot) -> bool {
+        slot.0 < self.source.raw().num_args + u32::from(self.source.has_flag(ZEND_ACC_VARIADIC))
+    }
+
+    /// Whether an opline receives a parameter that may be a reference.
+    pub fn receives_reference(&self, inst: &Inst) -> bool {
+        matches!(inst.opcode, ZEND_RECV | ZEND_RECV_INIT)
+            && Signature::of(self.source).passing(inst.op1.number()) != Some(Passing::Value)
     }
 
     pub fn table_index(&self, inst: &Inst) -> Option<usize> {
@@ -184,6 +258,8 @@ impl<'a> Code<'a> {
         match inst.info().op1 {
             Access::None if inst.opcode == ZEND_OP_DATA => self.insts[index - 1].info().data,
             Access::MayBind if inst.opcode == ZEND_YIELD => bind_if(self.source.has_flag(ZEND_ACC_RETURN_REFERENCE)),
+            Access::MayBind if inst.opcode == ZEND_BIND_STATIC && inst.extended & ZEND_BIND_REF == 0 => Access::Set,
+            Access::MayBind if inst.opcode == ZEND_BIND_STATIC => Access::Bind,
             Access::MayBind => bind_if(inst.extended & ZEND_ARRAY_ELEMENT_REF != 0),
             access => access,
         }

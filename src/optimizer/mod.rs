@@ -3,18 +3,22 @@
 
 mod analysis;
 mod code;
+mod driver;
+mod dump;
+mod edit;
+mod emit;
 mod flow_facts;
 pub mod opcodes;
 mod options;
+mod passes;
+mod pipeline;
+mod proven_types;
+mod verify;
+mod world;
 
 pub use analysis::cfg::{Block, Cfg};
 pub use analysis::loops::{Loop, Loops};
+pub use driver::optimize;
 pub use flow_facts::FlowFacts;
 pub use options::{Options, PASS_NAMES, PassSet, Report, SKIP_REASONS};
-
-use crate::ffi::Script;
-
-/// Rewrites every function of a file in place.
-pub fn optimize(_script: Script, _options: &Options) -> Report {
-    Report::default()
-}
+pub use proven_types::proven_types;

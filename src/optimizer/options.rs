@@ -67,10 +67,11 @@ pub struct Options {
 pub enum Skip {
     TooLarge,
     UnknownOpcode,
+    LowMemory,
     Panic,
 }
 
-pub const SKIP_REASONS: [&str; 3] = ["too_large", "unknown_opcode", "panic"];
+pub const SKIP_REASONS: [&str; 4] = ["too_large", "unknown_opcode", "low_memory", "panic"];
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Report {

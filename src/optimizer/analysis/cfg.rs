@@ -181,6 +181,16 @@ impl Cfg {
         self.blocks[block.index()].rank
     }
 
+    pub fn has_cycle(&self) -> bool {
+        self.order
+            .iter()
+            .any(|&block| self.predecessors(block).last().is_some_and(|&from| self.rank(from) >= self.rank(block)))
+    }
+
+    pub fn last_opline(&self, block: Block) -> usize {
+        self.blocks[block.index()].oplines.end as usize - 1
+    }
+
     pub fn is_reachable(&self, block: Block) -> bool {
         self.rank(block) != UNREACHABLE
     }

@@ -1,7 +1,7 @@
 //! Whether a function's variables can be reached by name, behind the back of its oplines.
 
-use crate::ffi::Slot;
 use crate::ffi::zend::*;
+use crate::ffi::{Slot, Str};
 use crate::optimizer::code::{Code, Inst};
 
 /// The engine refuses to call these dynamically, so the name is always in the caller's code.
@@ -11,12 +11,13 @@ pub fn has_dynamic_locals(code: &Code) -> bool {
     code.source.function_name().is_none()
         || code.insts.iter().any(|inst| reaches_locals(code, inst))
         // The HTTP stream wrapper writes this one into whichever function is running.
-        || (0..code.variable_count).any(|slot| code.source.variable_name(Slot(slot)).bytes() == b"http_response_header")
+        || (0..code.variable_count).any(|slot| code.variable_name(Slot(slot)).bytes() == b"http_response_header")
 }
 
 fn reaches_locals(code: &Code, inst: &Inst) -> bool {
     match inst.opcode {
-        ZEND_INCLUDE_OR_EVAL => true,
+        // A debugger may look at any variable between two statements.
+        ZEND_INCLUDE_OR_EVAL | ZEND_EXT_STMT => true,
         ZEND_FETCH_R
         | ZEND_FETCH_W
         | ZEND_FETCH_RW
@@ -37,4 +38,5 @@ pub fn global_callee_name<'a>(code: &Code<'a>, inst: &Inst) -> Option<&'a [u8]> 
         ZEND_INIT_NS_FCALL_BY_NAME => code.name(inst.op2, 2),
         _ => None,
     }
+    .map(Str::bytes)
 }

@@ -18,7 +18,7 @@ enum Touch {
 fn touches(code: &Code, index: usize, mut visit: impl FnMut(Slot, Touch)) {
     let inst = &code.insts[index];
     let mut report = |arg: Arg, touch| arg.slot().into_iter().for_each(|slot| visit(slot, touch));
-    let is_fetch = matches!(inst.opcode, ZEND_FE_FETCH_R | ZEND_FE_FETCH_RW);
+    let is_fetch = inst.fetches_into_op2();
     let sets_op1 = inst.info().op1 == Access::Set && inst.op1.is_variable();
     if !sets_op1 {
         report(inst.op1, Touch::Reads);
@@ -134,6 +134,35 @@ impl LiveVariables {
             }
         }
         live
+    }
+
+    /// A variable's old value matters even to an assignment, so this counts every mention as a read.
+    pub fn mentioned(code: &Code, cfg: &Cfg) -> Self {
+        let words = (code.variable_count as usize).div_ceil(64);
+        let mut rows = vec![0u64; words * cfg.block_count()];
+        for (index, inst) in (0..).zip(&code.insts) {
+            for arg in inst.args() {
+                if let Arg::Cv(slot) = arg {
+                    rows[cfg.block_at(index).index() * words + slot.index() / 64] |= 1 << (slot.0 % 64);
+                }
+            }
+        }
+        let mut is_stale = words > 0;
+        while std::mem::take(&mut is_stale) {
+            for &block in cfg.reverse_postorder().iter().rev() {
+                let mut changed = false;
+                for next in cfg.exits(block) {
+                    for word in 0..words {
+                        let added = rows[next.index() * words + word] & !rows[block.index() * words + word];
+                        rows[block.index() * words + word] |= added;
+                        changed |= added != 0;
+                    }
+                }
+                is_stale |= changed;
+            }
+            is_stale &= cfg.has_cycle();
+        }
+        Self { words, rows }
     }
 
     fn add_to(&self, row: &mut [u64], block: Block) {

@@ -1,5 +1,7 @@
 //! What each Zend opcode does with its operands and with control.
 
+pub(super) mod cache;
+pub(super) mod literals;
 mod table;
 
 use crate::ffi::zend::*;
@@ -59,8 +61,8 @@ bitflags::bitflags! {
         const IN_CALL = 1 << 8;
         /// Makes the innermost open call.
         const ENDS_CALL = 1 << 9;
-        /// The result depends on the operands alone, and nothing else happens unless they provoke it.
-        const PURE = 1 << 10;
+        /// op2 is an array's key. A constant one is never a numeric string.
+        const KEYED = 1 << 10;
         /// The handler accepts a result of `IS_UNUSED`.
         const OPTIONAL_RESULT = 1 << 11;
         /// op1 may be `IS_UNUSED` to mean `$this`.
@@ -73,6 +75,16 @@ bitflags::bitflags! {
         const INDIRECT = 1 << 15;
         /// Leaves the function with op1 as its value.
         const RETURNS = 1 << 16;
+        /// The engine swaps the operands, when it picks the handler, if op1's kind is below op2's.
+        const COMMUTES = 1 << 17;
+        /// Some types of operand have a faster handler.
+        const TYPED = 1 << 18;
+        /// The handler writes its result once and whole, so that the result may be a variable.
+        const STORES = 1 << 19;
+        /// There is no handler for two constant operands, or only one that expects to fail.
+        const OPERATOR = 1 << 20;
+        /// A constant operand is always a string.
+        const TEXT = 1 << 21;
     }
 }
 
@@ -123,6 +135,11 @@ impl OpInfo {
 /// `None` for an opcode that tusk does not know.
 pub fn info(opcode: u32) -> Option<&'static OpInfo> {
     table::TABLE.get(opcode as usize)?.as_ref()
+}
+
+/// For the opcode of a function that has been read in.
+pub(super) fn known_info(opcode: u32) -> &'static OpInfo {
+    table::TABLE[usize::from(opcode as u8)].as_ref().expect("a function with an unknown opcode is never read in")
 }
 
 /// A `CATCH` that is the last of its `try` has no jump, whatever the table says.

@@ -1,0 +1,62 @@
+//! Matches the oplines that start, feed and make each call.
+
+use crate::ffi::zend::*;
+use crate::optimizer::code::Code;
+use crate::optimizer::opcodes::Traits;
+use crate::optimizer::world::{Callee, World};
+use smallvec::SmallVec;
+
+const NO_CALL: u32 = u32::MAX;
+
+pub struct Call<'a> {
+    pub init: u32,
+    pub end: u32,
+    pub callee: Option<Callee<'a>>,
+}
+
+pub struct Calls<'a> {
+    pub all: Vec<Call<'a>>,
+    /// For each opline that is part of a call.
+    call_of: Vec<u32>,
+}
+
+impl<'a> Calls<'a> {
+    pub fn of(code: &Code<'a>, world: &World<'a>) -> Self {
+        let mut calls = Self { all: Vec::new(), call_of: Vec::new() };
+        let mut open = SmallVec::<[u32; 16]>::new();
+        for (index, inst) in (0..).zip(&code.insts) {
+            if inst.has(Traits::OPENS_CALL) {
+                calls.call_of.resize(code.insts.len(), NO_CALL);
+                open.push(calls.all.len() as u32);
+                calls.all.push(Call { init: index, end: index, callee: world.callee(code, inst) });
+            } else if !inst.has(Traits::IN_CALL | Traits::ENDS_CALL) {
+                continue;
+            }
+            let &call = open.last().expect("a call's oplines follow its start");
+            calls.call_of[index as usize] = call;
+            if inst.has(Traits::ENDS_CALL) {
+                calls.all[call as usize].end = index;
+                open.pop();
+            }
+        }
+        calls
+    }
+
+    pub fn at(&self, opline: usize) -> Option<&Call<'a>> {
+        self.all.get(*self.call_of.get(opline)? as usize)
+    }
+
+    /// The oplines that send the arguments of a short call, if all go by value and by position.
+    pub fn plain_sends(&self, code: &Code, call: &Call) -> Option<SmallVec<[usize; 4]>> {
+        const LONGEST: u32 = 64;
+        (call.end - call.init <= LONGEST).then_some(())?;
+        let own = (call.init as usize + 1..call.end as usize)
+            .filter(|&index| self.call_of[index] == self.call_of[call.init as usize]);
+        own.filter(|&index| code.insts[index].opcode != ZEND_NOP)
+            .map(|index| {
+                let inst = &code.insts[index];
+                (matches!(inst.opcode, ZEND_SEND_VAL | ZEND_SEND_VAR) && inst.op2.is_unused()).then_some(index)
+            })
+            .collect()
+    }
+}

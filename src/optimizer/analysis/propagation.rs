@@ -1,0 +1,221 @@
+//! Sparse conditional propagation of types and constants: every value starts as nothing and every block as never
+//! running, and both grow only as far as the oplines force them to.
+
+use super::cfg::{Block, ENTRY};
+use super::fact::Fact;
+use super::ssa::{Definition, OP1, PhiKind, User, Value};
+use super::{Analysis, Flow, Typed};
+use crate::ffi::zend::*;
+use crate::optimizer::code::{Arg, Code};
+use crate::optimizer::opcodes::Traits;
+use crate::optimizer::world::World;
+use cranelift_entity::EntityRef;
+
+/// Bit `2n` stands for the phis of the block that starts at opline `n`, and bit `2n + 1` for that opline.
+struct Worklist {
+    words: Vec<u64>,
+    cursor: usize,
+    count: usize,
+}
+
+impl Worklist {
+    fn add(&mut self, bit: usize) {
+        let word = &mut self.words[bit / 64];
+        self.count += usize::from(*word & (1 << (bit % 64)) == 0);
+        *word |= 1 << (bit % 64);
+    }
+
+    /// Sweeps forwards and wraps around, so that a loop's header is not revisited for each of its back edges.
+    fn take(&mut self) -> Option<usize> {
+        self.count = self.count.checked_sub(1)?;
+        let mut index = self.cursor / 64;
+        let mut ahead = self.words[index] & (u64::MAX << (self.cursor % 64));
+        while ahead == 0 {
+            index = if index + 1 == self.words.len() { 0 } else { index + 1 };
+            ahead = self.words[index];
+        }
+        self.words[index] &= !(1 << ahead.trailing_zeros());
+        self.cursor = index * 64 + ahead.trailing_zeros() as usize;
+        Some(self.cursor)
+    }
+}
+
+struct Propagator<'p, 'a> {
+    code: &'p Code<'a>,
+    world: &'p World<'a>,
+    analysis: &'p mut Analysis<'a>,
+    work: Worklist,
+    stale_phis: Vec<bool>,
+    wants_shapes: bool,
+}
+
+impl<'a> Analysis<'a> {
+    pub(super) fn propagate(&mut self, code: &Code<'a>, world: &World<'a>) {
+        let initial = |value| match (self.ssa.definition(value), self.ssa.slot(value)) {
+            (Definition::Entry, slot) if slot.0 < code.variable_count && !code.is_parameter(slot) => {
+                Fact::exactly(MAY_BE_UNDEF)
+            }
+            (Definition::Entry, _) => Fact::UNKNOWN,
+            _ => Fact::NOTHING,
+        };
+        self.facts = self.ssa.values().map(initial).collect();
+        self.flows = vec![Flow::NeverRuns; self.cfg.block_count()];
+        let work = Worklist { words: vec![0; code.insts.len() / 32 + 1], cursor: 0, count: 0 };
+        // Keeping partly known arrays pays only where one may be looked into.
+        let wants_shapes = code.insts.iter().any(|inst| {
+            inst.op2.is_const()
+                && matches!(inst.opcode, ZEND_FETCH_DIM_R | ZEND_FETCH_DIM_IS | ZEND_ISSET_ISEMPTY_DIM_OBJ)
+                && matches!(inst.op1, Arg::Cv(slot) if !code.is_parameter(slot))
+        });
+        let stale_phis = vec![true; self.ssa.phis.len()];
+        Propagator { code, world, analysis: self, work, stale_phis, wants_shapes }.run();
+    }
+}
+
+impl<'a> Propagator<'_, 'a> {
+    fn typed(&self) -> Typed<'_, 'a> {
+        Typed { code: self.code, world: self.world, analysis: self.analysis }
+    }
+
+    fn run(&mut self) {
+        self.enter(ENTRY);
+        while let Some(bit) = self.work.take() {
+            let index = bit / 2;
+            let block = self.analysis.cfg.block_at(index as u32);
+            if self.analysis.flow(block) == Flow::NeverRuns {
+                continue;
+            }
+            if bit % 2 == 0 {
+                self.visit_phis(block);
+                continue;
+            }
+            self.visit_opline(index);
+            if index == self.analysis.cfg.last_opline(block) {
+                self.visit_branch(block, index);
+            }
+        }
+    }
+
+    /// An edge into the block has been found to be taken.
+    fn enter(&mut self, mut block: Block) {
+        loop {
+            let (oplines, phis) = (self.analysis.cfg.oplines(block), self.analysis.ssa.phis_of(block));
+            if !phis.is_empty() {
+                self.stale_phis[phis].fill(true);
+                self.work.add(oplines.start as usize * 2);
+            }
+            if self.analysis.flow(block) != Flow::NeverRuns {
+                return;
+            }
+            self.analysis.flows[block.index()] = Flow::Nowhere;
+            for index in oplines.start as usize..oplines.end as usize {
+                if index + 1 == oplines.end as usize || self.analysis.ssa.defines_any(index) {
+                    self.work.add(index * 2 + 1);
+                }
+            }
+            let Some(handler) = self.analysis.cfg.handler(block) else { return };
+            block = handler;
+        }
+    }
+
+    fn update(&mut self, value: Value, found: Fact<'a>) {
+        let old = self.analysis.fact(value);
+        let new = old.join(found);
+        if !new.has_grown_from(old) {
+            return;
+        }
+        self.analysis.facts[value.index()] = new;
+        let Analysis { ssa, cfg, calls, .. } = &*self.analysis;
+        for user in ssa.users(value) {
+            match user {
+                User::Phi(phi) => {
+                    self.stale_phis[phi] = true;
+                    self.work.add(cfg.oplines(ssa.phis[phi].block).start as usize * 2);
+                }
+                User::Opline { index, .. } => {
+                    self.work.add(index * 2 + 1);
+                    match self.code.insts[index].opcode {
+                        ZEND_OP_DATA => self.work.add(index * 2 - 1),
+                        ZEND_SEND_VAL | ZEND_SEND_VAR => {
+                            calls.at(index).into_iter().for_each(|call| self.work.add(call.end as usize * 2 + 1))
+                        }
+                        _ => {}
+                    }
+                }
+            }
+        }
+    }
+
+    fn visit_phis(&mut self, block: Block) {
+        for phi in self.analysis.ssa.phis_of(block) {
+            if std::mem::take(&mut self.stale_phis[phi]) {
+                self.update(self.analysis.ssa.phis[phi].value, self.merge(phi, block));
+            }
+        }
+    }
+
+    fn merge(&self, phi: usize, block: Block) -> Fact<'a> {
+        let analysis = &*self.analysis;
+        if let PhiKind::Unknown { may_be_reference } = analysis.ssa.phis[phi].kind {
+            return if may_be_reference { Fact::UNKNOWN } else { Fact::ANY.with(MAY_BE_UNDEF) };
+        }
+        let edges = analysis.ssa.sources(phi).zip(analysis.cfg.predecessors(block));
+        edges.filter(|&(_, &from)| analysis.takes_edge(from, block)).fold(Fact::NOTHING, |merged, (source, &from)| {
+            let fact = analysis.fact(source);
+            merged.join(match analysis.condition_on(source, from, block) {
+                Some((test, position, holds)) => test.narrow(self.code, position, holds, fact),
+                None => fact,
+            })
+        })
+    }
+
+    fn visit_opline(&mut self, index: usize) {
+        for position in 0..3 {
+            if let Some(value) = self.analysis.ssa.defined(index, position) {
+                self.update(value, self.typed().transfer(index, position, self.wants_shapes));
+            }
+        }
+    }
+
+    fn visit_branch(&mut self, block: Block, index: usize) {
+        let old = self.analysis.flow(block);
+        let new = match (old, self.branch_flow(block, index)) {
+            (_, Flow::Nowhere) | (Flow::Anywhere, _) => return,
+            (old, new) if old == new => return,
+            (Flow::Nowhere, new) => new,
+            _ => Flow::Anywhere,
+        };
+        self.analysis.flows[block.index()] = new;
+        for side in 0..self.analysis.cfg.successors(block).len() {
+            let next = self.analysis.cfg.successors(block)[side];
+            if self.analysis.takes_edge(block, next) {
+                self.enter(next);
+            }
+        }
+    }
+
+    fn branch_flow(&self, block: Block, index: usize) -> Flow {
+        let (inst, cfg) = (&self.code.insts[index], &self.analysis.cfg);
+        if cfg.successors(block).len() < 2 || inst.op1.is_unused() {
+            return Flow::Anywhere;
+        }
+        let subject = self.typed().input(index, OP1);
+        let is_null =
+            || if subject.may_be(MAY_BE_NULL) { subject.is(MAY_BE_NULL).then_some(true) } else { Some(false) };
+        let jumps = match inst.opcode {
+            _ if subject.is_nothing() => return Flow::Nowhere,
+            ZEND_JMPZ | ZEND_JMPZ_EX => subject.truth().map(|truth| !truth),
+            ZEND_JMPNZ | ZEND_JMPNZ_EX | ZEND_JMP_SET => subject.truth(),
+            ZEND_COALESCE => is_null().map(|is_null| !is_null),
+            ZEND_JMP_NULL => is_null(),
+            _ if inst.has(Traits::TABLE) => {
+                return self
+                    .typed()
+                    .table_target(index)
+                    .map_or(Flow::Anywhere, |target| Flow::Only(cfg.block_at(target)));
+            }
+            _ => None,
+        };
+        jumps.map_or(Flow::Anywhere, |jumps| Flow::Only(cfg.successors(block)[usize::from(jumps)]))
+    }
+}

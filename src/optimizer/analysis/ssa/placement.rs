@@ -1,0 +1,188 @@
+//! Decides where phis and pis go.
+
+use super::PhiKind;
+use crate::ffi::Slot;
+use crate::ffi::zend::*;
+use crate::optimizer::analysis::cfg::{Block, Cfg};
+use crate::optimizer::analysis::conditions::Test;
+use crate::optimizer::analysis::dominators::Dominators;
+use crate::optimizer::analysis::lists::Lists;
+use crate::optimizer::analysis::liveness::{LiveTemporaries, LiveVariables};
+use crate::optimizer::code::{Arg, Code};
+use crate::optimizer::opcodes::Traits;
+use cranelift_entity::EntityRef;
+
+/// Deep nests over many variables need quadratically many phis. Past this much work, variables go untracked.
+const WORK_PER_OPLINE: usize = 64;
+const FREE_WORK: usize = 50_000;
+
+pub type Placement = (Block, Slot, PhiKind);
+
+pub struct Placer<'p, 'a> {
+    pub code: &'p Code<'a>,
+    pub cfg: &'p Cfg,
+    pub dominators: &'p Dominators,
+    pub tests: &'p [Option<Test>],
+}
+
+/// The slots that an opline gives a new value, by position.
+pub fn written(code: &Code, index: usize) -> [Option<Slot>; 3] {
+    let inst = &code.insts[index];
+    let op1 = match inst.op1 {
+        Arg::Cv(slot) => code.op1_access(index).may_modify().then_some(slot),
+        arg => arg.temporary().filter(|_| inst.opcode == ZEND_VERIFY_RETURN_TYPE),
+    };
+    let op2 = match inst.op2 {
+        Arg::Cv(slot) => code.op2_access(index).may_modify().then_some(slot),
+        arg => arg.temporary().filter(|_| inst.fetches_into_op2()),
+    };
+    [op1, op2, inst.result.slot()]
+}
+
+impl Placer<'_, '_> {
+    /// A temporary with several definitions gets a phi at each join where it is live.
+    pub fn temporaries(&self, placed: &mut Vec<Placement>) {
+        let (code, cfg) = (self.code, self.cfg);
+        let mut counts = vec![0u8; code.slot_count as usize];
+        let mut has_repeat = false;
+        for inst in &code.insts {
+            let checked = inst.op1.temporary().filter(|_| inst.opcode == ZEND_VERIFY_RETURN_TYPE);
+            let fetched = inst.op2.temporary().filter(|_| inst.fetches_into_op2());
+            if let Some(slot) = inst.result.temporary().or(checked) {
+                // Extending an array or checking a value does not start another one.
+                let is_new = checked.is_none() && !inst.has(Traits::EXTENDS);
+                counts[slot.index()] = counts[slot.index()].saturating_add(u8::from(is_new));
+                has_repeat |= counts[slot.index()] > 1;
+            }
+            fetched.into_iter().for_each(|slot| counts[slot.index()] = counts[slot.index()].saturating_add(1));
+        }
+        if !has_repeat {
+            return;
+        }
+        let live = LiveTemporaries::of(code, cfg);
+        for &block in cfg.reverse_postorder().iter().filter(|&&block| cfg.predecessors(block).len() > 1) {
+            let merged = live.live_in(block).iter().filter(|slot| counts[slot.index()] > 1);
+            placed.extend(merged.map(|&slot| (block, slot, PhiKind::Merge)));
+        }
+    }
+
+    /// `None` if the variables would take too long. Without `prune`, even those that are never used again get phis.
+    pub fn variables(&self, prune: bool) -> Option<Vec<Placement>> {
+        let (code, cfg) = (self.code, self.cfg);
+        let mut budget = code.insts.len() * WORK_PER_OPLINE + FREE_WORK;
+        (cfg.block_count() * (code.variable_count as usize / 64) <= budget).then_some(())?;
+        let live = prune.then(|| LiveVariables::mentioned(code, cfg));
+        let is_live = |block, slot| live.as_ref().is_none_or(|live| live.is_live_in(block, slot));
+
+        let mut writes = self.writes();
+        let mut placed = Vec::new();
+        if !code.tries.is_empty() {
+            let (volatile, resumptions) = (self.volatile_variables(), self.resumptions());
+            budget = budget.checked_sub(volatile.len() * resumptions.len())?;
+            for &block in &resumptions {
+                for &(slot, may_be_reference) in volatile.iter().filter(|&&(slot, _)| is_live(block, slot)) {
+                    placed.push((block, slot, PhiKind::Unknown { may_be_reference }));
+                    writes.push((slot, block));
+                }
+            }
+        }
+
+        if !writes.is_empty() {
+            writes.sort_unstable();
+            let frontiers = self.frontiers(&mut budget)?;
+            let (mut visited, mut pending) = (vec![None; cfg.block_count()], Vec::new());
+            for writes in writes.chunk_by(|left, right| left.0 == right.0) {
+                let slot = writes[0].0;
+                pending.extend(writes.iter().map(|&(_, block)| block));
+                while let Some(block) = pending.pop() {
+                    for &join in frontiers.get(block.index()) {
+                        budget = budget.checked_sub(1)?;
+                        if visited[join.index()].replace(slot) != Some(slot) && is_live(join, slot) {
+                            budget = budget.checked_sub(cfg.predecessors(join).len())?;
+                            placed.push((join, slot, PhiKind::Merge));
+                            pending.push(join);
+                        }
+                    }
+                }
+            }
+        }
+
+        // A pi is the same value as its source, so joins below it need no phi on its account.
+        for &block in cfg.reverse_postorder() {
+            let Some(test) = self.tests[block.index()] else { continue };
+            for &side in cfg.successors(block).iter().filter(|&&side| cfg.predecessors(side).len() == 1) {
+                placed.extend(
+                    test.subjects(code).filter(|&slot| is_live(side, slot)).map(|slot| (side, slot, PhiKind::Merge)),
+                );
+            }
+        }
+        Some(placed)
+    }
+
+    /// Outside the entry block, which dominates every join.
+    fn writes(&self) -> Vec<(Slot, Block)> {
+        let mut writes = Vec::new();
+        for &block in &self.cfg.reverse_postorder()[1..] {
+            for index in self.cfg.oplines(block) {
+                let variables = written(self.code, index as usize)
+                    .into_iter()
+                    .flatten()
+                    .filter(|slot| slot.0 < self.code.variable_count);
+                writes.extend(variables.map(|slot| (slot, block)));
+            }
+        }
+        writes
+    }
+
+    fn frontiers(&self, budget: &mut usize) -> Option<Lists<Block>> {
+        let mut pairs = Vec::new();
+        let mut last_join = vec![None; self.cfg.block_count()];
+        for &join in self.cfg.reverse_postorder() {
+            for &(mut block) in self.cfg.predecessors(join) {
+                while block != self.dominators.parent(join) && last_join[block.index()].replace(join) != Some(join) {
+                    *budget = budget.checked_sub(1)?;
+                    pairs.push((block.as_u32(), join));
+                    block = self.dominators.parent(block);
+                }
+            }
+        }
+        Some(Lists::group(self.cfg.block_count(), &pairs))
+    }
+
+    /// The variables that change inside a `try` or a `finally`, and whether each is ever a reference.
+    fn volatile_variables(&self) -> Vec<(Slot, bool)> {
+        let code = self.code;
+        let mut states = vec![(false, false); code.variable_count as usize];
+        let (mut regions, mut guarded_until) = (code.tries.iter().peekable(), 0);
+        for (index, inst) in code.insts.iter().enumerate() {
+            while let Some(region) = regions.next_if(|region| region.try_op as usize <= index) {
+                guarded_until = guarded_until.max(region.catch_op.max(region.finally_end) as usize);
+            }
+            let binds = [
+                code.op1_access(index).may_make_reference(),
+                code.op2_access(index).may_make_reference(),
+                code.receives_reference(inst),
+            ];
+            for (slot, binds) in written(code, index).into_iter().zip(binds) {
+                if let Some((is_volatile, is_bound)) = slot.and_then(|slot| states.get_mut(slot.index())) {
+                    *is_volatile |= index < guarded_until;
+                    *is_bound |= binds;
+                }
+            }
+        }
+        (0..).zip(states).filter(|(_, state)| state.0).map(|(slot, state)| (Slot(slot), state.1)).collect()
+    }
+
+    /// The blocks that run after an exception or after a `finally`.
+    fn resumptions(&self) -> Vec<Block> {
+        let cfg = self.cfg;
+        let calls_finally = |block| self.code.insts[cfg.last_opline(block)].opcode == ZEND_FAST_CALL;
+        let mut blocks: Vec<Block> = (cfg.reverse_postorder().iter())
+            .flat_map(|&block| [cfg.handler(block), calls_finally(block).then(|| cfg.successors(block)[0])])
+            .flatten()
+            .collect();
+        blocks.sort_unstable();
+        blocks.dedup();
+        blocks
+    }
+}

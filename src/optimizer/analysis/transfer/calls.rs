@@ -1,0 +1,113 @@
+//! Parameters, return values and the results of calls.
+
+use crate::ffi::Zval;
+use crate::ffi::symbols::Signature;
+use crate::ffi::zend::*;
+use crate::optimizer::analysis::fact::{Detail, Fact};
+use crate::optimizer::analysis::ssa::{OP1, OP2};
+use crate::optimizer::analysis::{Typed, builtins};
+use crate::optimizer::opcodes::Traits;
+use crate::optimizer::world::{Callee, fixed_scope};
+use smallvec::SmallVec;
+
+fn declared_result(callee: Signature) -> Fact {
+    let scope = callee.scope().filter(|scope| !scope.has_flag(ZEND_ACC_TRAIT) && !callee.has_flag(ZEND_ACC_CLOSURE));
+    match callee.return_type() {
+        Some(declared) => Fact::declared(declared, scope),
+        None if callee.has_flag(ZEND_ACC_GENERATOR) => Fact::of(MAY_BE_OBJECT),
+        None => Fact::ANY,
+    }
+}
+
+impl<'a> Typed<'_, 'a> {
+    pub(super) fn parameter(self, index: usize) -> Fact<'a> {
+        let inst = &self.code.insts[index];
+        if self.code.receives_reference(inst) {
+            return Fact::REFERENCE;
+        }
+        let Some(declared) = Signature::of(self.code.source).parameter_type(inst.op1.number()) else {
+            return Fact::ANY;
+        };
+        let passed = Fact::declared(declared, fixed_scope(self.code.source));
+        // Only a default that is an expression is checked when it is used.
+        let default = self.code.constant(inst.op2).filter(|default| default.type_code() != IS_CONSTANT_AST);
+        default.map_or(passed, |default| passed.join(Fact::literal(default)))
+    }
+
+    /// A value after the function's own return check.
+    pub(super) fn verified(self, fact: Fact<'a>) -> Fact<'a> {
+        match Signature::of(self.code.source).return_type() {
+            Some(declared) if self.admits(declared, fact) => fact,
+            Some(declared) => Fact::declared(declared, fixed_scope(self.code.source)),
+            None => Fact::ANY,
+        }
+    }
+
+    /// What the function returns, for its callers. `None` where its declaration says as much.
+    pub(in crate::optimizer) fn returned(self) -> Option<Fact<'a>> {
+        let signature = Signature::of(self.code.source);
+        (!signature.has_flag(ZEND_ACC_GENERATOR | ZEND_ACC_RETURN_REFERENCE)).then_some(())?;
+        let exits = self.analysis.cfg.blocks().map(|block| self.analysis.cfg.last_opline(block));
+        let returns = exits.filter(|&index| self.code.insts[index].has(Traits::RETURNS) && self.analysis.runs(index));
+        let inferred = returns.fold(Fact::NOTHING, |all, index| all.join(self.input(index, OP1)));
+        Some(inferred)
+            .filter(|&inferred| signature.return_type().is_none_or(|declared| self.admits(declared, inferred)))
+    }
+
+    /// What the call returns by value, or what is behind the reference that it returns.
+    pub(in crate::optimizer) fn returned_by(self, callee: Callee<'a>, init: usize) -> Fact<'a> {
+        let fact = match self.world.summary(callee).returns {
+            _ if !callee.is_exact && callee.signature.return_type().is_none() => Fact::ANY,
+            Some(inferred) => inferred,
+            None => declared_result(callee.signature),
+        };
+        // The callee's `static` is ours only in a call on `$this`.
+        match fact.detail {
+            Detail::Static if self.code.insts[init].opcode != ZEND_INIT_METHOD_CALL => Fact {
+                detail: callee.signature.scope().map_or(Detail::None, |scope| Detail::Instance(scope.name())),
+                ..fact
+            },
+            _ => fact,
+        }
+    }
+
+    pub(super) fn call_result(self, index: usize) -> Fact<'a> {
+        let Some((call, callee)) = self.analysis.calls.at(index).and_then(|call| Some((call, call.callee?))) else {
+            return Fact::REFERENCE;
+        };
+        // An override may return by reference.
+        if !callee.is_exact || callee.signature.has_flag(ZEND_ACC_RETURN_REFERENCE) {
+            return Fact::REFERENCE;
+        }
+        self.folded_call(index).map_or_else(|| self.returned_by(callee, call.init as usize), Fact::computed)
+    }
+
+    /// The result of calling a pure builtin with constants.
+    pub(in crate::optimizer) fn folded_call(self, index: usize) -> Option<Zval<'a>> {
+        (self.code.insts[index].opcode == ZEND_DO_ICALL).then_some(())?;
+        let call = self.analysis.calls.at(index)?;
+        let callee = call.callee?.signature;
+        builtins::is_pure(callee).then_some(())?;
+        let sends = self.analysis.calls.plain_sends(self.code, call)?;
+        let arguments: Option<SmallVec<[Zval; 4]>> =
+            sends.iter().map(|&send| self.operand(send, OP1).constant()).collect();
+        builtins::evaluate(self.world.constants, callee, &arguments?)
+    }
+
+    pub(in crate::optimizer) fn folded_frameless_call(self, index: usize) -> Option<Zval<'a>> {
+        let inst = &self.code.insts[index];
+        let operands = [(index, OP1), (index, OP2), (index + 1, OP1)];
+        let used = &operands[..(inst.opcode - ZEND_FRAMELESS_ICALL_0) as usize];
+        let arguments: Option<SmallVec<[Zval; 4]>> =
+            used.iter().map(|&(at, position)| self.operand(at, position).constant()).collect();
+        let (arguments, callee) = (arguments?, Signature::frameless(inst.extended)?);
+        builtins::is_pure(callee).then(|| builtins::evaluate(self.world.constants, callee, &arguments))?
+    }
+
+    pub(super) fn frameless_result(self, index: usize) -> Fact<'a> {
+        match self.folded_frameless_call(index) {
+            Some(value) => Fact::computed(value),
+            None => Signature::frameless(self.code.insts[index].extended).map_or(Fact::ANY, declared_result),
+        }
+    }
+}

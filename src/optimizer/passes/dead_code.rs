@@ -1,0 +1,140 @@
+//! Removes the computations and stores that nothing can observe: marks what is needed, then sweeps the rest.
+
+use super::Function;
+use crate::ffi::zend::*;
+use crate::optimizer::analysis::fact::COUNTED;
+use crate::optimizer::analysis::ssa::{Definition, OP1, OP2, RESULT, User, Value};
+use crate::optimizer::code::{Arg, Inst};
+use crate::optimizer::opcodes::{Access, Traits};
+use cranelift_entity::EntityRef;
+use smallvec::SmallVec;
+
+pub fn run(function: &mut Function) -> u32 {
+    let is_dead = find_dead(function);
+    let mut changes = 0;
+    for (index, &is_dead) in is_dead.iter().enumerate() {
+        changes += u32::from(match function.code.insts[index].opcode {
+            ZEND_NOP | ZEND_OP_DATA => false,
+            ZEND_FREE => is_dead && sweep_free(function, index),
+            _ if is_dead => sweep(function, index),
+            _ => drop_unused_result(function, index),
+        });
+    }
+    changes
+}
+
+fn operands(function: &Function, index: usize) -> impl Iterator<Item = (usize, usize)> + use<> {
+    let data = function.code.insts[index].info().has_op_data().then_some((index + 1, OP1));
+    [(index, OP1), (index, OP2)].into_iter().chain(data)
+}
+
+/// The temporaries that would have to be freed if the opline went.
+fn owned_operands(function: &Function, index: usize) -> SmallVec<[(usize, usize); 3]> {
+    let is_owned = |&(at, position): &(usize, usize)| {
+        let inst = &function.code.insts[at];
+        let is_kept = position == OP1 && inst.has(Traits::KEEPS);
+        inst.args()[position].is_temporary() && !is_kept && function.typed().operand(at, position).may_be(COUNTED)
+    };
+    operands(function, index).filter(is_owned).collect()
+}
+
+fn could_go(function: &Function, index: usize) -> bool {
+    let (typed, ssa, inst) = (function.typed(), &function.analysis.ssa, &function.code.insts[index]);
+    if inst.opcode == ZEND_FREE {
+        return function.analysis.runs(index);
+    }
+    // Each branch of a conditional expression must leave its value.
+    let result_can_go = |result| {
+        !function.analysis.fact(result).may_have_destructor()
+            && !ssa.users(result).any(|user| matches!(user, User::Phi(_)))
+    };
+    let store_can_go = |new| {
+        // A store that releases memory stays, and so later stores know what they overwrite.
+        let releases = typed.operand(index, OP1).may_be(COUNTED) && inst.info().op1 == Access::Set;
+        !releases
+            && !function.analysis.fact(new).may_have_destructor()
+            && !function.code.is_parameter(ssa.slot(new))
+            && function.code.tries.is_empty()
+    };
+    ssa.defined(index, RESULT).is_none_or(result_can_go)
+        && ssa.defined(index, OP1).is_none_or(store_can_go)
+        && typed.is_quiet(index)
+        && function.analysis.runs(index)
+        && owned_operands(function, index).len() <= 1
+}
+
+fn find_dead(function: &Function) -> Vec<bool> {
+    let (code, ssa) = (&*function.code, &function.analysis.ssa);
+    let mut is_dead: Vec<bool> = (0..code.insts.len()).map(|index| could_go(function, index)).collect();
+    let mut is_needed = vec![false; ssa.value_count()];
+    let mut pending: Vec<Value> = Vec::new();
+    let need_inputs = |index: usize, pending: &mut Vec<Value>| {
+        let inst = &code.insts[index];
+        // What is only overwritten is not needed.
+        pending.extend(ssa.used(index, OP1).filter(|_| inst.info().op1 != Access::Set || inst.op1.is_temporary()));
+        pending.extend(ssa.used(index, OP2).filter(|_| inst.info().op2 != Access::Set));
+        pending.extend(ssa.used(index, RESULT));
+        pending.extend(inst.info().has_op_data().then(|| ssa.used(index + 1, OP1)).flatten());
+    };
+    for index in 0..code.insts.len() {
+        if is_dead[index] || code.insts[index].opcode == ZEND_OP_DATA {
+            continue;
+        }
+        need_inputs(index, &mut pending);
+        while let Some(value) = pending.pop() {
+            if std::mem::replace(&mut is_needed[value.index()], true) {
+                continue;
+            }
+            match ssa.definition(value) {
+                Definition::Phi(phi) => pending.extend(ssa.sources(phi as usize)),
+                Definition::Opline(source) if std::mem::take(&mut is_dead[source as usize]) => {
+                    need_inputs(source as usize, &mut pending)
+                }
+                _ => {}
+            }
+        }
+    }
+    is_dead
+}
+
+fn was_swept(function: &Function, index: usize, position: usize) -> bool {
+    let ssa = &function.analysis.ssa;
+    let Some(value) = ssa.used(index, position) else { return true };
+    ssa.defining_opline(value)
+        .is_some_and(|source| [OP1, OP2, RESULT].iter().all(|&at| ssa.defined(source, at) != Some(value)))
+}
+
+fn sweep(function: &mut Function, index: usize) -> bool {
+    let orphan = owned_operands(function, index).into_iter().find(|&(at, position)| !was_swept(function, at, position));
+    let orphan = orphan
+        .map(|(at, position)| (function.code.insts[at].args()[position], function.analysis.ssa.used(at, position)));
+    function.erase(index);
+    if let Some((arg, value)) = orphan {
+        function.code.insts[index].opcode = ZEND_FREE;
+        function.set_operand(index, OP1, arg, value);
+    }
+    true
+}
+
+/// The frees of a loop's or a `switch`'s subject go all together or not at all.
+fn sweep_free(function: &mut Function, index: usize) -> bool {
+    let is_needless = was_swept(function, index, OP1)
+        || function.code.insts[index].extended == 0 && !function.typed().operand(index, OP1).may_be(COUNTED);
+    if is_needless {
+        function.erase(index);
+    }
+    is_needless
+}
+
+fn drop_unused_result(function: &mut Function, index: usize) -> bool {
+    let (ssa, inst): (_, Inst) = (&function.analysis.ssa, function.code.insts[index]);
+    let is_unused = inst.can_drop_result()
+        && matches!(inst.result, Arg::Tmp(_) | Arg::Var(_))
+        && ssa
+            .defined(index, RESULT)
+            .is_some_and(|value| ssa.users(value).next().is_none() && !function.analysis.fact(value).may_be(COUNTED));
+    if is_unused {
+        function.drop_result(index);
+    }
+    is_unused
+}

@@ -1,0 +1,85 @@
+//! Fuses an opline with the one before it, where that one only makes its operand.
+
+use crate::ffi::zend::*;
+use crate::optimizer::code::{Arg, Code, Inst};
+use crate::optimizer::opcodes::Traits;
+use crate::optimizer::world::World;
+
+pub fn run<'a>(code: &mut Code<'a>, world: &World<'a>) -> u32 {
+    let entry_points = code.entry_points();
+    let mut changes = 0;
+    // The oplines before this one that nothing can jump past.
+    let mut run: Vec<usize> = Vec::new();
+    for index in 0..code.insts.len() {
+        if entry_points[index] {
+            run.clear();
+        }
+        let mut at = index;
+        while let Some(&before) = run
+            .last()
+            .filter(|&&before| code.insts[at].op1.is_temporary() && code.insts[before].result == code.insts[at].op1)
+        {
+            let Some(fused) = fuse(code, world, code.insts[before], code.insts[at]) else { break };
+            code.insts[at].erase();
+            code.insts[before] = fused;
+            (at, changes) = (before, changes + 1);
+            run.pop();
+        }
+        if !matches!(code.insts[at].opcode, ZEND_NOP | ZEND_OP_DATA) {
+            run.push(at);
+        }
+    }
+    changes
+}
+
+/// One opline that does the work of `first` and of `second`, which consumes its result as op1.
+fn fuse<'a>(code: &mut Code<'a>, world: &World<'a>, first: Inst, second: Inst) -> Option<Inst> {
+    let info = first.info();
+    (!info.may_jump() && !info.has(Traits::EXTENDS)).then_some(())?;
+    let with_result = |opcode| Some(Inst { opcode, result: second.result, ..first });
+    // The conversion to a boolean, which may warn, keeps its line.
+    let on_first_operand = Inst { op1: first.op1, line: first.line, types: None, ..second };
+    let is_tmp = matches!(first.result, Arg::Tmp(_));
+    match (first.opcode, second.opcode) {
+        (ZEND_BOOL, ZEND_JMPZ | ZEND_JMPNZ | ZEND_JMPZ_EX | ZEND_JMPNZ_EX | ZEND_BOOL_NOT) => Some(on_first_operand),
+        (ZEND_BOOL_NOT, ZEND_JMPZ | ZEND_JMPNZ) => {
+            let mut branch = on_first_operand;
+            branch.invert_branch();
+            Some(branch)
+        }
+        (ZEND_BOOL_NOT, ZEND_BOOL_NOT) => with_result(ZEND_BOOL),
+        (_, ZEND_BOOL) if is_tmp && info.result_types == MAY_BE_BOOL => with_result(first.opcode),
+        (ZEND_IS_IDENTICAL, ZEND_BOOL_NOT) => with_result(ZEND_IS_NOT_IDENTICAL),
+        (ZEND_IS_NOT_IDENTICAL, ZEND_BOOL_NOT) => with_result(ZEND_IS_IDENTICAL),
+        (ZEND_IS_EQUAL, ZEND_BOOL_NOT) => with_result(ZEND_IS_NOT_EQUAL),
+        (ZEND_IS_NOT_EQUAL, ZEND_BOOL_NOT) => with_result(ZEND_IS_EQUAL),
+        // Only a test for resources alone also asks whether they are open.
+        (ZEND_TYPE_CHECK, ZEND_BOOL_NOT)
+            if ![first.extended, !first.extended & MAY_BE_ANY].contains(&MAY_BE_RESOURCE) =>
+        {
+            Some(Inst { extended: !first.extended & MAY_BE_ANY, result: second.result, ..first })
+        }
+        (_, ZEND_QM_ASSIGN) if is_tmp && info.has(Traits::STORES) && second.result.is_temporary() => {
+            with_result(first.opcode)
+        }
+        // `RETURN` leaves without looking for a `catch`, even if its warning became an exception.
+        (ZEND_QM_ASSIGN, ZEND_RETURN) if first.op1.is_variable() => code.tries.is_empty().then_some(on_first_operand),
+        (ZEND_QM_ASSIGN, ZEND_RETURN) => Some(Inst { op1: first.op1, ..second }),
+        (_, ZEND_FREE) if second.extended == 0 && first.can_drop_result() && first.line == second.line => {
+            Some(Inst { result: Arg::NONE, ..first })
+        }
+        (ZEND_CONCAT, ZEND_CONCAT) => {
+            let suffix = [code.name(first.op2, 0)?.bytes(), code.name(second.op2, 0)?.bytes()];
+            (suffix[0].len() + suffix[1].len() <= LONGEST_SUFFIX).then_some(())?;
+            Some(Inst {
+                op2: code.add_literal(world.constants.string(&suffix.concat())?),
+                result: second.result,
+                ..first
+            })
+        }
+        _ => None,
+    }
+}
+
+/// A long chain is copied at each step.
+const LONGEST_SUFFIX: usize = 1024;

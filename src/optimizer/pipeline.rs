@@ -1,0 +1,155 @@
+//! The order of the passes over one function.
+
+use super::analysis::Analysis;
+use super::analysis::calls::Calls;
+use super::analysis::dynamic_locals::has_dynamic_locals;
+use super::code::Code;
+use super::options::{Options, PASS_NAMES, Pass};
+use super::passes::{self, Function};
+use super::world::{Summary, World};
+use super::{dump, verify};
+
+/// Removing a branch or an allocation means analysing again, which seldom finds more than once.
+const MOST_ANALYSES: usize = 3;
+
+type SsaPass = fn(&mut Function) -> u32;
+type LayoutPass = for<'a> fn(&mut Code<'a>) -> u32;
+
+/// These change control flow or add oplines.
+const RESTRUCTURING: [(Pass, SsaPass); 2] = [(Pass::Sccp, passes::branches::run), (Pass::Escape, passes::escape::run)];
+
+const FOLDING: [(Pass, SsaPass); 4] = [
+    (Pass::Checks, passes::checks::run),
+    (Pass::Calls, passes::calls::fold),
+    (Pass::Sccp, passes::sccp::run),
+    (Pass::InArray, passes::in_array::run),
+];
+
+/// Dead stores go before `assignments` relies on what each variable holds.
+const CLEANING: [(Pass, SsaPass); 3] = [
+    (Pass::Copies, passes::copies::run),
+    (Pass::DeadCode, passes::dead_code::run),
+    (Pass::Assignments, passes::assignments::run),
+];
+
+/// Cache slots are shared by literal, so literals are merged first.
+const COMPACTING: [(Pass, LayoutPass); 3] = [
+    (Pass::Temporaries, passes::temporaries::run),
+    (Pass::Literals, passes::literals::run),
+    (Pass::CacheSlots, passes::cache_slots::run),
+];
+
+pub struct Pipeline<'p, 'a> {
+    pub world: &'p World<'a>,
+    pub options: &'p Options,
+    pub changes: [u32; PASS_NAMES.len()],
+}
+
+impl<'p, 'a> Pipeline<'p, 'a> {
+    pub fn new(world: &'p World<'a>, options: &'p Options) -> Self {
+        Self { world, options, changes: [0; PASS_NAMES.len()] }
+    }
+
+    /// Whether the pass changed anything.
+    fn count(&mut self, pass: Pass, run: impl FnOnce() -> u32) -> bool {
+        let changes = if self.options.disabled.contains(pass) { 0 } else { run() };
+        self.changes[pass as usize] += changes;
+        changes > 0
+    }
+
+    fn on_code(&mut self, pass: Pass, code: &mut Code<'a>, run: impl FnOnce(&mut Code<'a>) -> u32) -> bool {
+        let changed = self.count(pass, || run(code));
+        if self.options.verify && changed {
+            verify::code(code, PASS_NAMES[pass as usize]);
+        }
+        changed
+    }
+
+    fn on_ssa(&mut self, passes: &[(Pass, SsaPass)], function: &mut Function) -> bool {
+        passes.iter().fold(false, |changed_before, &(pass, run)| {
+            let changed = self.count(pass, || run(function));
+            if self.options.verify && changed {
+                verify::code(function.code, PASS_NAMES[pass as usize]);
+                verify::ssa(function.code, &function.analysis, PASS_NAMES[pass as usize]);
+            }
+            changed || changed_before
+        })
+    }
+
+    /// The passes that need no other function's analysis. Returns the file's functions that this one surely calls.
+    pub fn prepare(&mut self, code: &mut Code<'a>) -> Vec<u32> {
+        let world = self.world;
+        if self.options.verify {
+            verify::code(code, "the compiler");
+        }
+        self.on_code(Pass::Constants, code, |code| passes::constants::run(code, world));
+        let calls = Calls::of(code, world);
+        self.on_code(Pass::Calls, code, |code| passes::calls::specialise(code, &calls));
+        self.tidy(code);
+        let callees = calls.all.iter().filter_map(|call| call.callee).filter(|callee| callee.is_exact);
+        callees.filter_map(|callee| world.index_of(callee.signature)).collect()
+    }
+
+    /// The passes that need no SSA.
+    fn tidy(&mut self, code: &mut Code<'a>) {
+        let world = self.world;
+        self.on_code(Pass::Unreachable, code, passes::unreachable::run);
+        let has_jumps = code.insts.iter().any(|inst| inst.info().may_jump());
+        if has_jumps && self.on_code(Pass::Jumps, code, passes::jumps::thread) {
+            self.on_code(Pass::Unreachable, code, passes::unreachable::run);
+        }
+        if has_jumps {
+            self.on_code(Pass::Jumps, code, passes::jumps::merge);
+        }
+        if self.on_code(Pass::Peephole, code, |code| passes::peephole::run(code, world)) && has_jumps {
+            self.on_code(Pass::Jumps, code, passes::jumps::merge);
+        }
+        self.on_code(Pass::Nops, code, passes::nops::run);
+    }
+
+    fn analyse(&self, code: &Code<'a>, has_dynamic_locals: bool) -> Analysis<'a> {
+        let analysis = Analysis::of(code, self.world, has_dynamic_locals, None);
+        if self.options.verify {
+            verify::ssa(code, &analysis, "building SSA");
+        }
+        analysis
+    }
+
+    /// Runs every remaining pass, and returns what the function's callers may rely on.
+    pub fn finish(&mut self, code: &mut Code<'a>) -> Summary<'a> {
+        let is_dynamic = has_dynamic_locals(code);
+        let mut function = Function { analysis: self.analyse(code, is_dynamic), code, world: self.world };
+        if self.options.dump_ssa && (self.options.is_dumped)(function.code.source) {
+            eprint!("{}", dump::SsaDump(function.typed()));
+        }
+        for _ in 1..MOST_ANALYSES {
+            if !RESTRUCTURING.iter().any(|&(pass, run)| self.count(pass, || run(&mut function))) {
+                break;
+            }
+            self.tidy(function.code);
+            function.analysis = self.analyse(function.code, is_dynamic);
+        }
+        let returns = function.typed().returned();
+
+        let mut changed = self.on_ssa(&FOLDING, &mut function);
+        if self.count(Pass::Narrowing, || passes::narrowing::run(&mut function)) {
+            function.analysis = self.analyse(function.code, is_dynamic);
+        }
+        changed |= self.on_ssa(&CLEANING, &mut function);
+        self.on_ssa(&[(Pass::Handlers, passes::handlers::run)], &mut function);
+        if changed {
+            self.tidy(code);
+        }
+
+        if !is_dynamic {
+            self.on_code(Pass::Variables, code, passes::variables::run);
+        }
+        for (pass, run) in COMPACTING {
+            self.on_code(pass, code, run);
+        }
+        if self.options.verify {
+            verify::live_ranges(code);
+        }
+        Summary { returns, constant: passes::calls::constant_result(code) }
+    }
+}

@@ -1,0 +1,162 @@
+//! What a function may assume about names: only what holds in every request that can run it.
+
+use super::analysis::fact::Fact;
+use super::code::{Arg, Code, Inst};
+use crate::ffi::symbols::{ClassView, Signature};
+use crate::ffi::zend::*;
+use crate::ffi::{Constants, OpArray, Operand, Script, Str, Zval};
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::cell::Cell;
+
+/// What callers know of one of the file's functions, once it has been analysed.
+#[derive(Clone, Copy, Default)]
+pub struct Summary<'a> {
+    pub returns: Option<Fact<'a>>,
+    /// The function does nothing but return this.
+    pub constant: Option<Zval<'a>>,
+}
+
+pub struct World<'a> {
+    pub constants: &'a Constants,
+    pub is_cached: bool,
+    /// The functions and classes that are declared as soon as the file is loaded, by lower-case name.
+    functions: FxHashMap<Vec<u8>, OpArray<'a>>,
+    classes: FxHashMap<Vec<u8>, ClassView<'a>>,
+    indices: FxHashMap<*const zend_function, u32>,
+    pub summaries: Vec<Cell<Summary<'a>>>,
+}
+
+/// The lower-case name of a function that exists as soon as its file is loaded.
+pub fn hoisted_name(function: OpArray) -> Option<Vec<u8>> {
+    let is_hoisted = function.has_flag(ZEND_ACC_TOP_LEVEL) && !function.has_flag(ZEND_ACC_CLOSURE);
+    let name = function.function_name().filter(|_| is_hoisted && Signature::of(function).scope().is_none())?;
+    Some(name.bytes().to_ascii_lowercase())
+}
+
+/// The class that `self` means. Closures can be rebound, and a trait's methods belong to each class that uses it.
+pub fn fixed_scope(function: OpArray) -> Option<ClassView> {
+    let is_movable = function.has_flag(ZEND_ACC_CLOSURE | ZEND_ACC_TRAIT_CLONE) || function.function_name().is_none();
+    Signature::of(function).scope().filter(|scope| !is_movable && !scope.has_flag(ZEND_ACC_TRAIT))
+}
+
+pub fn same_name(left: Str, right: Str) -> bool {
+    left.bytes().eq_ignore_ascii_case(right.bytes())
+}
+
+/// The lower-case names of the classes that top-level code declares only when it gets there.
+fn late_classes<'a>(main: OpArray<'a>) -> impl Iterator<Item = &'a [u8]> {
+    main.ops().filter_map(|op| match (op.opcode(), op.op1()) {
+        (ZEND_DECLARE_CLASS | ZEND_DECLARE_CLASS_DELAYED, Operand::Const(name)) => Some(name.as_str()?.bytes()),
+        _ => None,
+    })
+}
+
+impl<'a> World<'a> {
+    /// Knows only builtins.
+    pub fn without_file(constants: &'a Constants) -> Self {
+        let (functions, classes, indices) = Default::default();
+        Self { constants, is_cached: true, functions, classes, indices, summaries: Vec::new() }
+    }
+
+    pub fn of(script: &'a Script, constants: &'a Constants) -> Self {
+        let main = script.functions().next().filter(|first| first.function_name().is_none());
+        let late: FxHashSet<_> = main.into_iter().flat_map(late_classes).collect();
+        let classes =
+            script.classes().filter(|class| class.has_flag(ZEND_ACC_TOP_LEVEL) && class.has_flag(ZEND_ACC_LINKED));
+        let classes = classes.map(|class| (class.name().bytes().to_ascii_lowercase(), class));
+        Self {
+            constants,
+            is_cached: script.is_cached(),
+            functions: script.functions().filter_map(|function| Some((hoisted_name(function)?, function))).collect(),
+            classes: classes.filter(|(name, _)| !late.contains(&name[..])).collect(),
+            indices: script.functions().map(|function| Signature::of(function).as_ptr()).zip(0..).collect(),
+            summaries: vec![Cell::default(); script.functions().len()],
+        }
+    }
+
+    /// The function's place among the script's.
+    pub fn index_of(&self, function: Signature) -> Option<u32> {
+        self.indices.get(&function.as_ptr()).copied()
+    }
+
+    pub fn own_function(&self, lower_case_name: &[u8]) -> Option<Signature<'a>> {
+        self.functions.get(lower_case_name).map(|&function| Signature::of(function))
+    }
+
+    pub fn class(&self, code: &Code<'a>, lower_case_name: Str) -> Option<ClassView<'a>> {
+        fixed_scope(code.source)
+            .filter(|scope| same_name(scope.name(), lower_case_name))
+            .or_else(|| self.classes.get(lower_case_name.bytes()).copied())
+    }
+
+    /// The same for a name as it was written.
+    pub fn class_named(&self, code: &Code<'a>, name: Str) -> Option<ClassView<'a>> {
+        let mut candidates = fixed_scope(code.source).into_iter().chain(self.classes.values().copied().take(8));
+        candidates.find(|class| same_name(class.name(), name)).or_else(|| {
+            (self.classes.len() > 8).then(|| self.classes.get(&name.bytes().to_ascii_lowercase()).copied())?
+        })
+    }
+
+    /// The class that an operand names, and whether it may be a subclass instead.
+    pub fn class_operand(&self, code: &Code<'a>, operand: Arg) -> Option<(ClassView<'a>, bool)> {
+        match operand {
+            Arg::Const(_) => Some((self.class(code, code.name(operand, 1)?)?, false)),
+            Arg::Unused(fetch) => match (fixed_scope(code.source)?, fetch & ZEND_FETCH_CLASS_MASK) {
+                (scope, ZEND_FETCH_CLASS_SELF) => Some((scope, false)),
+                (scope, ZEND_FETCH_CLASS_STATIC) => Some((scope, !scope.has_flag(ZEND_ACC_FINAL))),
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+
+    /// The function that an opline starts a call of.
+    pub fn callee(&self, code: &Code<'a>, init: &Inst) -> Option<Callee<'a>> {
+        let exactly = |signature| Callee { signature, is_exact: true };
+        let function = |name: Str| self.own_function(name.bytes()).or_else(|| Signature::builtin(name.bytes()));
+        match init.opcode {
+            ZEND_INIT_FCALL => function(code.name(init.op2, 0)?).map(exactly),
+            ZEND_INIT_FCALL_BY_NAME | ZEND_INIT_NS_FCALL_BY_NAME if !self.functions.is_empty() => {
+                self.own_function(code.name(init.op2, 1)?.bytes()).map(exactly)
+            }
+            ZEND_INIT_METHOD_CALL if init.op1.is_unused() => {
+                let scope = fixed_scope(code.source)?;
+                let method = scope.method(code.name(init.op2, 1)?)?;
+                Callee::method(method, !method.has_flag(ZEND_ACC_PRIVATE) && !scope.has_flag(ZEND_ACC_FINAL))
+            }
+            ZEND_INIT_STATIC_METHOD_CALL => {
+                let (class, may_be_subclass) = self.class_operand(code, init.op1)?;
+                let method = class.method(code.name(init.op2, 1)?)?;
+                // What the caller may not see goes to `__callStatic`, and a subclass may reuse a private name.
+                let is_visible = method.has_flag(ZEND_ACC_PUBLIC) || fixed_scope(code.source) == Some(class);
+                let is_sure = is_visible && !(may_be_subclass && method.has_flag(ZEND_ACC_PRIVATE));
+                Callee::method(method, may_be_subclass).filter(|_| is_sure)
+            }
+            ZEND_NEW => match self.class_operand(code, init.op1)? {
+                (class, false) => class.constructor().map(exactly),
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+
+    pub fn summary(&self, callee: Callee) -> Summary<'a> {
+        let index = (callee.is_exact && !callee.signature.is_builtin()).then(|| self.index_of(callee.signature));
+        index.flatten().map(|index| self.summaries[index as usize].get()).unwrap_or_default()
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Callee<'a> {
+    pub signature: Signature<'a>,
+    /// If not, an override may run: it takes the declared arguments the same way, and returns within the same type.
+    pub is_exact: bool,
+}
+
+impl<'a> Callee<'a> {
+    fn method(signature: Signature<'a>, may_be_subclass: bool) -> Option<Self> {
+        let is_exact = !may_be_subclass || signature.has_flag(ZEND_ACC_FINAL);
+        // A constructor need not be compatible with its parent's.
+        (is_exact || !signature.has_flag(ZEND_ACC_CTOR)).then_some(Self { signature, is_exact })
+    }
+}
