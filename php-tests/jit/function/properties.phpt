@@ -1,0 +1,60 @@
+--TEST--
+Declared, typed, readonly, dynamic, magic and static properties
+--INI--
+tusk.jit=function
+tusk.jit_trigger=load
+tusk.jit_exclude=harness.inc
+tusk.verify=1
+--FILE--
+<?php
+require __DIR__ . '/../harness.inc';
+class Plain { public $value = 1; public static $shared = 0; }
+class Shifted { public $padding; public $value = 2; }
+class Typed { public int $value = 3; }
+class Missing { public int $value; }
+class Locked { function __construct(public readonly int $value = 4) {} }
+class Hidden { private $value = 5; }
+class Magic { function __get($name) { return "get $name"; } function __set($name, $value) { note("set $name"); } function __isset($name) { return true; } }
+function read($object) { return $object->value; }
+function probe($object) { return [isset($object->value), $object?->value ?? 'none']; }
+function write($class, $value) { $object = new $class; $object->value = $value; return $object->value; }
+function update($class, $by) { $object = new $class; $object->value += $by; $object->value++; return $object->value; }
+function element() { $object = new Plain; $object->value = $copy = range(1, 2); $object->value[0] = 9; return [$object->value, $copy]; }
+function shared($value) { Plain::$shared = $value; Plain::$shared++; return Plain::$shared; }
+paths('read', [new Plain], [new Shifted], [new Missing], [new Hidden], [new Magic], [(object) ['value' => 6]], [new stdClass], [null]);
+paths('probe', [new Plain], [new Missing], [new Hidden], [new Magic], [null]);
+paths('write', ['Plain', fresh('x')], ['Typed', 7], ['Typed', '8'], ['Typed', 'x'], ['Missing', 1], ['Locked', 1], ['Magic', 1], ['stdClass', 1]);
+paths('update', ['Plain', 0.5], ['Typed', 1], ['Typed', PHP_INT_MAX - 3], ['Missing', 1], ['Locked', 1]);
+paths('element', []);
+paths('shared', [1], [PHP_INT_MAX]);
+?>
+--EXPECT--
+read(Plain) => 1 native
+read(Shifted) => 2 native
+read(Missing) => Error at 10 native
+read(Hidden) => Error at 10 native
+read(Magic) => 'get value' native
+read(stdClass) => 6 native
+read(stdClass) => NULL {warning at 10} native
+read(NULL) => NULL {warning at 10} native
+probe(Plain) => [true, 1] native
+probe(Missing) => [false, 'none'] native
+probe(Hidden) => [false, 'none'] native
+probe(Magic) => [true, 'get value'] native
+probe(NULL) => [false, 'none'] native
+write('Plain', 'x') => 'x' native
+write('Typed', 7) => 7 native
+write('Typed', '8') => 8 native
+write('Typed', 'x') => TypeError at 12 native
+write('Missing', 1) => 1 native
+write('Locked', 1) => Error at 12 native
+write('Magic', 1) => 'get value' {set value} native
+write('stdClass', 1) => 1 native
+update('Plain', 0.5) => 2.5 native
+update('Typed', 1) => 5 native
+update('Typed', 9223372036854775804) => TypeError at 13 native
+update('Missing', 1) => Error at 13 native
+update('Locked', 1) => Error at 13 native
+element() => [[9, 2], [1, 2]] native
+shared(1) => 2 native
+shared(9223372036854775807) => 9.223372036854776E+18 native

@@ -1,0 +1,39 @@
+--TEST--
+Returned values, return types and the release of locals
+--INI--
+tusk.jit=function
+tusk.jit_trigger=load
+tusk.jit_exclude=harness.inc
+tusk.verify=1
+--FILE--
+<?php
+require __DIR__ . '/../harness.inc';
+final class Noisy { function __construct(public string $name) {} function __destruct() { note("$this->name freed"); } }
+function integer($value): int { return $value; }
+function instance($value): ?Countable { return $value; }
+function releases() { $a = new Noisy('a'); $b = new Noisy('b'); $c = new Noisy('c'); return $b; }
+function discards() { releases(); note('after'); }
+function &slot(array &$list) { return $list[0]; }
+function writesThrough() { $list = [1]; $alias = &slot($list); $alias = 2; $copy = slot($list); $copy = 3; return $list; }
+function overridden() { try { return new Noisy('dropped'); } finally { return 'finally'; } }
+function counts() { $generator = (function () { $got = yield 1; return $got * 2; })(); $generator->send(4); return $generator->getReturn(); }
+paths('integer', [1], ['2'], [3.0], ['x'], [null]);
+paths('instance', [new ArrayObject], [null], [new stdClass]);
+paths('discards', []);
+paths('writesThrough', []);
+paths('overridden', []);
+paths('counts', []);
+?>
+--EXPECT--
+integer(1) => 1 native
+integer('2') => 2 native
+integer(3.0) => 3 native
+integer('x') => TypeError at 4 native
+integer(NULL) => TypeError at 4 native
+instance(ArrayObject) => ArrayObject native
+instance(NULL) => NULL native
+instance(stdClass) => TypeError at 5 native
+discards() => NULL {a freed; b freed; c freed; after} native
+writesThrough() => [2] native
+overridden() => 'finally' {dropped freed} native
+counts() => 8 native

@@ -1,0 +1,19 @@
+--TEST--
+The load trigger compiles every function of a file before any of it runs
+--INI--
+tusk.jit=function
+tusk.jit_trigger=load
+tusk.verify=1
+--FILE--
+<?php
+function neverCalled() { return fn () => 1; }
+class Unused { function method() { yield 1; } }
+var_dump(tusk_status()['jit']['compiled'], tusk_status()['jit']['native_entries'] > 0);
+eval('function evaluated() { return 5; }');
+var_dump(tusk_status()['jit']['compiled'], evaluated());
+?>
+--EXPECT--
+int(4)
+bool(true)
+int(6)
+int(5)
