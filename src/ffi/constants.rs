@@ -184,6 +184,16 @@ impl Constants {
         value.type_info() != value.type_code()
     }
 
+    /// Equal for values that are the `same`, unless they are arrays.
+    pub fn fingerprint(value: Zval) -> u64 {
+        match value.as_str() {
+            // SAFETY: the string is alive.
+            Some(text) => unsafe { sys::tusk_constant_hash(text.as_ptr()) },
+            None if value.type_code() < sys::IS_LONG => value.type_code().into(),
+            None => value.bits() as u64,
+        }
+    }
+
     /// Stricter than `===`: floats must have the same bits.
     pub fn same(left: Zval, right: Zval) -> bool {
         left.type_code() == right.type_code()

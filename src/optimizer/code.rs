@@ -5,18 +5,32 @@ use crate::ffi::symbols::{Passing, Signature};
 use crate::ffi::zend::*;
 use crate::ffi::{HandlerTypes, Literal, OpArray, Operand, Slot, Str, Zval};
 
+const ROOM_FOR_LITERALS: usize = 4;
+
 /// An operand. A jump is `Unused` with the index of its target.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(u32)]
 pub enum Arg {
-    Unused(u32),
-    Const(u32),
-    Tmp(Slot),
-    Var(Slot),
-    Cv(Slot),
+    Unused(u32) = IS_UNUSED,
+    Const(u32) = IS_CONST,
+    Tmp(Slot) = IS_TMP_VAR,
+    Var(Slot) = IS_VAR,
+    Cv(Slot) = IS_CV,
 }
 
 impl Arg {
     pub const NONE: Self = Self::Unused(0);
+
+    #[inline(always)]
+    fn read(source: OpArray, operand: Operand) -> Self {
+        match operand {
+            Operand::Unused(number) => Self::Unused(number),
+            Operand::Const(value) => Self::Const(source.literal_index(value)),
+            Operand::Tmp(slot) => Self::Tmp(slot),
+            Operand::Var(slot) => Self::Var(slot),
+            Operand::Cv(slot) => Self::Cv(slot),
+        }
+    }
 
     pub fn slot(self) -> Option<Slot> {
         match self {
@@ -92,6 +106,14 @@ impl Inst {
         [&mut self.op1, &mut self.op2, &mut self.result]
     }
 
+    pub fn has_variable(&self) -> bool {
+        self.op1.is_variable() || self.op2.is_variable() || self.result.is_variable()
+    }
+
+    pub fn has_temporary(&self) -> bool {
+        self.op1.is_temporary() || self.op2.is_temporary() || self.result.is_temporary()
+    }
+
     /// Whether op2 is where a `foreach` puts its value, and no input.
     pub fn fetches_into_op2(&self) -> bool {
         matches!(self.opcode, ZEND_FE_FETCH_R | ZEND_FE_FETCH_RW)
@@ -127,7 +149,9 @@ impl Inst {
     /// The one jump that the opline holds itself; a table's default.
     pub fn target(&self) -> Option<u32> {
         let info = self.info();
-        if info.op1 == Access::Jump {
+        if !info.may_jump() {
+            None
+        } else if info.op1 == Access::Jump {
             Some(self.op1.number())
         } else if opcodes::op2_jumps(info, self.opcode, self.extended) {
             Some(self.op2.number())
@@ -174,22 +198,15 @@ pub struct Code<'a> {
 impl<'a> Code<'a> {
     /// `None` if the function holds an unknown opcode.
     pub fn read(source: OpArray<'a>) -> Option<Self> {
-        let convert = |operand| match operand {
-            Operand::Unused(number) => Arg::Unused(number),
-            Operand::Const(value) => Arg::Const(source.literal_index(value)),
-            Operand::Tmp(slot) => Arg::Tmp(slot),
-            Operand::Var(slot) => Arg::Var(slot),
-            Operand::Cv(slot) => Arg::Cv(slot),
-        };
         let mut insts = Vec::with_capacity(source.op_count() as usize);
         let mut tables = Vec::new();
         for (index, op) in (0..).zip(source.ops()) {
             let info = opcodes::info(op.opcode())?;
             let mut inst = Inst {
                 opcode: op.opcode(),
-                op1: convert(op.op1()),
-                op2: convert(op.op2()),
-                result: convert(op.result()),
+                op1: Arg::read(source, op.op1()),
+                op2: Arg::read(source, op.op2()),
+                result: Arg::read(source, op.result()),
                 extended: op.extended_value(),
                 line: op.line(),
                 types: None,
@@ -203,10 +220,12 @@ impl<'a> Code<'a> {
             insts.push(inst);
         }
         tables.sort_unstable_by_key(|table| table.literal);
+        let mut literals = Vec::with_capacity(source.literal_values().len() + ROOM_FOR_LITERALS);
+        literals.extend(source.literal_values().map(Literal::existing));
         Some(Self {
             source,
             insts,
-            literals: source.literal_values().map(Literal::existing).collect(),
+            literals,
             tables,
             tries: source.try_elements().to_vec(),
             variable_count: source.variable_count(),

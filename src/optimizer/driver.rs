@@ -72,6 +72,7 @@ struct Driver<'d, 'a> {
     functions: Vec<Option<(Code<'a>, Pipeline<'d, 'a>)>>,
     /// From caller to callee.
     calls: Vec<(u32, u32)>,
+    has_callers: Vec<bool>,
     drafts: Vec<(usize, Draft)>,
 }
 
@@ -89,6 +90,7 @@ impl<'d, 'a> Driver<'d, 'a> {
             report,
             functions: Vec::with_capacity(count),
             calls: Vec::new(),
+            has_callers: vec![false; count],
             drafts: Vec::with_capacity(count),
         };
         for (index, source) in (0..).zip(script.functions()) {
@@ -111,6 +113,7 @@ impl<'d, 'a> Driver<'d, 'a> {
 
     fn run(mut self) -> Vec<(usize, Draft)> {
         let count = self.functions.len();
+        self.calls.iter().for_each(|&(_, callee)| self.has_callers[callee as usize] = true);
         for_each_component(count, &Lists::group(count, &self.calls), |members, is_recursive| {
             if is_recursive && guarded(self.options, || self.infer_recursion(members)) != Ok(true) {
                 members.iter().for_each(|&member| self.world.summaries[member as usize].set(Summary::default()));
@@ -146,8 +149,9 @@ impl<'d, 'a> Driver<'d, 'a> {
 
     fn finish(&mut self, index: usize) {
         let Some((mut code, mut pipeline)) = self.functions[index].take() else { return };
-        let finished =
-            guarded(self.options, || (pipeline.finish(&mut code), emit::draft(&code, observer_temporaries())));
+        let finished = guarded(self.options, || {
+            (pipeline.finish(&mut code, self.has_callers[index]), emit::draft(&code, observer_temporaries()))
+        });
         let Ok((summary, draft)) = finished else {
             self.report.skipped[Skip::Panic as usize] += 1;
             return;

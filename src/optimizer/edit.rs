@@ -8,6 +8,9 @@ use crate::ffi::{Constants, Literal, Slot, Str, Zval};
 /// Oplines to be put before others. A jump to one of those then reaches what was put before it.
 pub type Insertions = Vec<(usize, Inst)>;
 
+/// A flag for each opline. Most functions are short enough to need no allocation.
+pub type Marks = smallvec::SmallVec<[bool; 128]>;
+
 impl<'a> Code<'a> {
     pub fn add_literal(&mut self, value: Zval<'a>) -> Arg {
         assert!(!Constants::is_unknown(value));
@@ -64,7 +67,7 @@ impl<'a> Code<'a> {
 
     /// Follows oplines that have moved: `places` maps old indices to new ones.
     pub fn move_targets(&mut self, places: &[u32]) {
-        for inst in &mut self.insts {
+        for inst in self.insts.iter_mut().filter(|inst| inst.info().may_jump()) {
             if let Some(target) = inst.target() {
                 inst.set_target(places[target as usize]);
             }
@@ -77,9 +80,14 @@ impl<'a> Code<'a> {
         }
     }
 
+    /// The first opline from `start` on that `is_wanted` picks.
+    pub fn find(&self, start: usize, is_wanted: impl Fn(&Inst) -> bool) -> Option<usize> {
+        Some(start + self.insts[start..].iter().position(is_wanted)?)
+    }
+
     /// The first opline from `index` on that does something.
     pub fn skip_nops(&self, index: usize) -> usize {
-        (index..self.insts.len()).find(|&at| self.insts[at].opcode != ZEND_NOP).unwrap_or(self.insts.len() - 1)
+        self.find(index, |inst| inst.opcode != ZEND_NOP).unwrap_or(self.insts.len() - 1)
     }
 
     /// The opline that an `OP_DATA` belongs to; any other opline itself.
@@ -95,8 +103,8 @@ impl<'a> Code<'a> {
     }
 
     /// Marks the oplines that control can reach other than from the one before.
-    pub fn entry_points(&self) -> Vec<bool> {
-        let mut marks = vec![false; self.insts.len() + 1];
+    pub fn entry_points(&self) -> Marks {
+        let mut marks = Marks::from_elem(false, self.insts.len() + 1);
         for inst in self.insts.iter().filter(|inst| inst.info().may_jump()) {
             self.targets(inst).for_each(|target| marks[target as usize] = true);
         }

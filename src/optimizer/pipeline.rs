@@ -3,11 +3,14 @@
 use super::analysis::Analysis;
 use super::analysis::calls::Calls;
 use super::analysis::dynamic_locals::has_dynamic_locals;
-use super::code::Code;
+use super::analysis::fact::Fact;
+use super::code::{Code, Inst};
+use super::opcodes::Traits;
 use super::options::{Options, PASS_NAMES, Pass};
 use super::passes::{self, Function};
 use super::world::{Summary, World};
 use super::{dump, verify};
+use crate::ffi::zend::*;
 
 /// Removing a branch or an allocation means analysing again, which seldom finds more than once.
 const MOST_ANALYSES: usize = 3;
@@ -98,11 +101,9 @@ impl<'p, 'a> Pipeline<'p, 'a> {
         if has_jumps && self.on_code(Pass::Jumps, code, passes::jumps::thread) {
             self.on_code(Pass::Unreachable, code, passes::unreachable::run);
         }
-        if has_jumps {
-            self.on_code(Pass::Jumps, code, passes::jumps::merge);
-        }
-        if self.on_code(Pass::Peephole, code, |code| passes::peephole::run(code, world)) && has_jumps {
-            self.on_code(Pass::Jumps, code, passes::jumps::merge);
+        self.on_code(Pass::Peephole, code, |code| passes::peephole::run(code, world));
+        if has_jumps && self.on_code(Pass::Jumps, code, passes::jumps::merge) {
+            self.on_code(Pass::Peephole, code, |code| passes::peephole::run(code, world));
         }
         self.on_code(Pass::Nops, code, passes::nops::run);
     }
@@ -116,10 +117,28 @@ impl<'p, 'a> Pipeline<'p, 'a> {
     }
 
     /// Runs every remaining pass, and returns what the function's callers may rely on.
-    pub fn finish(&mut self, code: &mut Code<'a>) -> Summary<'a> {
+    pub fn finish(&mut self, code: &mut Code<'a>, has_callers: bool) -> Summary<'a> {
         let is_dynamic = has_dynamic_locals(code);
+        let is_dumped = self.options.dump_ssa && (self.options.is_dumped)(code.source);
+        let returns = (has_callers || is_dumped || code.insts.iter().any(may_gain_from_ssa))
+            .then(|| self.optimize_ssa(code, is_dynamic, is_dumped))
+            .flatten();
+        if !is_dynamic {
+            self.on_code(Pass::Variables, code, passes::variables::run);
+        }
+        for (pass, run) in COMPACTING {
+            self.on_code(pass, code, run);
+        }
+        if self.options.verify {
+            verify::live_ranges(code);
+        }
+        Summary { returns, constant: passes::calls::constant_result(code) }
+    }
+
+    /// Returns what the function is inferred to return.
+    fn optimize_ssa(&mut self, code: &mut Code<'a>, is_dynamic: bool, is_dumped: bool) -> Option<Fact<'a>> {
         let mut function = Function { analysis: self.analyse(code, is_dynamic), code, world: self.world };
-        if self.options.dump_ssa && (self.options.is_dumped)(function.code.source) {
+        if is_dumped {
             eprint!("{}", dump::SsaDump(function.typed()));
         }
         for _ in 1..MOST_ANALYSES {
@@ -140,16 +159,13 @@ impl<'p, 'a> Pipeline<'p, 'a> {
         if changed {
             self.tidy(code);
         }
-
-        if !is_dynamic {
-            self.on_code(Pass::Variables, code, passes::variables::run);
-        }
-        for (pass, run) in COMPACTING {
-            self.on_code(pass, code, run);
-        }
-        if self.options.verify {
-            verify::live_ranges(code);
-        }
-        Summary { returns, constant: passes::calls::constant_result(code) }
+        returns
     }
+}
+
+/// Many functions only declare a class or pass a property along, and inference has nothing to offer them.
+fn may_gain_from_ssa(inst: &Inst) -> bool {
+    inst.has(Traits::QUIETS | Traits::OPERATOR | Traits::JUMPS | Traits::TYPED | Traits::STORES)
+        && !matches!(inst.opcode, ZEND_FETCH_OBJ_R | ZEND_FETCH_THIS | ZEND_FETCH_CLASS_CONSTANT | ZEND_DO_FCALL)
+        || inst.opcode == ZEND_VERIFY_RETURN_TYPE
 }

@@ -20,6 +20,7 @@ pub struct World<'a> {
     pub constants: &'a Constants,
     pub is_cached: bool,
     /// The functions and classes that are declared as soon as the file is loaded, by lower-case name.
+    /// Traits are left out, since using one directly is deprecated.
     functions: FxHashMap<Vec<u8>, OpArray<'a>>,
     classes: FxHashMap<Vec<u8>, ClassView<'a>>,
     indices: FxHashMap<*const zend_function, u32>,
@@ -61,8 +62,9 @@ impl<'a> World<'a> {
     pub fn of(script: &'a Script, constants: &'a Constants) -> Self {
         let main = script.functions().next().filter(|first| first.function_name().is_none());
         let late: FxHashSet<_> = main.into_iter().flat_map(late_classes).collect();
-        let classes =
-            script.classes().filter(|class| class.has_flag(ZEND_ACC_TOP_LEVEL) && class.has_flag(ZEND_ACC_LINKED));
+        let classes = script.classes().filter(|class| {
+            class.has_flag(ZEND_ACC_TOP_LEVEL) && class.has_flag(ZEND_ACC_LINKED) && !class.has_flag(ZEND_ACC_TRAIT)
+        });
         let classes = classes.map(|class| (class.name().bytes().to_ascii_lowercase(), class));
         Self {
             constants,

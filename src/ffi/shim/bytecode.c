@@ -116,6 +116,11 @@ const zval *tusk_constant_element(const zval *array, const zval *key)
 		: zend_hash_index_find(Z_ARR_P(array), Z_LVAL_P(key));
 }
 
+zend_ulong tusk_constant_hash(zend_string *string)
+{
+	return zend_string_hash_val(string);
+}
+
 bool tusk_constant_is_true(const zval *value)
 {
 	return zend_is_true((zval *) value);

@@ -11,6 +11,7 @@ bool tusk_constant_with_element(zval *result, const zval *array, const zval *key
 void tusk_constant_flip(zval *result, const zval *array);
 bool tusk_constant_call(zval *result, const zend_function *function, const zval *const *arguments, uint32_t count);
 const zval *tusk_constant_element(const zval *array, const zval *key);
+zend_ulong tusk_constant_hash(zend_string *string);
 bool tusk_constant_is_true(const zval *value);
 bool tusk_constant_is_numeric(const zend_string *string);
 

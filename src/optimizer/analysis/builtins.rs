@@ -31,8 +31,8 @@ fn domain(name: &[u8]) -> Option<Domain> {
         | b"is_numeric" | b"lcfirst" | b"md5" | b"preg_quote" | b"rawurldecode" | b"rawurlencode" | b"sha1"
         | b"str_contains" | b"str_ends_with" | b"str_split" | b"str_starts_with" | b"strcasecmp" | b"strcmp"
         | b"stripos" | b"strncasecmp" | b"strncmp" | b"strpos" | b"strrev" | b"strrpos" | b"strstr" | b"strtolower"
-        | b"strtoupper" | b"substr" | b"substr_count" | b"ucfirst" | b"urldecode" | b"urlencode"
-        | b"version_compare" | b"trim" | b"ltrim" | b"rtrim" | b"str_replace" => Domain::Exact,
+        | b"strtoupper" | b"substr" | b"substr_count" | b"ucfirst" | b"urldecode" | b"urlencode" | b"trim"
+        | b"ltrim" | b"rtrim" | b"str_replace" => Domain::Exact,
         _ => return None,
     })
 }

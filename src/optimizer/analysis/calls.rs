@@ -26,7 +26,12 @@ impl<'a> Calls<'a> {
         let mut open = SmallVec::<[u32; 16]>::new();
         for (index, inst) in (0..).zip(&code.insts) {
             if inst.has(Traits::OPENS_CALL) {
-                calls.call_of.resize(code.insts.len(), NO_CALL);
+                if calls.all.is_empty() {
+                    calls = Self {
+                        all: Vec::with_capacity(code.insts.len() / 3),
+                        call_of: vec![NO_CALL; code.insts.len()],
+                    };
+                }
                 open.push(calls.all.len() as u32);
                 calls.all.push(Call { init: index, end: index, callee: world.callee(code, inst) });
             } else if !inst.has(Traits::IN_CALL | Traits::ENDS_CALL) {

@@ -3,6 +3,7 @@
 use super::lists::Lists;
 use crate::optimizer::code::Code;
 use cranelift_entity::{EntityRef, entity_impl};
+use smallvec::SmallVec;
 use std::ops::Range;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -35,8 +36,9 @@ impl Cfg {
         let mut cfg = Self::split(code);
         cfg.connect(code);
         cfg.sort();
-        let edges = cfg.order.iter().flat_map(|&from| cfg.exits(from).iter().map(move |to| (to.0, from)));
-        cfg.predecessors = Lists::group(cfg.blocks.len(), &edges.collect::<Vec<_>>());
+        let mut edges = SmallVec::<[_; 64]>::new();
+        cfg.order.iter().for_each(|&from| cfg.exits(from).iter().for_each(|to| edges.push((to.0, from))));
+        cfg.predecessors = Lists::group(cfg.blocks.len(), &edges);
         cfg
     }
 
@@ -79,7 +81,7 @@ impl Cfg {
         // Each open try region, as the opline where its protection ends, which is also where its handler starts.
         let mut handlers: Vec<u32> = Vec::new();
         let mut regions = code.tries.iter().peekable();
-        self.edges.reserve(self.blocks.len() * 2);
+        self.edges.reserve((self.blocks.len() - 1) * 2);
         for block in &mut self.blocks {
             while handlers.pop_if(|&mut end| end <= block.oplines.start).is_some() {}
             while let Some(region) = regions.next_if(|region| region.try_op <= block.oplines.start) {
@@ -109,7 +111,7 @@ impl Cfg {
 
     fn sort(&mut self) {
         self.order.reserve(self.blocks.len());
-        let mut stack = vec![(ENTRY, self.exits(ENTRY).len())];
+        let mut stack = SmallVec::<[_; 32]>::from_elem((ENTRY, self.exits(ENTRY).len()), 1);
         self.blocks[0].rank = 0;
         // Taking the last edge first leaves the order close to that of the oplines.
         while let Some((block, remaining)) = stack.last_mut() {

@@ -47,9 +47,10 @@ pub struct LiveTemporaries(Lists<Slot>);
 impl LiveTemporaries {
     pub fn of(code: &Code, cfg: &Cfg) -> Self {
         let mut written_in = vec![None; code.slot_count as usize];
-        let (mut reads, mut writes) = (Vec::new(), Vec::new());
+        let (mut reads, mut writes) =
+            (Vec::with_capacity(cfg.block_count()), Vec::with_capacity(code.slot_count as usize));
         for &block in cfg.reverse_postorder() {
-            for index in cfg.oplines(block) {
+            for index in cfg.oplines(block).filter(|&index| code.insts[index as usize].has_temporary()) {
                 touches(code, index as usize, |slot, touch| {
                     if slot.0 < code.variable_count || written_in[slot.index()] == Some(block) {
                         return;
@@ -147,7 +148,7 @@ impl LiveVariables {
                 }
             }
         }
-        let mut is_stale = words > 0;
+        let (mut is_stale, has_cycle) = (words > 0, cfg.has_cycle());
         while std::mem::take(&mut is_stale) {
             for &block in cfg.reverse_postorder().iter().rev() {
                 let mut changed = false;
@@ -160,7 +161,7 @@ impl LiveVariables {
                 }
                 is_stale |= changed;
             }
-            is_stale &= cfg.has_cycle();
+            is_stale &= has_cycle;
         }
         Self { words, rows }
     }

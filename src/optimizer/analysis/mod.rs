@@ -81,6 +81,10 @@ impl<'a> Analysis<'a> {
         self.facts[value.index()]
     }
 
+    pub fn constant_values(&self) -> impl Iterator<Item = Value> {
+        self.ssa.values().zip(&self.facts).filter(|(_, fact)| fact.constant().is_some()).map(|(value, _)| value)
+    }
+
     /// What the operand holds, before any reading turns undefined into null or follows a reference.
     pub fn operand(&self, code: &Code<'a>, index: usize, position: usize) -> Fact<'a> {
         match self.ssa.used(index, position) {

@@ -47,6 +47,8 @@ struct Propagator<'p, 'a> {
     work: Worklist,
     stale_phis: Vec<bool>,
     wants_shapes: bool,
+    /// During the first sweep, the rank of the block being visited. Blocks ahead of it need no reminding.
+    sweep: Option<u32>,
 }
 
 impl<'a> Analysis<'a> {
@@ -68,7 +70,7 @@ impl<'a> Analysis<'a> {
                 && matches!(inst.op1, Arg::Cv(slot) if !code.is_parameter(slot))
         });
         let stale_phis = vec![true; self.ssa.phis.len()];
-        Propagator { code, world, analysis: self, work, stale_phis, wants_shapes }.run();
+        Propagator { code, world, analysis: self, work, stale_phis, wants_shapes, sweep: None }.run();
     }
 }
 
@@ -78,7 +80,7 @@ impl<'a> Propagator<'_, 'a> {
     }
 
     fn run(&mut self) {
-        self.enter(ENTRY);
+        self.sweep_once();
         while let Some(bit) = self.work.take() {
             let index = bit / 2;
             let block = self.analysis.cfg.block_at(index as u32);
@@ -96,9 +98,32 @@ impl<'a> Propagator<'_, 'a> {
         }
     }
 
+    /// In reverse postorder every use but a back edge's comes after its definition, so most functions need no more.
+    fn sweep_once(&mut self) {
+        self.analysis.flows[ENTRY.index()] = Flow::Nowhere;
+        for rank in 0..self.analysis.cfg.reverse_postorder().len() {
+            let block = self.analysis.cfg.reverse_postorder()[rank];
+            if self.analysis.flow(block) == Flow::NeverRuns {
+                continue;
+            }
+            self.sweep = Some(rank as u32);
+            self.visit_phis(block);
+            if let Some(handler) = self.analysis.cfg.handler(block) {
+                self.enter(handler);
+            }
+            self.analysis.cfg.oplines(block).for_each(|index| self.visit_opline(index as usize));
+            self.visit_branch(block, self.analysis.cfg.last_opline(block));
+        }
+        self.sweep = None;
+    }
+
     /// An edge into the block has been found to be taken.
     fn enter(&mut self, mut block: Block) {
         loop {
+            if self.sweep.is_some_and(|rank| rank < self.analysis.cfg.rank(block)) {
+                self.analysis.flows[block.index()] = Flow::Nowhere;
+                return;
+            }
             let (oplines, phis) = (self.analysis.cfg.oplines(block), self.analysis.ssa.phis_of(block));
             if !phis.is_empty() {
                 self.stale_phis[phis].fill(true);
@@ -119,6 +144,10 @@ impl<'a> Propagator<'_, 'a> {
     }
 
     fn update(&mut self, value: Value, found: Fact<'a>) {
+        if self.sweep.is_some() {
+            self.analysis.facts[value.index()] = if found.is_nothing() { Fact::NOTHING } else { found };
+            return;
+        }
         let old = self.analysis.fact(value);
         let new = old.join(found);
         if !new.has_grown_from(old) {
@@ -170,6 +199,9 @@ impl<'a> Propagator<'_, 'a> {
     }
 
     fn visit_opline(&mut self, index: usize) {
+        if !self.analysis.ssa.defines_any(index) {
+            return;
+        }
         for position in 0..3 {
             if let Some(value) = self.analysis.ssa.defined(index, position) {
                 self.update(value, self.typed().transfer(index, position, self.wants_shapes));

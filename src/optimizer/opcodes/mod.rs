@@ -85,6 +85,10 @@ bitflags::bitflags! {
         const OPERATOR = 1 << 20;
         /// A constant operand is always a string.
         const TEXT = 1 << 21;
+        /// Follows from the operands and `EXT_JUMP`.
+        const JUMPS = 1 << 22;
+        /// Like an `OPERATOR`, has no effects for some types of operand, which `Typed::is_quiet` knows.
+        const QUIETS = 1 << 23;
     }
 }
 
@@ -102,6 +106,13 @@ pub struct OpInfo {
 }
 
 impl OpInfo {
+    const fn with_derived_traits(self) -> Self {
+        let jumps = matches!(self.op1, Access::Jump)
+            || matches!(self.op2, Access::Jump)
+            || self.traits.contains(Traits::EXT_JUMP);
+        Self { traits: if jumps { self.traits.union(Traits::JUMPS) } else { self.traits }, ..self }
+    }
+
     pub fn name(&self) -> &'static str {
         self.constant.trim_start_matches("ZEND_")
     }
@@ -128,18 +139,19 @@ impl OpInfo {
     }
 
     pub fn may_jump(&self) -> bool {
-        self.op1 == Access::Jump || self.op2 == Access::Jump || self.has(Traits::EXT_JUMP)
+        self.has(Traits::JUMPS)
     }
 }
 
 /// `None` for an opcode that tusk does not know.
 pub fn info(opcode: u32) -> Option<&'static OpInfo> {
-    table::TABLE.get(opcode as usize)?.as_ref()
+    table::TABLE.get(opcode as usize).filter(|info| !info.constant.is_empty())
 }
 
 /// For the opcode of a function that has been read in.
+#[inline]
 pub(super) fn known_info(opcode: u32) -> &'static OpInfo {
-    table::TABLE[usize::from(opcode as u8)].as_ref().expect("a function with an unknown opcode is never read in")
+    &table::TABLE[usize::from(opcode as u8)]
 }
 
 /// A `CATCH` that is the last of its `try` has no jump, whatever the table says.

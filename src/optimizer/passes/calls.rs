@@ -14,8 +14,9 @@ pub fn specialise(code: &mut Code, calls: &Calls) -> u32 {
     if calls.all.iter().all(|call| call.callee.is_none()) {
         return 0;
     }
-    let mut changes = 0;
-    for index in 0..code.insts.len() {
+    let (mut changes, mut next) = (0, 0);
+    while let Some(index) = code.find(next, |inst| inst.has(Traits::IN_CALL | Traits::ENDS_CALL)) {
+        next = index + 1;
         let Some((call, callee)) = calls.at(index).and_then(|call| Some((call, call.callee?))) else { continue };
         changes += u32::from(match code.insts[index].opcode {
             ZEND_CHECK_FUNC_ARG => fetch_by_value(code, calls, call, callee, index).is_some(),

@@ -8,8 +8,11 @@ use crate::optimizer::opcodes::literals::has_global_fallback;
 use crate::optimizer::world::{World, fixed_scope};
 
 pub fn run<'a>(code: &mut Code<'a>, world: &World<'a>) -> u32 {
-    let mut changes = 0;
-    for index in 0..code.insts.len() {
+    let (mut changes, mut next) = (0, 0);
+    while let Some(index) =
+        code.find(next, |inst| matches!(inst.opcode, ZEND_FETCH_CONSTANT | ZEND_DEFINED | ZEND_FETCH_CLASS_CONSTANT))
+    {
+        next = index + 1;
         let inst = &code.insts[index];
         let global = |name| persistent_constant(name?, world.is_cached);
         let value = match inst.opcode {

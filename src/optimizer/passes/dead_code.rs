@@ -4,20 +4,19 @@ use super::Function;
 use crate::ffi::zend::*;
 use crate::optimizer::analysis::fact::COUNTED;
 use crate::optimizer::analysis::ssa::{Definition, OP1, OP2, RESULT, User, Value};
-use crate::optimizer::code::{Arg, Inst};
+use crate::optimizer::code::Inst;
 use crate::optimizer::opcodes::{Access, Traits};
-use cranelift_entity::EntityRef;
 use smallvec::SmallVec;
 
 pub fn run(function: &mut Function) -> u32 {
     let is_dead = find_dead(function);
     let mut changes = 0;
-    for (index, &is_dead) in is_dead.iter().enumerate() {
-        changes += u32::from(match function.code.insts[index].opcode {
-            ZEND_NOP | ZEND_OP_DATA => false,
-            ZEND_FREE => is_dead && sweep_free(function, index),
+    for index in 0..function.code.insts.len() {
+        let (inst, is_dead) = (&function.code.insts[index], is_dead.get(index) == Some(&true));
+        changes += u32::from(match inst.opcode {
+            ZEND_FREE if is_dead => sweep_free(function, index),
             _ if is_dead => sweep(function, index),
-            _ => drop_unused_result(function, index),
+            _ => inst.result.is_temporary() && inst.can_drop_result() && drop_unused_result(function, index),
         });
     }
     changes
@@ -63,35 +62,51 @@ fn could_go(function: &Function, index: usize) -> bool {
         && owned_operands(function, index).len() <= 1
 }
 
+/// Whether an opline depends on the value in an operand. What it only overwrites, it does not.
+fn needs(inst: &Inst, position: usize) -> bool {
+    match position {
+        OP1 => inst.info().op1 != Access::Set || inst.op1.is_temporary(),
+        OP2 => inst.info().op2 != Access::Set,
+        _ => true,
+    }
+}
+
+/// Presumes dead all that could go, then revives whatever the other oplines need. Empty if nothing could go.
 fn find_dead(function: &Function) -> Vec<bool> {
     let (code, ssa) = (&*function.code, &function.analysis.ssa);
-    let mut is_dead: Vec<bool> = (0..code.insts.len()).map(|index| could_go(function, index)).collect();
-    let mut is_needed = vec![false; ssa.value_count()];
-    let mut pending: Vec<Value> = Vec::new();
-    let need_inputs = |index: usize, pending: &mut Vec<Value>| {
-        let inst = &code.insts[index];
-        // What is only overwritten is not needed.
-        pending.extend(ssa.used(index, OP1).filter(|_| inst.info().op1 != Access::Set || inst.op1.is_temporary()));
-        pending.extend(ssa.used(index, OP2).filter(|_| inst.info().op2 != Access::Set));
-        pending.extend(ssa.used(index, RESULT));
-        pending.extend(inst.info().has_op_data().then(|| ssa.used(index + 1, OP1)).flatten());
-    };
-    for index in 0..code.insts.len() {
-        if is_dead[index] || code.insts[index].opcode == ZEND_OP_DATA {
-            continue;
+    let (mut is_dead, mut candidates) = (Vec::new(), SmallVec::<[usize; 32]>::new());
+    for (index, inst) in code.insts.iter().enumerate() {
+        if (inst.has(Traits::QUIETS | Traits::OPERATOR) || inst.opcode == ZEND_FREE) && could_go(function, index) {
+            is_dead.resize(code.insts.len(), false);
+            is_dead[index] = true;
+            candidates.push(index);
         }
-        need_inputs(index, &mut pending);
-        while let Some(value) = pending.pop() {
-            if std::mem::replace(&mut is_needed[value.index()], true) {
-                continue;
+    }
+    if candidates.is_empty() {
+        return is_dead;
+    }
+    let definitions =
+        candidates.iter().flat_map(|&index| [OP1, RESULT].map(|position| ssa.defined(index, position))).flatten();
+    let is_root = |user| matches!(user, User::Opline { index, position } if !is_dead[code.owner(index)] && needs(&code.insts[index], position));
+    let mut pending: SmallVec<[Value; 32]> = definitions
+        .chain(ssa.phis.iter().map(|phi| phi.value))
+        .filter(|&value| ssa.users(value).any(is_root))
+        .collect();
+    let mut is_phi_needed = vec![false; ssa.phis.len()];
+    while let Some(value) = pending.pop() {
+        match ssa.definition(value) {
+            Definition::Phi(phi) if !std::mem::replace(&mut is_phi_needed[phi as usize], true) => {
+                pending.extend(ssa.sources(phi as usize))
             }
-            match ssa.definition(value) {
-                Definition::Phi(phi) => pending.extend(ssa.sources(phi as usize)),
-                Definition::Opline(source) if std::mem::take(&mut is_dead[source as usize]) => {
-                    need_inputs(source as usize, &mut pending)
-                }
-                _ => {}
+            Definition::Opline(source) if std::mem::take(&mut is_dead[source as usize]) => {
+                let inputs = operands(function, source as usize).chain([(source as usize, RESULT)]);
+                pending.extend(
+                    inputs
+                        .filter(|&(at, position)| needs(&code.insts[at], position))
+                        .filter_map(|(at, position)| ssa.used(at, position)),
+                );
             }
+            _ => {}
         }
     }
     is_dead
@@ -127,12 +142,10 @@ fn sweep_free(function: &mut Function, index: usize) -> bool {
 }
 
 fn drop_unused_result(function: &mut Function, index: usize) -> bool {
-    let (ssa, inst): (_, Inst) = (&function.analysis.ssa, function.code.insts[index]);
-    let is_unused = inst.can_drop_result()
-        && matches!(inst.result, Arg::Tmp(_) | Arg::Var(_))
-        && ssa
-            .defined(index, RESULT)
-            .is_some_and(|value| ssa.users(value).next().is_none() && !function.analysis.fact(value).may_be(COUNTED));
+    let ssa = &function.analysis.ssa;
+    let is_unused = ssa
+        .defined(index, RESULT)
+        .is_some_and(|value| ssa.users(value).next().is_none() && !function.analysis.fact(value).may_be(COUNTED));
     if is_unused {
         function.drop_result(index);
     }

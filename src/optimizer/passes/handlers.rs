@@ -27,7 +27,7 @@ pub fn run(function: &mut Function) -> u32 {
             ];
             let is_exact = match inst.opcode {
                 // The specialised forms neither warn of an undefined variable nor expect a destructor to throw.
-                ZEND_IS_IDENTICAL | ZEND_IS_NOT_IDENTICAL | ZEND_COUNT => {
+                ZEND_IS_IDENTICAL | ZEND_IS_NOT_IDENTICAL => {
                     typed.takes_quietly(index, OP1) && typed.takes_quietly(index, OP2)
                 }
                 ZEND_FETCH_DIM_R => types[OP2] == MAY_BE_LONG,

@@ -10,6 +10,9 @@ const MOST_STEPS: usize = 8;
 pub fn thread(code: &mut Code) -> u32 {
     let mut changes = 0;
     for index in (0..code.insts.len()).rev() {
+        if !code.insts[index].info().may_jump() {
+            continue;
+        }
         let inst = code.insts[index];
         if !matches!(inst.opcode, ZEND_JMP | ZEND_JMPZ | ZEND_JMPNZ | ZEND_JMPZ_EX | ZEND_JMPNZ_EX)
             && !inst.has(Traits::TABLE)
@@ -118,7 +121,7 @@ pub fn merge(code: &mut Code) -> u32 {
     // The next two oplines that do something.
     let (mut next, mut after) = (code.insts.len(), code.insts.len());
     for index in (0..code.insts.len()).rev() {
-        let inst = code.insts[index];
+        let inst = &code.insts[index];
         match inst.opcode {
             ZEND_NOP => continue,
             ZEND_JMP if (index + 1..=next).contains(&(inst.op1.number() as usize)) => {

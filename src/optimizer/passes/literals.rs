@@ -5,7 +5,8 @@ use crate::ffi::{Constants, Literal};
 use crate::optimizer::code::{Arg, Code};
 use crate::optimizer::opcodes::Traits;
 use crate::optimizer::opcodes::literals::{op1_width, op2_width};
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxBuildHasher;
+use smallvec::SmallVec;
 use std::hash::BuildHasher;
 
 /// Strings and floats by value; arrays and expressions only if they are the very same.
@@ -16,38 +17,46 @@ fn is_same(left: &Literal, right: &Literal) -> bool {
         && Constants::same(left.value, right.value)
 }
 
-fn fingerprint(group: &[Literal]) -> u64 {
-    let value = group[0].value;
-    let bits = match value.type_code() {
-        IS_NULL | IS_FALSE | IS_TRUE => 0,
-        _ => value.as_str().map_or(value.bits() as u64, |text| FxBuildHasher.hash_one(text.bytes())),
-    };
-    FxBuildHasher.hash_one((bits, value.type_code(), group.len()))
+/// The literals that stay, with a table of where each group of them starts.
+struct Pool<'a> {
+    literals: Vec<Literal<'a>>,
+    /// Open addressing: a group's place and width, where a width of 0 marks a free bucket.
+    buckets: SmallVec<[(u32, u32); 64]>,
 }
 
-pub fn run<'a>(code: &mut Code<'a>) -> u32 {
-    let mut kept: Vec<Literal> = Vec::with_capacity(code.literals.len());
-    let mut places = FxHashMap::<u64, u32>::with_capacity_and_hasher(code.literals.len(), FxBuildHasher);
-    let mut place = |old: &[Literal<'a>], arg: Arg, width: u32| {
+impl<'a> Pool<'a> {
+    fn place(&mut self, old: &[Literal<'a>], arg: Arg, width: u32) -> Arg {
         let Arg::Const(first) = arg else { return arg };
-        let group = &old[first as usize..][..width as usize];
-        let known = *places.entry(fingerprint(group)).or_insert(kept.len() as u32);
-        let is_known = kept
-            .get(known as usize..(known + width) as usize)
-            .is_some_and(|other| other.iter().zip(group).all(|(left, right)| is_same(left, right)));
-        if !is_known {
-            kept.extend_from_slice(group);
+        let (group, buckets) = (&old[first as usize..][..width as usize], &mut self.buckets[..]);
+        let mut at = FxBuildHasher.hash_one(Constants::fingerprint(group[0].value)) as usize;
+        loop {
+            at = (at + 1) & (buckets.len() - 1);
+            let (place, known_width) = buckets[at];
+            if known_width == 0 {
+                buckets[at] = (self.literals.len() as u32, width);
+                group.iter().for_each(|&literal| self.literals.push(literal));
+                return Arg::Const(buckets[at].0);
+            }
+            if known_width == width
+                && self.literals[place as usize..].iter().zip(group).all(|(left, right)| is_same(left, right))
+            {
+                return Arg::Const(place);
+            }
         }
-        Arg::Const(if is_known { known } else { kept.len() as u32 - width })
-    };
+    }
+}
+
+pub fn run(code: &mut Code) -> u32 {
+    let buckets = SmallVec::from_elem((0, 0), (code.literals.len() * 2 + 1).next_power_of_two());
+    let mut pool = Pool { literals: Vec::with_capacity(code.literals.len()), buckets };
     let mut tables = Vec::new();
     for index in 0..code.insts.len() {
         let inst = code.insts[index];
         if inst.op1.is_const() {
-            code.insts[index].op1 = place(&code.literals, inst.op1, op1_width(&inst));
+            code.insts[index].op1 = pool.place(&code.literals, inst.op1, op1_width(&inst));
         }
         if inst.op2.is_const() {
-            code.insts[index].op2 = place(&code.literals, inst.op2, op2_width(code, &inst));
+            code.insts[index].op2 = pool.place(&code.literals, inst.op2, op2_width(code, &inst));
         }
         if let (true, Arg::Const(literal)) = (inst.has(Traits::TABLE), code.insts[index].op2) {
             let mut table = code.tables[code.table_index(&inst).expect("a switch has its table")].clone();
@@ -57,6 +66,6 @@ pub fn run<'a>(code: &mut Code<'a>) -> u32 {
     }
     code.tables = tables;
     let before = code.source.literal_values().len();
-    code.literals = kept;
+    code.literals = pool.literals;
     before.saturating_sub(code.literals.len()) as u32
 }

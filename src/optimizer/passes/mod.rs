@@ -48,11 +48,10 @@ impl<'a> Function<'_, 'a> {
         is_candidate: impl Fn(&Inst) -> bool,
         mut change: impl FnMut(&mut Self, usize) -> Option<()>,
     ) -> u32 {
-        let mut changes = 0;
-        for index in 0..self.code.insts.len() {
-            if is_candidate(&self.code.insts[index]) && self.analysis.runs(index) {
-                changes += u32::from(change(self, index).is_some());
-            }
+        let (mut changes, mut next) = (0, 0);
+        while let Some(index) = self.code.find(next, &is_candidate) {
+            changes += u32::from(self.analysis.runs(index) && change(self, index).is_some());
+            next = index + 1;
         }
         changes
     }

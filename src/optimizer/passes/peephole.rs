@@ -6,30 +6,44 @@ use crate::optimizer::opcodes::Traits;
 use crate::optimizer::world::World;
 
 pub fn run<'a>(code: &mut Code<'a>, world: &World<'a>) -> u32 {
-    let entry_points = code.entry_points();
-    let mut changes = 0;
-    // The oplines before this one that nothing can jump past.
-    let mut run: Vec<usize> = Vec::new();
-    for index in 0..code.insts.len() {
-        if entry_points[index] {
-            run.clear();
-        }
-        let mut at = index;
-        while let Some(&before) = run
-            .last()
-            .filter(|&&before| code.insts[at].op1.is_temporary() && code.insts[before].result == code.insts[at].op1)
-        {
+    let mut entry_points = None;
+    let (mut changes, mut next) = (0, 0);
+    while let Some(mut at) = code.find(next, may_fuse) {
+        next = at + 1;
+        while may_fuse(&code.insts[at]) {
+            let is_real = |&before: &usize| !matches!(code.insts[before].opcode, ZEND_NOP | ZEND_OP_DATA);
+            let Some(before) =
+                (0..at).rev().find(is_real).filter(|&before| code.insts[before].result == code.insts[at].op1)
+            else {
+                break;
+            };
             let Some(fused) = fuse(code, world, code.insts[before], code.insts[at]) else { break };
+            if entry_points.get_or_insert_with(|| code.entry_points())[before + 1..=at].contains(&true) {
+                break;
+            }
             code.insts[at].erase();
             code.insts[before] = fused;
             (at, changes) = (before, changes + 1);
-            run.pop();
-        }
-        if !matches!(code.insts[at].opcode, ZEND_NOP | ZEND_OP_DATA) {
-            run.push(at);
         }
     }
     changes
+}
+
+fn may_fuse(inst: &Inst) -> bool {
+    inst.op1.is_temporary()
+        && matches!(
+            inst.opcode,
+            ZEND_JMPZ
+                | ZEND_JMPNZ
+                | ZEND_JMPZ_EX
+                | ZEND_JMPNZ_EX
+                | ZEND_BOOL
+                | ZEND_BOOL_NOT
+                | ZEND_QM_ASSIGN
+                | ZEND_RETURN
+                | ZEND_FREE
+                | ZEND_CONCAT
+        )
 }
 
 /// One opline that does the work of `first` and of `second`, which consumes its result as op1.

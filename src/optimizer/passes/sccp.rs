@@ -8,31 +8,43 @@ use crate::optimizer::analysis::fact::Fact;
 use crate::optimizer::analysis::ssa::{OP1, OP2, RESULT, User};
 use crate::optimizer::code::{Arg, Inst};
 use crate::optimizer::opcodes::{Access, Traits};
+use smallvec::SmallVec;
 
 pub fn run(function: &mut Function) -> u32 {
     let mut changes = 0;
-    for index in 0..function.code.insts.len() {
-        let known = |function: &Function, value: Option<_>| {
-            value.is_some_and(|value| function.analysis.fact(value).constant().is_some())
-        };
-        if known(function, function.analysis.ssa.defined(index, RESULT)) && fold(function, index).is_some() {
+    for index in touching_constants(function) {
+        if fold(function, index).is_some() {
             changes += 1;
-            continue;
-        }
-        for position in [OP1, OP2] {
-            if known(function, function.analysis.ssa.used(index, position)) && function.analysis.runs(index) {
-                changes += u32::from(substitute(function, index, position).is_some());
-            }
+        } else {
+            changes += [OP1, OP2]
+                .map(|position| u32::from(substitute(function, index, position).is_some()))
+                .iter()
+                .sum::<u32>();
         }
     }
     changes
+}
+
+/// The oplines that can run and that make or use a constant, in order.
+fn touching_constants(function: &Function) -> SmallVec<[usize; 32]> {
+    let (analysis, mut oplines) = (&function.analysis, SmallVec::new());
+    for value in analysis.constant_values() {
+        let users = analysis
+            .ssa
+            .users(value)
+            .filter_map(|user| if let User::Opline { index, .. } = user { Some(index) } else { None });
+        oplines.extend(users.chain(analysis.ssa.defining_opline(value)).filter(|&index| analysis.runs(index)));
+    }
+    oplines.sort_unstable();
+    oplines.dedup();
+    oplines
 }
 
 /// Replaces an opline by its result.
 fn fold(function: &mut Function, index: usize) -> Option<()> {
     let inst = function.code.insts[index];
     let value = function.analysis.defined(index, RESULT).constant()?;
-    let mut operands = smallvec::SmallVec::<[_; 3]>::from_slice(&[(index, OP1), (index, OP2)]);
+    let mut operands = SmallVec::<[_; 3]>::from_slice(&[(index, OP1), (index, OP2)]);
     match inst.opcode {
         ZEND_DO_ICALL => return function.replace_call(index, function.typed().folded_call(index)?),
         ZEND_FRAMELESS_ICALL_0 | ZEND_FRAMELESS_ICALL_1 | ZEND_FRAMELESS_ICALL_2 | ZEND_FRAMELESS_ICALL_3 => {
@@ -106,7 +118,8 @@ fn literal_for<'a>(function: &Function<'_, 'a>, index: usize, position: usize, v
 }
 
 fn substitute(function: &mut Function, index: usize, position: usize) -> Option<()> {
-    let value = literal_for(function, index, position, function.typed().operand(index, position).constant()?)?;
+    let known = function.analysis.fact(function.analysis.ssa.used(index, position)?).constant()?;
+    let value = literal_for(function, index, position, known)?;
     function.can_release(index, position).then(|| function.release(index, position))?;
     let literal = function.code.add_literal(value);
     function.set_operand(index, position, literal, None);

@@ -5,68 +5,74 @@ use crate::ffi::zend::*;
 use crate::optimizer::code::{Arg, Code, Inst};
 use smallvec::SmallVec;
 
-const UNPLACED: u32 = u32::MAX;
+const NONE: u32 = u32::MAX;
+const FOREVER: u32 = u32::MAX - 1;
 
 #[derive(Clone, Copy)]
 struct Temporary {
-    /// The last opline that mentions it; `None` if it keeps its slot to the end.
-    last: Option<u32>,
-    is_seen: bool,
-    is_pinned: bool,
+    /// The last opline that mentions it.
+    last: u32,
     place: u32,
     width: u32,
 }
 
-/// A rope is an array of string pointers, laid over several slots.
-fn width(inst: &Inst) -> u32 {
-    if inst.opcode == ZEND_ROPE_INIT {
-        (inst.extended * size_of::<usize>() as u32).div_ceil(size_of::<zval>() as u32)
-    } else {
-        1
-    }
-}
+type Temporaries = SmallVec<[Temporary; 32]>;
 
-fn lives(code: &Code) -> Vec<Temporary> {
-    let unseen = Temporary { last: None, is_seen: false, is_pinned: false, place: UNPLACED, width: 1 };
-    let mut temporaries = vec![unseen; (code.slot_count - code.variable_count) as usize];
+fn lives(code: &Code) -> Temporaries {
+    let mut temporaries = Temporaries::from_elem(
+        Temporary { last: NONE, place: NONE, width: 1 },
+        (code.slot_count - code.variable_count) as usize,
+    );
+    let by_slot = &mut temporaries[..];
     for (index, inst) in (0..).zip(&code.insts) {
-        for (position, arg) in inst.args().into_iter().enumerate() {
-            let Some(slot) = arg.temporary() else { continue };
-            let temporary = &mut temporaries[(slot.0 - code.variable_count) as usize];
-            let is_definition = position == 2 || position == 1 && inst.fetches_into_op2();
+        let mut mention = |arg: Arg, is_definition: bool| {
+            let Some(slot) = arg.temporary() else { return };
+            let temporary = &mut by_slot[(slot.0 - code.variable_count) as usize];
             // A `finally` runs out of order with what it must keep, and a use in dead code may have lost its definition.
-            temporary.is_pinned |= inst.opcode == ZEND_FAST_CALL || !temporary.is_seen && !is_definition;
-            temporary.width = temporary.width.max(if is_definition { width(inst) } else { 1 });
-            temporary.is_seen = true;
-            temporary.last = Some(index).filter(|_| !temporary.is_pinned);
-        }
+            let is_pinned =
+                temporary.last == FOREVER || inst.opcode == ZEND_FAST_CALL || temporary.last == NONE && !is_definition;
+            temporary.last = if is_pinned { FOREVER } else { index };
+            if inst.opcode == ZEND_ROPE_INIT && is_definition {
+                temporary.width = rope_width(inst);
+            }
+        };
+        mention(inst.op1, false);
+        mention(inst.op2, inst.fetches_into_op2());
+        mention(inst.result, true);
     }
     temporaries
 }
 
+/// A rope is an array of string pointers, laid over several slots.
+fn rope_width(init: &Inst) -> u32 {
+    (init.extended * size_of::<usize>() as u32).div_ceil(size_of::<zval>() as u32)
+}
+
 pub fn run(code: &mut Code) -> u32 {
     let (base, before) = (code.variable_count, code.slot_count);
-    let mut temporaries = lives(code);
+    let temporaries = &mut lives(code)[..];
     let mut count = 0;
     // Slots that are free again, as their place and width.
-    let mut free = SmallVec::<[(u32, u32); 16]>::new();
+    let mut free = SmallVec::new();
     for (index, inst) in (0..).zip(&mut code.insts) {
-        let mut ending = SmallVec::<[(u32, u32); 3]>::new();
-        for arg in inst.args_mut() {
-            let (Arg::Tmp(slot) | Arg::Var(slot)) = arg else { continue };
+        let mut place = |arg: &mut Arg, free: &mut SmallVec<[(u32, u32); 16]>| {
+            let (Arg::Tmp(slot) | Arg::Var(slot)) = arg else { return None };
             let temporary = &mut temporaries[(slot.0 - base) as usize];
-            if temporary.place == UNPLACED {
-                let reused = free.iter().rposition(|&(_, width)| width == temporary.width && !temporary.is_pinned);
+            if temporary.place == NONE {
+                let reused = free.iter().rposition(|&(_, width)| width == temporary.width && temporary.last != FOREVER);
                 temporary.place = reused.map_or(count, |at| free.swap_remove(at).0);
                 count = count.max(temporary.place + temporary.width);
             }
             *slot = Slot(base + temporary.place);
-            if temporary.last.take_if(|last| *last == index).is_some() {
-                ending.push((temporary.place, temporary.width));
-            }
-        }
-        // Only now: a handler may write its result before it frees its operands.
-        free.extend(ending);
+            (temporary.last == index).then(|| {
+                temporary.last = NONE;
+                (temporary.place, temporary.width)
+            })
+        };
+        // Slots are freed only afterwards: a handler may write its result before it frees its operands.
+        let (op1, op2, result) =
+            (place(&mut inst.op1, &mut free), place(&mut inst.op2, &mut free), place(&mut inst.result, &mut free));
+        op1.into_iter().chain(op2).chain(result).for_each(|ended| free.push(ended));
     }
     code.slot_count = base + count;
     before.saturating_sub(code.slot_count)

@@ -6,20 +6,25 @@
 use crate::ffi::Constants;
 use crate::ffi::zend::*;
 use crate::optimizer::code::{Arg, Code, Inst};
-use crate::optimizer::edit::Insertions;
+use crate::optimizer::edit::{Insertions, Marks};
 use crate::optimizer::opcodes::Traits;
 
-fn reachable(code: &Code) -> Vec<bool> {
-    let mut marks = vec![false; code.insts.len()];
+fn reachable(code: &Code) -> Marks {
+    let mut marks = Marks::from_elem(false, code.insts.len());
     let mut pending = smallvec::SmallVec::<[u32; 16]>::from_elem(0, 1);
     while !pending.is_empty() {
         while let Some(start) = pending.pop() {
-            for (mark, inst) in marks.iter_mut().zip(&code.insts).skip(start as usize) {
+            for (mark, inst) in marks[start as usize..].iter_mut().zip(&code.insts[start as usize..]) {
                 if std::mem::replace(mark, true) {
                     break;
                 }
-                if inst.info().may_jump() {
+                if !inst.has(Traits::JUMPS | Traits::ENDS) {
+                    continue;
+                }
+                if inst.has(Traits::TABLE) {
                     pending.extend(code.targets(inst));
+                } else if let Some(target) = inst.target() {
+                    pending.push(target);
                 }
                 if !inst.info().falls_through() {
                     break;
@@ -57,8 +62,24 @@ struct Sweeper<'s, 'a> {
 }
 
 pub fn run(code: &mut Code) -> u32 {
-    let marks = reachable(code);
+    let marks = &reachable(code)[..];
     let Some(first) = marks.iter().position(|&is_reachable| !is_reachable) else { return 0 };
+    // Most often it is only a `return` after another, which nothing pairs with.
+    let is_bare = |inst: &Inst| {
+        !inst.has_temporary() && matches!(inst.opcode, ZEND_RETURN | ZEND_VERIFY_RETURN_TYPE | ZEND_JMP | ZEND_NOP)
+    };
+    if code.insts.iter().zip(marks).skip(first).all(|(inst, &is_reachable)| is_reachable || is_bare(inst)) {
+        let dead = code
+            .insts
+            .iter_mut()
+            .zip(marks)
+            .skip(first)
+            .filter(|(inst, is_reachable)| !**is_reachable && inst.opcode != ZEND_NOP);
+        return dead.fold(0, |count, (inst, _)| {
+            inst.erase();
+            count + 1
+        });
+    }
     let count_real = |insts: &[Inst]| insts.iter().filter(|inst| inst.opcode != ZEND_NOP).count() as u32;
     let (before, last) = (count_real(&code.insts[first..]), code.insts[code.insts.len() - 1]);
 
@@ -67,19 +88,28 @@ pub fn run(code: &mut Code) -> u32 {
     for (index, &is_reachable) in marks.iter().enumerate() {
         if is_reachable { sweeper.keep(index) } else { sweeper.remove(index) }
     }
-    let mut insertions = sweeper.insertions;
+    let insertions = sweeper.insertions;
+    code.insert(insertions);
     // No stand-in may look as if control could run off the end.
     if code.insts.iter().rfind(|inst| inst.opcode != ZEND_NOP).is_some_and(|inst| inst.info().falls_through()) {
         let opcode = if code.source.has_flag(ZEND_ACC_GENERATOR) { ZEND_GENERATOR_RETURN } else { ZEND_RETURN };
-        insertions.push((marks.len(), last.unary(opcode, code.add_literal(Constants::null()), Arg::NONE)));
+        let null = code.add_literal(Constants::null());
+        code.insts.push(last.unary(opcode, null, Arg::NONE));
     }
-    code.insert(insertions);
     before.saturating_sub(count_real(&code.insts[first..]))
 }
 
 impl Sweeper<'_, '_> {
     fn keep(&mut self, index: usize) {
-        let inst = self.code.insts[index];
+        let inst = &self.code.insts[index];
+        if inst.has(Traits::OPENS_CALL) {
+            self.calls.push(true);
+        } else if inst.has(Traits::ENDS_CALL) {
+            self.calls.pop();
+        }
+        if !inst.has_temporary() {
+            return;
+        }
         inst.consumed().filter_map(Arg::slot).for_each(|slot| self.temporaries[slot.index()] = Temporary::Unused);
         for slot in inst.produced() {
             if let Temporary::Redefined(stand_in) =
@@ -87,11 +117,6 @@ impl Sweeper<'_, '_> {
             {
                 self.code.insts[stand_in].erase();
             }
-        }
-        if inst.has(Traits::OPENS_CALL) {
-            self.calls.push(true);
-        } else if inst.has(Traits::ENDS_CALL) {
-            self.calls.pop();
         }
     }
 

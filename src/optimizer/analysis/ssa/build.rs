@@ -120,6 +120,7 @@ impl Builder<'_, '_> {
         self.hidden.push((slot, std::mem::replace(&mut self.current[slot.index()], value.into())));
     }
 
+    #[inline(always)]
     fn name_use(&mut self, index: usize, position: usize, slot: Option<Slot>) {
         if let Some(slot) = slot.filter(|slot| slot.0 >= self.first_tracked) {
             let value = self.read(slot);
@@ -137,27 +138,37 @@ impl Builder<'_, '_> {
             if self.probe == Some(index) && self.first_tracked == 0 {
                 self.ssa.probed = (0..code.variable_count).map(|slot| self.read(Slot(slot))).collect();
             }
-            let inst = &code.insts[index];
-            let info = inst.info();
-            // The data is read before its owner writes.
-            if info.has_op_data() {
-                self.name_use(index + 1, OP1, code.insts[index + 1].op1.slot());
-            }
-            if inst.opcode != ZEND_OP_DATA {
-                self.name_use(index, OP1, inst.op1.slot());
-            }
-            self.name_use(index, OP2, inst.op2.slot().filter(|_| inst.op2.is_variable() || !inst.fetches_into_op2()));
-            if info.has(Traits::EXTENDS) || inst.opcode == ZEND_CATCH {
-                self.name_use(index, RESULT, inst.result.slot());
-            }
-            for (position, slot) in written(code, index).into_iter().enumerate() {
-                if let Some(slot) = slot.filter(|slot| slot.0 >= self.first_tracked) {
-                    let definition = Definition::Opline(index as u32);
-                    let value = self.ssa.values.push(ValueData { slot, definition, first_use: None.into() });
-                    self.ssa.definitions[index][position] = value.into();
-                    self.make_current(slot, value);
-                }
-            }
+            self.name_opline(index);
+        }
+    }
+
+    fn name_opline(&mut self, index: usize) {
+        let (code, inst) = (self.code, &self.code.insts[index]);
+        let info = inst.info();
+        // The data is read before its owner writes.
+        if info.has_op_data() {
+            self.name_use(index + 1, OP1, code.insts[index + 1].op1.slot());
+        }
+        if inst.opcode != ZEND_OP_DATA {
+            self.name_use(index, OP1, inst.op1.slot());
+        }
+        self.name_use(index, OP2, inst.op2.slot().filter(|_| inst.op2.is_variable() || !inst.fetches_into_op2()));
+        if info.has(Traits::EXTENDS) || inst.opcode == ZEND_CATCH {
+            self.name_use(index, RESULT, inst.result.slot());
+        }
+        let [op1, op2, result] = written(code, index);
+        self.name_definition(index, OP1, op1);
+        self.name_definition(index, OP2, op2);
+        self.name_definition(index, RESULT, result);
+    }
+
+    #[inline(always)]
+    fn name_definition(&mut self, index: usize, position: usize, slot: Option<Slot>) {
+        if let Some(slot) = slot.filter(|slot| slot.0 >= self.first_tracked) {
+            let definition = Definition::Opline(index as u32);
+            let value = self.ssa.values.push(ValueData { slot, definition, first_use: None.into() });
+            self.ssa.definitions[index][position] = value.into();
+            self.make_current(slot, value);
         }
     }
 

@@ -9,8 +9,8 @@ use crate::optimizer::analysis::dominators::Dominators;
 use crate::optimizer::analysis::lists::Lists;
 use crate::optimizer::analysis::liveness::{LiveTemporaries, LiveVariables};
 use crate::optimizer::code::{Arg, Code};
-use crate::optimizer::opcodes::Traits;
 use cranelift_entity::EntityRef;
+use smallvec::SmallVec;
 
 /// Deep nests over many variables need quadratically many phis. Past this much work, variables go untracked.
 const WORK_PER_OPLINE: usize = 64;
@@ -26,6 +26,7 @@ pub struct Placer<'p, 'a> {
 }
 
 /// The slots that an opline gives a new value, by position.
+#[inline(always)]
 pub fn written(code: &Code, index: usize) -> [Option<Slot>; 3] {
     let inst = &code.insts[index];
     let op1 = match inst.op1 {
@@ -43,18 +44,13 @@ impl Placer<'_, '_> {
     /// A temporary with several definitions gets a phi at each join where it is live.
     pub fn temporaries(&self, placed: &mut Vec<Placement>) {
         let (code, cfg) = (self.code, self.cfg);
-        let mut counts = vec![0u8; code.slot_count as usize];
+        let counts = &mut SmallVec::<[u8; 128]>::from_elem(0, code.slot_count as usize)[..];
         let mut has_repeat = false;
-        for inst in &code.insts {
-            let checked = inst.op1.temporary().filter(|_| inst.opcode == ZEND_VERIFY_RETURN_TYPE);
-            let fetched = inst.op2.temporary().filter(|_| inst.fetches_into_op2());
-            if let Some(slot) = inst.result.temporary().or(checked) {
-                // Extending an array or checking a value does not start another one.
-                let is_new = checked.is_none() && !inst.has(Traits::EXTENDS);
-                counts[slot.index()] = counts[slot.index()].saturating_add(u8::from(is_new));
+        for inst in code.insts.iter().filter(|inst| inst.result.is_temporary() || inst.fetches_into_op2()) {
+            for slot in inst.produced() {
+                counts[slot.index()] = counts[slot.index()].saturating_add(1);
                 has_repeat |= counts[slot.index()] > 1;
             }
-            fetched.into_iter().for_each(|slot| counts[slot.index()] = counts[slot.index()].saturating_add(1));
         }
         if !has_repeat {
             return;
@@ -75,7 +71,7 @@ impl Placer<'_, '_> {
         let is_live = |block, slot| live.as_ref().is_none_or(|live| live.is_live_in(block, slot));
 
         let mut writes = self.writes();
-        let mut placed = Vec::new();
+        let mut placed = Vec::with_capacity(cfg.block_count() * 2);
         if !code.tries.is_empty() {
             let (volatile, resumptions) = (self.volatile_variables(), self.resumptions());
             budget = budget.checked_sub(volatile.len() * resumptions.len())?;
@@ -90,7 +86,7 @@ impl Placer<'_, '_> {
         if !writes.is_empty() {
             writes.sort_unstable();
             let frontiers = self.frontiers(&mut budget)?;
-            let (mut visited, mut pending) = (vec![None; cfg.block_count()], Vec::new());
+            let (mut visited, mut pending) = (vec![None; cfg.block_count()], SmallVec::<[Block; 32]>::new());
             for writes in writes.chunk_by(|left, right| left.0 == right.0) {
                 let slot = writes[0].0;
                 pending.extend(writes.iter().map(|&(_, block)| block));
@@ -121,9 +117,9 @@ impl Placer<'_, '_> {
 
     /// Outside the entry block, which dominates every join.
     fn writes(&self) -> Vec<(Slot, Block)> {
-        let mut writes = Vec::new();
+        let mut writes = Vec::with_capacity(self.code.insts.len() / 2);
         for &block in &self.cfg.reverse_postorder()[1..] {
-            for index in self.cfg.oplines(block) {
+            for index in self.cfg.oplines(block).filter(|&index| self.code.insts[index as usize].has_variable()) {
                 let variables = written(self.code, index as usize)
                     .into_iter()
                     .flatten()
@@ -135,7 +131,7 @@ impl Placer<'_, '_> {
     }
 
     fn frontiers(&self, budget: &mut usize) -> Option<Lists<Block>> {
-        let mut pairs = Vec::new();
+        let mut pairs = Vec::with_capacity(self.cfg.block_count() * 2);
         let mut last_join = vec![None; self.cfg.block_count()];
         for &join in self.cfg.reverse_postorder() {
             for &(mut block) in self.cfg.predecessors(join) {

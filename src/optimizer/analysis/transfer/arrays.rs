@@ -22,13 +22,14 @@ impl<'a> Typed<'_, 'a> {
         let types =
             MAY_BE_ARRAY | COUNTED | old_types | value.as_element() | key.map_or(MAY_BE_ARRAY_KEY_LONG, key_types);
         let follow = || {
-            let is_whole =
-                value.constant().is_some() && array.is_none_or(|array| matches!(array.detail, Detail::Value(_)));
+            // An array that holds NAN is identical to itself, but not to a copy.
+            let element = value.constant().filter(|value| !value.as_float().is_some_and(f64::is_nan));
+            let is_whole = element.is_some() && array.is_none_or(|array| matches!(array.detail, Detail::Value(_)));
             (is_whole || wants_shapes && !value.may_be(MAY_BE_REF)).then_some(())?;
             let is_small = |old: &Zval| old.as_literal_array().is_some_and(|old| old.count() < LARGEST_FOLLOWED);
             let old = if let Some(array) = array { Some(array.shape().filter(is_small)?) } else { None };
             let key = if let Some(key) = key { Some(key.constant()?) } else { None };
-            let new = self.world.constants.with_element(old, key, value.constant().unwrap_or(Constants::unknown()))?;
+            let new = self.world.constants.with_element(old, key, element.unwrap_or(Constants::unknown()))?;
             Some(if is_whole { Detail::Value(new) } else { Detail::Shape(new) })
         };
         Fact { types, detail: follow().unwrap_or(Detail::None) }

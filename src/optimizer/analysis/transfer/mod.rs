@@ -14,12 +14,10 @@ use crate::optimizer::opcodes::Traits;
 impl<'a> Typed<'_, 'a> {
     /// The fact about the value that the opline defines at `position`.
     pub(super) fn transfer(self, index: usize, position: usize, wants_shapes: bool) -> Fact<'a> {
-        let ssa = &self.analysis.ssa;
-        if [OP1, OP2, RESULT]
-            .into_iter()
-            .filter_map(|position| ssa.used(index, position))
-            .any(|value| self.analysis.fact(value).is_nothing())
-        {
+        let is_nothing = |position| {
+            self.analysis.ssa.used(index, position).is_some_and(|value| self.analysis.fact(value).is_nothing())
+        };
+        if is_nothing(OP1) || is_nothing(OP2) || is_nothing(RESULT) {
             return Fact::NOTHING;
         }
         match position {

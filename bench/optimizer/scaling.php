@@ -1,0 +1,67 @@
+<?php
+// How the optimizer's time and memory grow with a function's size.
+// usage: php -d extension=tusk -d tusk.jit=off bench/optimizer/scaling.php [oplines...]
+
+declare(strict_types=1);
+
+const ROUNDS = 5;
+/** PHP's parser gives up not far beyond this. */
+const DEEPEST = 1000;
+
+/** Each shape gives the body of `function ($a, $b)` for a number of repeats. */
+function shapes(): array
+{
+    $repeat = fn(int $count, callable $text): string => implode("\n", array_map($text, range(1, $count)));
+    $nest = fn(int $i): string => $i % 2 ? "if (\$a > \$x + $i) { \$x = (\$x + $i) % 77;" : "while (\$x < \$a - $i) { \$x += 2;";
+    return [
+        'straight' => fn(int $n): string => '$x = 1;'
+            . $repeat($n, fn(int $i): string => "\$x = (\$x * $i + \$a) % 1000; \$b[$i] = 'n' . \$x;") . 'return $b;',
+        'branches' => fn(int $n): string => '$x = 0;'
+            . $repeat($n, fn(int $i): string => "if (\$a > $i && \$b) { \$x += $i; } else { \$x = \$x ?: 1; }") . 'return $x;',
+        'nested' => fn(int $n): string => '$x = 0;' . implode('', array_map(
+            fn(array $levels): string => implode("\n", array_map($nest, $levels)) . str_repeat(' $b[] = $x; }', count($levels)),
+            array_chunk(range(1, $n), DEEPEST),
+        )) . 'return $b;',
+        'variables' => fn(int $n): string => '$v0 = $a;'
+            . $repeat($n, fn(int $i): string => "\$v$i = \$v" . ($i - 1) . " + 1; if (\$b[$i]) { \$v$i *= 2; \$b[0] = \$v" . intdiv($i, 2) . '; }')
+            . "return \$v$n;",
+        'match' => fn(int $n): string => 'return match ($a) {'
+            . $repeat($n, fn(int $i): string => "$i => \$b[$i] + $i,") . '};',
+    ];
+}
+
+/** Compiles a file in a fresh process. Returns its oplines, the optimizer's milliseconds, and the peak memory in KB. */
+function measure(string $file, bool $optimize): array
+{
+    $arguments = explode("\0", file_get_contents('/proc/self/cmdline'));
+    $php = array_slice($arguments, 0, array_search($_SERVER['argv'][0], $arguments, true));
+    $probe = 'require $argv[1]; echo json_encode([tusk_status()["optimizer"], getrusage()["ru_maxrss"]]);';
+    $settings = ['-d', 'opcache.enable=0', '-d', 'memory_limit=-1', '-d', 'tusk.optimizer=' . (int) $optimize];
+    $process = proc_open([...$php, ...$settings, '-r', $probe, $file], [1 => ['pipe', 'w']], $pipes);
+    [$status, $memory] = json_decode(stream_get_contents($pipes[1]), true, flags: JSON_THROW_ON_ERROR);
+    proc_close($process);
+    if ($status['skipped']) {
+        throw new RuntimeException('the function was skipped');
+    }
+    return [$status['oplines_before'], $status['time_ms'], $memory];
+}
+
+function write(string $file, callable $shape, int $repeats): void
+{
+    file_put_contents($file, "<?php function generated(int \$a, array \$b) {\n" . $shape($repeats) . '}');
+}
+
+$sizes = array_map('intval', array_slice($argv, 1)) ?: [5_000, 50_000];
+$file = tempnam(sys_get_temp_dir(), 'tusk');
+printf("%-10s %8s %8s %10s %12s\n", 'shape', 'oplines', 'ms', 'µs/opline', 'bytes/opline');
+foreach (shapes() as $name => $shape) {
+    write($file, $shape, 100);
+    $perRepeat = measure($file, true)[0] / 100;
+    foreach ($sizes as $size) {
+        write($file, $shape, (int) ceil($size / $perRepeat));
+        [$oplines, $time, $memory] = min(array_map(fn(): array => measure($file, true), range(1, ROUNDS)));
+        $extra = max(0, $memory - measure($file, false)[2]) * 1024;
+        printf("%-10s %8d %8.1f %9.2f %12d\n", $name, $oplines, $time, $time * 1000 / $oplines, intdiv($extra, $oplines));
+    }
+}
+unlink($file);
