@@ -11,9 +11,10 @@ const SHIM: &str = "src/ffi/shim";
 
 fn php_config(option: &str) -> String {
     let program = env::var("PHP_CONFIG").unwrap_or_else(|_| "php-config".into());
-    let output = Command::new(&program).arg(option).output().unwrap_or_else(|error| {
-        panic!("cannot run {program} ({error}): install php-dev, or set PHP_CONFIG")
-    });
+    let output = Command::new(&program)
+        .arg(option)
+        .output()
+        .unwrap_or_else(|error| panic!("cannot run {program} ({error}): install php-dev, or set PHP_CONFIG"));
     String::from_utf8_lossy(&output.stdout).trim().to_owned()
 }
 

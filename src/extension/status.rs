@@ -65,6 +65,7 @@ fn jit_fields(status: &jit::Status) -> Fields {
         ("failed", Count(status.failed)),
         ("failures", occurrences(&status.failures)),
         ("side_exits", Count(status.side_exits)),
+        ("native_entries", Count(status.native_entries)),
         ("code_bytes", Count(status.code_bytes)),
         ("buffer_size", Count(status.buffer_size)),
         ("time_ms", Nanoseconds(status.time_ns)),

@@ -24,3 +24,13 @@ pub mod ini;
 pub mod registry;
 pub mod unit;
 pub mod workers;
+
+mod callable;
+mod class;
+pub mod engine;
+pub mod layout;
+mod live_value;
+
+pub use callable::{Callable, DeclaredType, RequestPointer};
+pub use class::{Class, Found, Property};
+pub use live_value::{ArrayKey, LiveArray, LiveFrame};

@@ -35,6 +35,10 @@ pub enum Operand<'a> {
 }
 
 impl Operand<'_> {
+    pub fn is_used(self) -> bool {
+        !matches!(self, Self::Unused(_))
+    }
+
     pub fn slot(self) -> Option<Slot> {
         match self {
             Self::Tmp(slot) | Self::Var(slot) | Self::Cv(slot) => Some(slot),
@@ -48,6 +52,13 @@ impl Operand<'_> {
 pub struct Op<'a>(&'a sys::zend_op);
 
 impl<'a> Op<'a> {
+    /// # Safety
+    /// `address` is that of an opline that stays alive for `'a`.
+    pub unsafe fn at(address: usize) -> Self {
+        // SAFETY: the caller's promise.
+        Self(unsafe { &*(address as *const sys::zend_op) })
+    }
+
     pub fn raw(self) -> &'a sys::zend_op {
         self.0
     }

@@ -18,6 +18,11 @@ impl<'a> Str<'a> {
         ptr::from_ref(self.0).cast_mut()
     }
 
+    /// `None` until the engine has needed it.
+    pub fn known_hash(self) -> Option<u64> {
+        (self.0.h != 0).then_some(self.0.h)
+    }
+
     pub fn bytes(self) -> &'a [u8] {
         // SAFETY: `len` bytes follow the header.
         unsafe { slice::from_raw_parts(self.0.val.as_ptr().cast(), self.0.len) }

@@ -57,6 +57,8 @@ pub struct Status {
     pub failed: u64,
     /// Times that native code gave control back to the interpreter at a guard.
     pub side_exits: u64,
+    /// Times that the interpreter entered native code; counted only under `verify`.
+    pub native_entries: u64,
     pub code_bytes: u64,
     pub buffer_size: u64,
     pub time_ns: u64,

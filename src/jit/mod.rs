@@ -1,38 +1,125 @@
-//! The JIT compiler's face to the extension. The back end is not written yet: `start` says so.
+//! The JIT compiler: `profile` → `region` → `ir` and `passes` → `x64`, with `runtime` and the `arena`.
 
+mod arena;
+mod compile;
 mod config;
+mod decline;
+mod dump;
+mod entry;
+mod ir;
+mod passes;
+mod profile;
+mod region;
+mod runtime;
+mod trigger;
+mod types;
+mod x64;
 
-use crate::ffi::OpArray;
 pub use config::{Config, Dumps, Mode, Residence, Status, Trigger};
 
+use crate::ffi::{OpArray, engine};
+use arena::Arena;
+use decline::Decline;
+use entry::Role;
+use profile::Record;
+use runtime::state::{self, Jit, jit, started};
+use std::sync::atomic::Ordering::Relaxed;
+
 /// Maps the code arena. Call once, before workers fork; the error says why there is no JIT.
-pub fn start(_config: Config) -> Result<(), String> {
-    Err("this build has no back end".into())
+pub fn start(config: Config) -> Result<(), String> {
+    if let Some(feature) = x64::missing_feature() {
+        return Err(format!("this processor lacks {feature}"));
+    }
+    engine::locate_globals();
+    let refused = |error| format!("the system refused memory for its code ({error})");
+    let arena = Arena::new(config.buffer_size).map_err(refused)?;
+    let (routines, code) = x64::Routines::assemble(&arena);
+    arena.install_routines(&code).map_err(refused)?;
+    if config.perf_map {
+        dump::write_perf_map(&format!("{:x} {:x} tusk routines\n", arena.routines, code.len()));
+    }
+    runtime::install_hooks();
+    state::publish(Jit {
+        mode: config.mode.into(),
+        config,
+        arena,
+        routines,
+        halt_op: engine::halt_op_address(),
+        scripts_are_read_only: engine::protects_shared_scripts(),
+        pinned: Default::default(),
+    });
+    Ok(())
 }
 
 /// Sets the mode of the current request; `None` stops native code, also where it is running.
-pub fn set_mode(_mode: Option<Mode>) {}
+pub fn set_mode(mode: Option<Mode>) {
+    let Some(jit) = started() else { return };
+    jit.mode.set(mode.unwrap_or(jit.config.mode));
+    if jit.arena.process.enabled.swap(mode.is_some(), Relaxed) && mode.is_none() {
+        engine::raise_interrupt();
+    }
+}
 
 /// Whether `adopt` has seen the script whose top-level code is `main`.
-pub fn is_adopted(_main: OpArray) -> bool {
-    false
+pub fn is_adopted(main: OpArray) -> bool {
+    started().is_some() && entry::residence(main).is_some()
 }
 
 /// Starts counting, or compiles, a newly loaded script's functions. Its top-level code comes last.
-pub fn adopt(_functions: &[OpArray], _residence: Residence) {}
+pub fn adopt(functions: &[OpArray], residence: Residence) {
+    if started().is_some() {
+        trigger::adopt(functions, residence);
+    }
+}
 
 /// Leaves a function to the interpreter from now on.
-pub fn exclude(_function: OpArray) {}
+pub fn exclude(function: OpArray) {
+    if let Some(record) = started().and_then(|_| Record::of(function)) {
+        record.is_excluded.store(true, Relaxed);
+        entry::all(function)
+            .into_iter()
+            .for_each(|index| entry::set_role(function.op(index), Role::Idle, record.residence()));
+    }
+}
 
 /// Drops the code of a private function whose oplines are about to be freed.
-pub fn forget(_function: OpArray) {}
+pub fn forget(function: OpArray) {
+    if let Some(jit) = started() {
+        Record::forget(jit.arena.space(Residence::Private), function);
+    }
+}
 
 /// Call when the request's last PHP code has run, while its heap still exists.
-pub fn end_request() {}
+pub fn end_request() {
+    let Some(jit) = started() else { return };
+    jit.unpin();
+    jit.arena.space(Residence::Private).empty();
+    jit.arena.forget_memos();
+    jit.arena.pool.first_request_is_over.store(true, Relaxed);
+}
 
 /// Empties the shared arena after opcache has restarted. Code below `first_free` was preloaded and lives on.
-pub fn reset_shared(_first_free: usize) {}
+pub fn reset_shared(first_free: usize) {
+    let Some(jit) = started() else { return };
+    let space = jit.arena.space(Residence::Shared);
+    Record::preloaded_oplines(space, first_free).for_each(|op| trigger::uninstall(op, Residence::Shared));
+    space.empty();
+}
 
 pub fn status() -> Status {
-    Status::default()
+    let Some(jit) = started() else { return Status::default() };
+    let pool = jit.arena.pool;
+    let declined = Decline::ALL.map(|decline| (decline, pool.declined[decline as usize].load(Relaxed)));
+    let declined = declined.into_iter().filter(|&(_, count)| count != 0);
+    Status {
+        compiled: pool.compiled.load(Relaxed),
+        failed: declined.clone().map(|(_, count)| count).sum(),
+        side_exits: pool.side_exits.load(Relaxed),
+        native_entries: pool.native_entries.load(Relaxed),
+        code_bytes: pool.code_bytes.load(Relaxed),
+        buffer_size: jit.config.buffer_size as u64,
+        time_ns: pool.time_ns.load(Relaxed),
+        failures: declined.clone().map(|(decline, count)| (decline.name(), count)).collect(),
+        notes: declined.filter_map(|(decline, _)| decline.note()).map(str::to_owned).collect(),
+    }
 }

@@ -1,1 +1,175 @@
 #include "wrapper.h"
+
+zend_executor_globals *tusk_executor_globals(void)
+{
+	return (zend_executor_globals *) ((char *) &EG(exception) - offsetof(zend_executor_globals, exception));
+}
+
+void *tusk_map_base_address(void)
+{
+	return &CG(map_ptr_base);
+}
+
+bool tusk_calls_are_watched(void)
+{
+	return ZEND_OBSERVER_ENABLED || zend_execute_ex != execute_ex || zend_execute_internal;
+}
+
+bool tusk_string_is_index(const zend_string *string, zend_ulong *index)
+{
+	return ZEND_HANDLE_NUMERIC_STR(ZSTR_VAL(string), ZSTR_LEN(string), *index);
+}
+
+void *tusk_heap_allocate(size_t size)
+{
+	return emalloc(size);
+}
+
+void tusk_heap_free(void *block)
+{
+	efree(block);
+}
+
+zend_string *tusk_string_allocate(size_t length)
+{
+	return zend_string_alloc(length, 0);
+}
+
+zend_string *tusk_string_grow(zend_string *string, size_t length)
+{
+	return zend_string_extend(string, length, 0);
+}
+
+/* An object with standard handlers, whose properties the caller fills. */
+zend_object *tusk_object_allocate(zend_class_entry *class_entry, size_t size)
+{
+	zend_object *object = emalloc(size);
+	zend_object_std_init(object, class_entry);
+	object->handlers = &std_object_handlers;
+	return object;
+}
+
+/* Any non-null pointer where there are no properties; null until this request has evaluated the defaults. */
+zval *tusk_object_defaults(zend_class_entry *class_entry)
+{
+	uint32_t flags = class_entry->ce_flags;
+	if (!(flags & ZEND_ACC_CONSTANTS_UPDATED) && ZEND_MAP_PTR(class_entry->mutable_data)) {
+		zend_class_mutable_data *data = ZEND_MAP_PTR_GET_IMM(class_entry->mutable_data);
+		flags = data ? data->ce_flags : 0;
+	}
+	if (!(flags & ZEND_ACC_CONSTANTS_UPDATED)) {
+		return NULL;
+	}
+	return class_entry->default_properties_count ? CE_DEFAULT_PROPERTIES_TABLE(class_entry) : &EG(uninitialized_zval);
+}
+
+/* The reference in a dying object's property is no longer bound by that property's type. */
+void tusk_object_untype_reference(zend_object *object, zval *property)
+{
+	zend_property_info *info = zend_get_typed_property_info_for_slot(object, property);
+	if (info) {
+		ZEND_REF_DEL_TYPE_SOURCE(Z_REF_P(property), info);
+	}
+}
+
+void **tusk_run_time_cache(zend_op_array *function)
+{
+	if (!RUN_TIME_CACHE(function)) {
+		zend_init_func_run_time_cache(function);
+	}
+	return RUN_TIME_CACHE(function);
+}
+
+void tusk_frame_pop(zend_execute_data *frame)
+{
+	zend_vm_stack_free_call_frame(frame);
+}
+
+/* The order of the two kinds of extra arguments shows in destructors, and depends on who called. */
+void tusk_frame_free_extras(zend_execute_data *frame)
+{
+	uint32_t info = ZEND_CALL_INFO(frame);
+	if (info & ZEND_CALL_HAS_SYMBOL_TABLE) {
+		zend_clean_and_cache_symbol_table(frame->symbol_table);
+	}
+	if (info & ZEND_CALL_TOP) {
+		zend_vm_stack_free_extra_args_ex(info, frame);
+	}
+	if (info & ZEND_CALL_HAS_EXTRA_NAMED_PARAMS) {
+		zend_free_extra_named_params(frame->extra_named_params);
+	}
+	if (!(info & ZEND_CALL_TOP)) {
+		zend_vm_stack_free_extra_args_ex(info, frame);
+	}
+}
+
+/* Makes a bitwise copy of a function one of the owners of its oplines; destroy_op_array() undoes it. */
+void tusk_function_pin(zend_op_array *copy)
+{
+	copy->fn_flags &= ~ZEND_ACC_HEAP_RT_CACHE;
+	++*copy->refcount;
+	zend_string_addref(copy->function_name);
+}
+
+/* The array has room and lacks the key. The element is null. */
+void tusk_array_add_key(zend_array *array, zend_string *key)
+{
+	_zend_hash_append(array, key, &EG(uninitialized_zval));
+}
+
+bool tusk_object_casts_plainly(const zend_object *object)
+{
+	return object->handlers->cast_object == zend_std_cast_object_tostring;
+}
+
+/* Frees an object whose properties are released, and puts its id on the store's free list. */
+void tusk_object_free(zend_object *object)
+{
+	uint32_t handle = object->handle;
+	efree(object);
+	SET_OBJ_BUCKET_NUMBER(EG(objects_store).object_buckets[handle], EG(objects_store).free_list_head);
+	EG(objects_store).free_list_head = handle;
+}
+
+void tusk_serve_interrupt(zend_execute_data *frame)
+{
+	const zend_op *next = frame->opline;
+	zend_atomic_bool_store_ex(&EG(vm_interrupt), false);
+	if (zend_atomic_bool_load_ex(&EG(timed_out))) {
+		zend_timeout();
+	}
+	if (zend_interrupt_function) {
+		zend_interrupt_function(frame);
+	}
+	/* Exception handling frees the result of an opline that has not run, unless that result is being built up. */
+	bool builds = next->opcode == ZEND_ADD_ARRAY_ELEMENT || next->opcode == ZEND_ADD_ARRAY_UNPACK
+		|| next->opcode == ZEND_ROPE_INIT || next->opcode == ZEND_ROPE_ADD;
+	if (EG(exception) && (next->result_type & (IS_TMP_VAR | IS_VAR)) && !builds) {
+		ZVAL_UNDEF(ZEND_CALL_VAR(frame, next->result.var));
+	}
+}
+
+void tusk_raise_interrupt(void)
+{
+	if (EG(current_execute_data)) {
+		zend_atomic_bool_store_ex(&EG(vm_interrupt), true);
+	}
+}
+
+/* Otherwise the end of a request drops its whole heap at once. */
+bool tusk_frees_one_by_one(void)
+{
+	return ZEND_DEBUG || !is_zend_mm();
+}
+
+/* Whether a fiber is running on a stack that the compiler might overflow. */
+bool tusk_stack_is_small(void)
+{
+	return EG(active_fiber) && (size_t) EG(fiber_stack_size) < 256 * 1024;
+}
+
+bool tusk_protects_shared_scripts(void)
+{
+	zend_ini_entry *setting = zend_hash_str_find_ptr(EG(ini_directives), ZEND_STRL("opcache.protect_memory"));
+	return setting && setting->value && zend_ini_parse_bool(setting->value);
+}

@@ -1,1 +1,27 @@
 /* Macros and inline functions that native code's slow paths need. */
+
+zend_executor_globals *tusk_executor_globals(void);
+void *tusk_map_base_address(void);
+bool tusk_calls_are_watched(void);
+bool tusk_string_is_index(const zend_string *string, zend_ulong *index);
+
+void *tusk_heap_allocate(size_t size);
+void tusk_heap_free(void *block);
+zend_string *tusk_string_allocate(size_t length);
+zend_string *tusk_string_grow(zend_string *string, size_t length);
+zend_object *tusk_object_allocate(zend_class_entry *class_entry, size_t size);
+zval *tusk_object_defaults(zend_class_entry *class_entry);
+void tusk_object_untype_reference(zend_object *object, zval *property);
+
+void **tusk_run_time_cache(zend_op_array *function);
+void tusk_frame_pop(zend_execute_data *frame);
+void tusk_frame_free_extras(zend_execute_data *frame);
+void tusk_function_pin(zend_op_array *copy);
+void tusk_array_add_key(zend_array *array, zend_string *key);
+bool tusk_object_casts_plainly(const zend_object *object);
+void tusk_object_free(zend_object *object);
+void tusk_serve_interrupt(zend_execute_data *frame);
+void tusk_raise_interrupt(void);
+bool tusk_frees_one_by_one(void);
+bool tusk_stack_is_small(void);
+bool tusk_protects_shared_scripts(void);

@@ -1,0 +1,210 @@
+//! Functions as their callers see them: signature, flags and frame size.
+
+use super::{Class, OpArray, Str, engine, layout, sys};
+use std::{ptr, slice};
+
+/// A user function or a builtin. Only the fields that both have are read through this view.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Callable(*const sys::zend_function);
+
+/// Where a function keeps a pointer that each request sets anew.
+pub enum RequestPointer {
+    /// In the request's table, this many bytes from its base.
+    InTable(i32),
+    /// In the function itself.
+    InPlace,
+}
+
+impl RequestPointer {
+    /// Set in the field where it holds an offset.
+    pub const OFFSET_BIT: usize = 1;
+
+    fn of(field: usize) -> Self {
+        if field & Self::OFFSET_BIT == 0 { Self::InPlace } else { Self::InTable(field as i32) }
+    }
+}
+
+macro_rules! common {
+    ($callable:expr, $field:ident) => {
+        // SAFETY: a `Callable` is alive, and every kind of function starts with the common fields.
+        unsafe { (*$callable.0).common.$field }
+    };
+}
+
+impl Callable {
+    /// # Safety
+    /// `address` is that of a function that lives while the view is used.
+    pub unsafe fn at(address: usize) -> Self {
+        Self(address as *const sys::zend_function)
+    }
+
+    pub fn address(self) -> usize {
+        self.0.addr()
+    }
+
+    pub fn flags(self) -> u32 {
+        common!(self, fn_flags)
+    }
+
+    pub fn has_flag(self, flags: u32) -> bool {
+        self.flags() & flags != 0
+    }
+
+    /// Whether the engine has more to do for a call than to run it.
+    pub fn has_call_notice(self) -> bool {
+        self.has_flag(sys::ZEND_ACC_DEPRECATED | engine::ACC_NODISCARD | sys::ZEND_ACC_CALL_VIA_TRAMPOLINE)
+    }
+
+    pub fn name(self) -> Option<Str<'static>> {
+        let name = common!(self, function_name);
+        // SAFETY: a name lives as long as its function.
+        (!name.is_null()).then(|| unsafe { Str::from_raw(name) })
+    }
+
+    pub fn scope_address(self) -> usize {
+        common!(self, scope).addr()
+    }
+
+    /// `None` also where the class is not linked yet.
+    pub fn scope(self) -> Option<Class> {
+        let address = self.scope_address();
+        // SAFETY: a function's scope outlives it.
+        unsafe { Class::from_address(address) }
+    }
+
+    pub fn code(self) -> Option<OpArray<'static>> {
+        let is_user = u32::from(common!(self, type_)) != sys::ZEND_INTERNAL_FUNCTION;
+        // SAFETY: every function that is not internal is an op_array.
+        is_user.then(|| unsafe { OpArray::from_raw(self.0.cast()) })
+    }
+
+    /// Whether every request of every worker finds it at this address.
+    pub fn is_shared(self) -> bool {
+        if self.has_flag(sys::ZEND_ACC_CLOSURE | sys::ZEND_ACC_CALL_VIA_TRAMPOLINE) {
+            return false;
+        }
+        // SAFETY: only read for a builtin, whose module outlives it.
+        let module = || unsafe { (*self.0).internal_function.module.as_ref() };
+        match self.code() {
+            Some(_) => self.has_flag(sys::ZEND_ACC_IMMUTABLE),
+            None => {
+                self.scope_address() == 0 && module().is_some_and(|it| u32::from(it.type_) == sys::MODULE_PERSISTENT)
+            }
+        }
+    }
+
+    /// Not counting a variadic one.
+    pub fn parameter_count(self) -> u32 {
+        common!(self, num_args)
+    }
+
+    pub fn required_count(self) -> u32 {
+        common!(self, required_num_args)
+    }
+
+    fn arg_info(self, index: isize) -> sys::zend_type {
+        let first = common!(self, arg_info);
+        // SAFETY: callers stay within the parameters, or name the return type before them where there is one.
+        unsafe { (*first.offset(index)).type_ }
+    }
+
+    /// Whether the argument at `index` is, or may be, passed by reference.
+    pub fn takes_reference(self, index: u32) -> bool {
+        if index >= self.parameter_count() && !self.has_flag(sys::ZEND_ACC_VARIADIC) {
+            return false;
+        }
+        let mode = self.arg_info(index.min(self.parameter_count()) as isize).type_mask >> sys::_ZEND_SEND_MODE_SHIFT;
+        mode & (sys::ZEND_SEND_BY_REF | sys::ZEND_SEND_PREFER_REF) != 0
+    }
+
+    pub fn parameter_type(self, index: u32) -> Option<DeclaredType> {
+        (index < self.parameter_count()).then(|| DeclaredType::new(self.arg_info(index as isize)))?
+    }
+
+    pub fn return_type(self) -> Option<DeclaredType> {
+        self.has_flag(sys::ZEND_ACC_HAS_RETURN_TYPE).then(|| DeclaredType::new(self.arg_info(-1)))?
+    }
+
+    /// The bytes of VM stack that a call with this many arguments takes.
+    #[inline]
+    pub fn frame_size(self, arg_count: u32) -> u32 {
+        let variables = self.code().map_or(0, |code| code.variable_count() - self.parameter_count().min(arg_count));
+        (sys::ZEND_CALL_FRAME_SLOT + arg_count + variables + common!(self, T)) * layout::ZVAL_SIZE as u32
+    }
+
+    pub fn run_time_cache(self) -> RequestPointer {
+        RequestPointer::of(common!(self, run_time_cache__ptr).addr())
+    }
+
+    /// The bits of a function's first word that say that the argument at `index` is not passed by value.
+    pub fn reference_flag_bits(index: u32) -> Option<u32> {
+        // Two bits for each argument, after the byte that holds the function's kind.
+        (index < sys::MAX_ARG_FLAG_NUM)
+            .then(|| (sys::ZEND_SEND_BY_REF | sys::ZEND_SEND_PREFER_REF) << (u8::BITS + 2 * index))
+    }
+}
+
+impl OpArray<'_> {
+    pub fn callable(self) -> Callable {
+        Callable(ptr::from_ref(self.raw()).cast())
+    }
+
+    /// The same view, for the compiler, which drops it before any PHP code runs.
+    pub fn unbounded(self) -> OpArray<'static> {
+        self.callable().code().expect("it is a user function")
+    }
+
+    /// What copies of a function have in common.
+    pub fn opcodes_address(self) -> usize {
+        self.raw().opcodes.addr()
+    }
+
+    pub fn holds_opline(self, address: usize) -> bool {
+        address.wrapping_sub(self.opcodes_address()) < self.op_count() as usize * layout::OP_SIZE as usize
+    }
+
+    pub fn statics(self) -> RequestPointer {
+        RequestPointer::of(self.raw().static_variables_ptr__ptr.addr())
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct DeclaredType(sys::zend_type);
+
+impl DeclaredType {
+    pub(super) fn new(raw: sys::zend_type) -> Option<Self> {
+        (raw.type_mask & sys::_ZEND_TYPE_MASK != 0).then_some(Self(raw))
+    }
+
+    /// The `MAY_BE_*` bits of the types that it names, apart from classes.
+    pub fn mask(self) -> u32 {
+        self.0.type_mask & sys::_ZEND_TYPE_MAY_BE_MASK
+    }
+
+    pub fn names_classes(self) -> bool {
+        self.0.type_mask & (sys::_ZEND_TYPE_NAME_BIT | sys::_ZEND_TYPE_LIST_BIT) != 0
+    }
+
+    /// The class that it names, if it names just one.
+    pub fn only_class_name(self) -> Option<Str<'static>> {
+        // SAFETY: the bit says that the pointer is to a name.
+        (self.0.type_mask & sys::_ZEND_TYPE_NAME_BIT != 0).then(|| unsafe { Str::from_raw(self.0.ptr.cast()) })
+    }
+
+    /// The classes any one of which satisfies it. Intersections are left out.
+    pub fn class_names(self) -> Vec<Str<'static>> {
+        let flags = self.0.type_mask;
+        // SAFETY: the mask says whether the pointer is to a name or to a list of `num_types` types.
+        unsafe {
+            if flags & sys::_ZEND_TYPE_NAME_BIT != 0 {
+                return vec![Str::from_raw(self.0.ptr.cast())];
+            }
+            if flags & sys::_ZEND_TYPE_LIST_BIT == 0 || flags & sys::_ZEND_TYPE_INTERSECTION_BIT != 0 {
+                return Vec::new();
+            }
+            let list = self.0.ptr.cast::<sys::zend_type_list>();
+            let members = slice::from_raw_parts((&raw const (*list).types).cast(), (*list).num_types as usize);
+            members.iter().flat_map(|&member| Self(member).class_names()).collect()
+        }
+    }
+}

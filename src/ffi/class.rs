@@ -1,0 +1,280 @@
+//! Linked classes, and the engine's rules for finding their members from a scope.
+
+use super::engine::{self, find};
+use super::{Callable, DeclaredType, Str, Zval, layout, sys};
+use std::{iter, ptr, slice};
+
+/// A linked class. It lives at least until the end of the request.
+#[derive(Clone, Copy)]
+pub struct Class(&'static sys::zend_class_entry);
+
+impl PartialEq for Class {
+    fn eq(&self, other: &Self) -> bool {
+        ptr::eq(self.0, other.0)
+    }
+}
+
+/// A member, and whether another scope could find a different one or none.
+#[derive(Clone, Copy)]
+pub struct Found<T> {
+    pub member: T,
+    pub depends_on_scope: bool,
+}
+
+impl Class {
+    /// # Safety
+    /// `address` is zero or that of a class of this request.
+    pub unsafe fn from_address(address: usize) -> Option<Self> {
+        // SAFETY: the caller's promise.
+        unsafe { (address as *const sys::zend_class_entry).as_ref() }
+            .map(Self)
+            .filter(|class| class.has_flag(sys::ZEND_ACC_LINKED))
+    }
+
+    pub fn closure() -> Self {
+        // SAFETY: registered at start-up, and permanent.
+        Self(unsafe { &*sys::zend_ce_closure })
+    }
+
+    pub fn address(self) -> usize {
+        ptr::from_ref(self.0).addr()
+    }
+
+    pub fn name(self) -> Str<'static> {
+        // SAFETY: every class has a name, for as long as it lives.
+        unsafe { Str::from_raw(self.0.name) }
+    }
+
+    pub fn has_flag(self, flags: u32) -> bool {
+        self.0.ce_flags & flags != 0
+    }
+
+    pub fn is_internal(self) -> bool {
+        self.0.type_ as u32 == sys::ZEND_INTERNAL_CLASS
+    }
+
+    /// Whether every request of every worker finds it at this address.
+    pub fn is_shared(self) -> bool {
+        // SAFETY: an internal class's `info` names its module.
+        let permanent = || unsafe { u32::from((*self.0.info.internal.module).type_) == sys::MODULE_PERSISTENT };
+        if self.is_internal() { permanent() } else { self.has_flag(sys::ZEND_ACC_IMMUTABLE) }
+    }
+
+    pub fn parent(self) -> Option<Self> {
+        // SAFETY: once linked, the union holds the parent.
+        unsafe { self.0.__bindgen_anon_1.parent.as_ref() }.map(Self)
+    }
+
+    /// Whether declaring it looks up no other class, so that its source alone says what it is.
+    pub fn stands_alone(self) -> bool {
+        self.parent().is_none() && self.0.num_interfaces == 0 && self.0.num_traits == 0
+    }
+
+    /// Whether loading that file declares it, unconditionally.
+    pub fn is_declared_by(self, file: Str) -> bool {
+        // SAFETY: a user class's `info` names its file.
+        !self.is_internal()
+            && self.has_flag(sys::ZEND_ACC_TOP_LEVEL)
+            && unsafe { self.0.info.user.filename } == file.as_ptr()
+    }
+
+    fn lineage(self) -> impl Iterator<Item = Self> {
+        let interfaces = (0..self.0.num_interfaces as usize).map(move |index| {
+            // SAFETY: once linked, the union holds `num_interfaces` classes.
+            Self(unsafe { &**self.0.__bindgen_anon_3.interfaces.add(index) })
+        });
+        iter::successors(Some(self), |class| class.parent()).chain(interfaces)
+    }
+
+    pub fn is_a(self, other: Self) -> bool {
+        self.lineage().any(|class| class == other)
+    }
+
+    /// Whether it, an ancestor or an interface was declared under this name.
+    pub fn is_a_named(self, name: Str) -> bool {
+        self.lineage().any(|class| class.name().bytes().eq_ignore_ascii_case(name.bytes()))
+    }
+
+    /// Whether the engine's own code creates its objects, reads their properties and frees them.
+    pub fn is_plain(self) -> bool {
+        // SAFETY: for a class that is no interface, the union holds `create_object`.
+        let standard =
+            !self.has_flag(sys::ZEND_ACC_INTERFACE) && unsafe { self.0.__bindgen_anon_2.create_object }.is_none();
+        #[cfg(php83)]
+        let standard = standard && ptr::eq(self.0.default_object_handlers, &raw const sys::std_object_handlers);
+        standard && !self.has_flag(sys::ZEND_ACC_ENUM | sys::ZEND_ACC_TRAIT)
+    }
+
+    /// Whether its objects find properties and methods by the standard rules.
+    pub fn has_standard_members(self) -> bool {
+        self.is_plain() || self.has_flag(sys::ZEND_ACC_ENUM)
+    }
+
+    pub fn is_instantiable(self) -> bool {
+        self.is_plain() && !self.has_flag(sys::ZEND_ACC_IMPLICIT_ABSTRACT_CLASS | sys::ZEND_ACC_EXPLICIT_ABSTRACT_CLASS)
+    }
+
+    pub fn has_destructor(self) -> bool {
+        !self.0.destructor.is_null()
+    }
+
+    pub fn constructor(self) -> Option<Callable> {
+        // SAFETY: a class's methods live as long as it does.
+        (!self.0.constructor.is_null()).then(|| unsafe { Callable::at(self.0.constructor.addr()) })
+    }
+
+    /// A new object's properties, unless some are still to be evaluated in some request.
+    pub fn default_properties(self) -> Option<impl ExactSizeIterator<Item = Zval<'static>>> {
+        let table = match self.0.default_properties_count as usize {
+            0 => &[],
+            // SAFETY: the table holds that many values.
+            count => unsafe { slice::from_raw_parts(self.0.default_properties_table, count) },
+        };
+        // SAFETY: defaults do not change once they are evaluated.
+        self.has_flag(sys::ZEND_ACC_CONSTANTS_UPDATED)
+            .then(|| table.iter().map(|value| unsafe { Zval::from_raw(value) }))
+    }
+
+    /// Applies the visibility rules that properties and methods share.
+    fn resolve<T: Copy>(
+        self,
+        scope: Option<Self>,
+        lookup: impl Fn(Self) -> Option<(T, u32, Self)>,
+    ) -> Option<Found<T>> {
+        let (member, flags, owner) = lookup(self)?;
+        let depends_on_scope = flags & (sys::ZEND_ACC_CHANGED | sys::ZEND_ACC_PRIVATE | sys::ZEND_ACC_PROTECTED) != 0;
+        let found = |member| Some(Found { member, depends_on_scope });
+        if !depends_on_scope || scope == Some(owner) {
+            return found(member);
+        }
+        if let Some(scope) = scope.filter(|&scope| scope != self && self.is_a(scope))
+            && let Some((private, flags, owner)) = lookup(scope)
+            && flags & sys::ZEND_ACC_PRIVATE != 0
+            && owner == scope
+        {
+            return found(private);
+        }
+        let related = scope.is_some_and(|scope| scope.is_a(owner) || owner.is_a(scope));
+        if flags & sys::ZEND_ACC_PUBLIC != 0 || (flags & sys::ZEND_ACC_PROTECTED != 0 && related) {
+            return found(member);
+        }
+        None
+    }
+
+    /// The declared instance property that `$object->name` means in `scope`.
+    pub fn property(self, name: Str, scope: Option<Self>) -> Option<Found<Property>> {
+        let found = self.resolve(scope, |class| {
+            // SAFETY: the table holds pointers to the class's properties.
+            let property = Property(unsafe { &*(find(&class.0.properties_info, name)?.bits() as *const _) });
+            Some((property, property.0.flags, property.owner()))
+        });
+        found.filter(|found| !found.member.has_flag(sys::ZEND_ACC_STATIC))
+    }
+
+    /// The method that `$object->name()` means in `scope`.
+    pub fn method(self, lowercase_name: Str, scope: Option<Self>) -> Option<Found<Callable>> {
+        self.resolve(scope, |class| {
+            // SAFETY: the table holds pointers to the class's methods.
+            let method = unsafe { Callable::at(find(&class.0.function_table, lowercase_name)?.bits() as usize) };
+            Some((method, method.flags(), method.scope()?))
+        })
+    }
+
+    /// The method that `Class::name()` means in `scope`, where a scope's private methods take no precedence.
+    pub fn static_method(self, lowercase_name: Str, scope: Option<Self>) -> Option<Found<Callable>> {
+        let found = self.method(lowercase_name, scope)?;
+        let own = find(&self.0.function_table, lowercase_name)?.bits() as usize;
+        let callable = !found.member.has_flag(sys::ZEND_ACC_ABSTRACT) && !self.has_flag(sys::ZEND_ACC_TRAIT);
+        (found.member.address() == own && callable).then_some(found)
+    }
+
+    /// The value of a constant that needs no evaluation and gives no warning.
+    pub fn literal_constant(self, name: Str, scope: Option<Self>) -> Option<Found<Zval<'static>>> {
+        // SAFETY: the table holds pointers to constants, which keep their flags in the value's spare word.
+        let (value, flags, owner) = unsafe {
+            let constant = &*(find(&self.0.constants_table, name)?.bits() as *const sys::zend_class_constant);
+            (Zval::from_raw(&constant.value), constant.value.u2.constant_flags, Self(&*constant.ce))
+        };
+        let depends_on_scope = flags & sys::ZEND_ACC_PUBLIC == 0;
+        let visible = !depends_on_scope
+            || scope == Some(owner)
+            || (flags & sys::ZEND_ACC_PROTECTED != 0 && scope.is_some_and(|scope| scope.is_a(owner)));
+        let quiet = flags & sys::ZEND_ACC_DEPRECATED == 0 && !self.has_flag(sys::ZEND_ACC_TRAIT | sys::ZEND_ACC_ENUM);
+        (visible && quiet && value.type_code() <= sys::IS_ARRAY).then_some(Found { member: value, depends_on_scope })
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Property(&'static sys::zend_property_info);
+
+impl Property {
+    /// In bytes from the start of the object.
+    pub fn offset(self) -> i32 {
+        self.0.offset as i32
+    }
+
+    pub fn index(self) -> usize {
+        ((self.offset() - layout::FIRST_PROPERTY) / layout::ZVAL_SIZE) as usize
+    }
+
+    pub fn has_flag(self, flags: u32) -> bool {
+        self.0.flags & flags != 0
+    }
+
+    pub fn owner(self) -> Class {
+        // SAFETY: a property's class outlives it.
+        Class(unsafe { &*self.0.ce })
+    }
+
+    pub fn declared_type(self) -> Option<DeclaredType> {
+        DeclaredType::new(self.0.type_)
+    }
+
+    /// Whether only some scopes may write it, or only once.
+    pub fn restricts_writes(self) -> bool {
+        self.has_flag(sys::ZEND_ACC_READONLY | engine::ACC_RESTRICTED_SET)
+    }
+
+    #[cfg(php84)]
+    fn hooks(self) -> Option<&'static [*mut sys::zend_function]> {
+        // SAFETY: where there are hooks, there is an entry for each kind.
+        (!self.0.hooks.is_null())
+            .then(|| unsafe { slice::from_raw_parts(self.0.hooks, sys::ZEND_PROPERTY_HOOK_COUNT as usize) })
+    }
+
+    #[cfg(not(php84))]
+    fn hooks(self) -> Option<&'static [*mut sys::zend_function]> {
+        None
+    }
+
+    pub fn has_hooks(self) -> bool {
+        self.hooks().is_some()
+    }
+
+    /// The `get` hook, which the engine keeps first.
+    pub fn getter(self) -> Option<Callable> {
+        let hook = *self.hooks()?.first()?;
+        // SAFETY: hooks live as long as their class.
+        (!hook.is_null()).then(|| unsafe { Callable::at(hook.addr()) })
+    }
+}
+
+impl super::OpArray<'_> {
+    #[cfg(php84)]
+    fn hooked_property(self) -> *const sys::zend_property_info {
+        self.raw().prop_info
+    }
+
+    #[cfg(not(php84))]
+    fn hooked_property(self) -> *const sys::zend_property_info {
+        ptr::null()
+    }
+
+    pub fn is_hook(self) -> bool {
+        !self.hooked_property().is_null()
+    }
+
+    pub fn is_hook_of(self, property: Property) -> bool {
+        ptr::eq(self.hooked_property(), property.0) && !self.has_flag(sys::ZEND_ACC_CLOSURE)
+    }
+}

@@ -1,0 +1,214 @@
+//! The running engine's globals and tables, and the facts about them that differ between versions.
+
+use super::{Callable, Class, Op, Str, Zval, sys};
+use std::ptr;
+use std::sync::atomic::{AtomicPtr, Ordering::Relaxed};
+
+static GLOBALS: AtomicPtr<sys::zend_executor_globals> = AtomicPtr::new(ptr::null_mut());
+
+/// Call before `globals`, on the thread that runs PHP.
+pub fn locate_globals() {
+    // SAFETY: the shim only takes an address.
+    GLOBALS.store(unsafe { sys::tusk_executor_globals() }, Relaxed);
+}
+
+/// The one way to the executor's globals.
+#[inline(always)]
+pub fn globals() -> *mut sys::zend_executor_globals {
+    GLOBALS.load(Relaxed)
+}
+
+/// The address of the field at one of `layout::globals`' offsets.
+pub fn global_address(offset: i32) -> usize {
+    globals().addr() + offset as usize
+}
+
+/// The address of the pointer to this request's table of per-request pointers.
+pub fn map_base_address() -> usize {
+    // SAFETY: the shim only takes an address.
+    unsafe { sys::tusk_map_base_address() }.addr()
+}
+
+pub fn single_byte_strings_address() -> usize {
+    (&raw const sys::zend_one_char_string).addr()
+}
+
+pub fn empty_string() -> Str<'static> {
+    // SAFETY: set at start-up, and permanent.
+    unsafe { Str::from_raw(sys::zend_empty_string) }
+}
+
+/// The opline that makes the interpreter return to its C caller.
+pub fn halt_op_address() -> usize {
+    // SAFETY: returns a constant.
+    unsafe { sys::zend_get_halt_op() }.addr()
+}
+
+/// Whether an extension is told of calls, so that they must go through the engine's handlers.
+pub fn calls_are_watched() -> bool {
+    // SAFETY: reads globals that extensions set at start-up.
+    unsafe { sys::tusk_calls_are_watched() }
+}
+
+/// Makes running code, native or not, stop at its next poll.
+pub fn raise_interrupt() {
+    // SAFETY: only sets a flag.
+    unsafe { sys::tusk_raise_interrupt() }
+}
+
+/// Whether this is a fiber whose C stack the compiler might overflow.
+pub fn stack_is_small() -> bool {
+    // SAFETY: only reads globals.
+    unsafe { sys::tusk_stack_is_small() }
+}
+
+pub fn protects_shared_scripts() -> bool {
+    // SAFETY: only reads a setting.
+    unsafe { sys::tusk_protects_shared_scripts() }
+}
+
+/// Writes a line to PHP's error log, without raising an error.
+pub fn log(message: &str) {
+    if let Ok(message) = std::ffi::CString::new(message) {
+        // SAFETY: the engine copies the text.
+        unsafe { sys::php_log_err_with_severity(message.as_ptr(), libc::LOG_NOTICE) }
+    }
+}
+
+pub(super) fn find<'a>(table: *const sys::HashTable, key: Str) -> Option<Zval<'a>> {
+    // SAFETY: callers pass the engine's own tables, whose entries stay for the request.
+    unsafe { sys::zend_hash_find(table, key.as_ptr()).as_ref().map(|entry| Zval::from_raw(entry)) }
+}
+
+pub fn find_function(lowercase_name: Str) -> Option<Callable> {
+    // SAFETY: the function table exists during a request, and holds pointers to functions.
+    unsafe { find((*globals()).function_table, lowercase_name).map(|entry| Callable::at(entry.bits() as usize)) }
+}
+
+/// A class that is declared and linked. Never autoloads.
+pub fn find_class(name: Str) -> Option<Class> {
+    // SAFETY: the class table exists during a request, and holds pointers to classes.
+    unsafe {
+        let class = sys::zend_hash_find_ptr_lc((*globals()).class_table, name.as_ptr());
+        Class::from_address(class.addr())
+    }
+}
+
+/// Likewise for a class operand, whose lowercase spelling follows it. Allocates nothing.
+pub fn class_named_by(name: Zval) -> Option<Class> {
+    // SAFETY: the compiler adds both spellings of a class name, and the table holds pointers to classes.
+    unsafe {
+        let key = Zval::from_raw(ptr::from_ref(name.raw()).add(1)).as_str()?;
+        Class::from_address(find((*globals()).class_table, key)?.bits() as usize)
+    }
+}
+
+/// The function that a call's first opline names, as the engine would find it now.
+pub fn function_named_by(op: Op) -> Option<Callable> {
+    let spelling = |index| op.op2_literal(index).and_then(Zval::as_str).and_then(find_function);
+    match op.opcode() {
+        sys::ZEND_INIT_FCALL => spelling(0),
+        sys::ZEND_INIT_FCALL_BY_NAME => spelling(1),
+        sys::ZEND_INIT_NS_FCALL_BY_NAME => spelling(1).or_else(|| spelling(2)),
+        _ => None,
+    }
+}
+
+/// The constant that a `FETCH_CONSTANT` names, unless reading it warns.
+pub fn constant_named_by(op: Op) -> Option<*mut sys::zend_constant> {
+    // SAFETY: the table of constants exists during a request.
+    let table = unsafe { (*globals()).zend_constants };
+    let spelling = |index| find(table, op.op2_literal(index)?.as_str()?);
+    let falls_back = op.op1_number() & sys::IS_CONSTANT_UNQUALIFIED_IN_NAMESPACE != 0;
+    let constant = spelling(1).or_else(|| falls_back.then(|| spelling(2))?)?.bits() as *mut sys::zend_constant;
+    // SAFETY: the table holds pointers to constants, which keep their flags in the value's spare word.
+    (unsafe { (*constant).value.u2.constant_flags } & sys::CONST_DEPRECATED == 0).then_some(constant)
+}
+
+/// Stands for an opcode that this version lacks, and differs from all that it has.
+#[cfg(not(php84))]
+const fn absent(index: u32) -> u32 {
+    u8::MAX as u32 + 1 + index
+}
+
+macro_rules! since {
+    ($($version:ident: $name:ident = $source:ident or $otherwise:expr;)*) => {$(
+        #[cfg($version)]
+        pub const $name: u32 = sys::$source;
+        #[cfg(not($version))]
+        pub const $name: u32 = $otherwise;
+    )*};
+}
+
+since! {
+    php83: BIND_INIT_STATIC_OR_JMP = ZEND_BIND_INIT_STATIC_OR_JMP or absent(0);
+    php84: FRAMELESS_ICALL_1 = ZEND_FRAMELESS_ICALL_1 or absent(1);
+    php84: FRAMELESS_ICALL_2 = ZEND_FRAMELESS_ICALL_2 or absent(2);
+    php84: FRAMELESS_ICALL_3 = ZEND_FRAMELESS_ICALL_3 or absent(3);
+    php84: JMP_FRAMELESS = ZEND_JMP_FRAMELESS or absent(4);
+    php84: ACC_RESTRICTED_SET = ZEND_ACC_PPP_SET_MASK or 0;
+    php85: ACC_NODISCARD = ZEND_ACC_NODISCARD or 0;
+}
+
+/// How far from its `yield` a suspended generator's opline is.
+pub const SUSPENDED_OPLINE_DISTANCE: u32 = if cfg!(php84) { 0 } else { 1 };
+
+/// What `JMP_FRAMELESS` caches where the namespace has no function of that name, and where it has.
+#[cfg(php84)]
+pub const FRAMELESS_VERDICTS: (u32, u32) = (sys::ZEND_JMP_FL_HIT, sys::ZEND_JMP_FL_MISS);
+#[cfg(not(php84))]
+pub const FRAMELESS_VERDICTS: (u32, u32) = (absent(0), absent(1));
+
+/// The builtin that a frameless call runs.
+#[cfg(php84)]
+pub fn frameless_function(op: Op) -> Option<Callable> {
+    // SAFETY: a frameless call's extended value indexes the engine's table of such functions.
+    Some(unsafe { Callable::at((*sys::zend_flf_functions.add(op.extended_value() as usize)).addr()) })
+}
+
+#[cfg(not(php84))]
+pub fn frameless_function(_: Op) -> Option<Callable> {
+    None
+}
+
+/// Whether an object is a lazy ghost or proxy.
+///
+/// # Safety
+/// `object` is alive.
+#[inline(always)]
+pub unsafe fn is_lazy(object: *const sys::zend_object) -> bool {
+    #[cfg(php84)]
+    // SAFETY: the caller's promise.
+    return unsafe { (*object).extra_flags != 0 };
+    #[cfg(not(php84))]
+    return object.is_null();
+}
+
+impl<'a> Op<'a> {
+    /// The literal `index` places after op2's, where the compiler keeps a name's other spellings.
+    pub fn op2_literal(self, index: usize) -> Option<Zval<'a>> {
+        let super::Operand::Const(first) = self.op2() else { return None };
+        // SAFETY: callers ask only for the spellings that their opcode has.
+        Some(unsafe { Zval::from_raw(ptr::from_ref(first.raw()).add(index)) })
+    }
+
+    pub fn op1_number(self) -> u32 {
+        // SAFETY: every member of the union is a 32-bit number.
+        unsafe { self.raw().op1.num }
+    }
+
+    pub fn op2_number(self) -> u32 {
+        // SAFETY: as above.
+        unsafe { self.raw().op2.num }
+    }
+
+    pub fn result_number(self) -> u32 {
+        // SAFETY: as above.
+        unsafe { self.raw().result.num }
+    }
+
+    /// Whether the handler also does the work of the conditional jump that follows.
+    pub fn branches_for_next(self) -> bool {
+        u32::from(self.raw().result_type) & (sys::IS_SMART_BRANCH_JMPZ | sys::IS_SMART_BRANCH_JMPNZ) != 0
+    }
+}

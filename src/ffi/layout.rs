@@ -1,0 +1,70 @@
+//! Where native code finds the engine's fields, in bytes from the start of their structure.
+
+use super::sys;
+
+macro_rules! offsets {
+    ($($module:ident: $structure:ident { $($name:ident = $field:ident $(+ $extra:expr)?,)* })*) => {$(
+        pub mod $module {
+            use super::sys;
+            $(pub const $name: i32 = memoffset::offset_of!(sys::$structure, $field) as i32 $(+ $extra)?;)*
+        }
+    )*};
+}
+
+offsets! {
+    zval: zval { VALUE = value, TAG = u1, EXTRA = u2, }
+    counted: zend_refcounted_h { REFCOUNT = refcount, TYPE_INFO = u, }
+    string: zend_string { HASH = h, LENGTH = len, BYTES = val, }
+    array: zend_array {
+        FLAGS = u, MASK = nTableMask, DATA = __bindgen_anon_1, USED = nNumUsed, COUNT = nNumOfElements,
+        CAPACITY = nTableSize, NEXT_INDEX = nNextFreeElement,
+    }
+    bucket: Bucket { NEXT = val + super::zval::EXTRA, HASH = h, KEY = key, }
+    object: zend_object { CLASS = ce, }
+    reference: zend_reference { VALUE = val, TYPE_SOURCES = sources, }
+    constant: zend_constant { VALUE = value, }
+    property: zend_property_info { FLAGS = flags, }
+    op: zend_op { HANDLER = handler, }
+    function: zend_op_array {
+        ARG_FLAGS = type_, SCOPE = scope, OPCODES = opcodes,
+        RUN_TIME_CACHE = run_time_cache__ptr, STATICS = static_variables_ptr__ptr,
+    }
+    frame: zend_execute_data {
+        OPLINE = opline, CALL = call, RETURN_VALUE = return_value, FUNCTION = func, THIS = This,
+        INFO = This + super::zval::TAG,
+        PREVIOUS = prev_execute_data, RUN_TIME_CACHE = run_time_cache,
+    }
+    generator: zend_generator {
+        VALUE = value, KEY = key, SEND_TARGET = send_target, LARGEST_KEY = largest_used_integer_key, FLAGS = flags,
+    }
+    globals: zend_executor_globals {
+        CURRENT_FRAME = current_execute_data, STACK_TOP = vm_stack_top, STACK_END = vm_stack_end,
+        INTERRUPT = vm_interrupt, EXCEPTION = exception, SYMBOLS = symbol_table,
+    }
+}
+
+/// The headers do not declare a closure: it is an object, its function, its `$this` and its called scope.
+pub mod closure {
+    use super::sys;
+    pub const FUNCTION: i32 = size_of::<sys::zend_object>() as i32;
+    pub const THIS: i32 = FUNCTION + size_of::<sys::zend_function>() as i32;
+    pub const CALLED_SCOPE: i32 = THIS + super::ZVAL_SIZE;
+}
+
+pub const WORD_SIZE: i32 = size_of::<usize>() as i32;
+pub const ZVAL_SIZE: i32 = size_of::<sys::zval>() as i32;
+pub const BUCKET_SIZE: i32 = size_of::<sys::Bucket>() as i32;
+pub const OP_SIZE: i32 = size_of::<sys::zend_op>() as i32;
+pub const FIRST_PROPERTY: i32 = memoffset::offset_of!(sys::zend_object, properties_table) as i32;
+
+/// The bit of a zval's tag that says its value is counted.
+pub const COUNTED_TAG: u32 = sys::IS_TYPE_REFCOUNTED << sys::Z_TYPE_FLAGS_SHIFT;
+/// A counted value with none of these bits may be the root of a cycle that the collector has not heard of.
+pub const KNOWN_TO_COLLECTOR: u32 = sys::GC_INFO_MASK | sys::GC_NOT_COLLECTABLE << sys::GC_FLAGS_SHIFT;
+
+/// Where a class counts its hooked properties, in versions that have hooks.
+#[cfg(php84)]
+pub const HOOKED_PROPERTY_COUNT: Option<i32> =
+    Some(memoffset::offset_of!(sys::zend_class_entry, num_hooked_props) as i32);
+#[cfg(not(php84))]
+pub const HOOKED_PROPERTY_COUNT: Option<i32> = None;

@@ -1,0 +1,170 @@
+//! Looking into the values of a running program, for as long as no PHP code runs.
+
+use super::{Callable, Class, Str, Zval, sys};
+use std::ptr;
+
+#[derive(Clone, Copy)]
+pub struct LiveArray<'a>(&'a sys::zend_array);
+
+#[derive(Clone, Copy)]
+pub enum ArrayKey<'a> {
+    Int(i64),
+    Str(Str<'a>),
+}
+
+impl<'a> ArrayKey<'a> {
+    /// The key that a string stands for: an integer where it is written like one.
+    pub fn of_string(string: Str<'a>) -> Self {
+        let mut index = 0;
+        // SAFETY: the string is alive, and `index` is only written.
+        if unsafe { sys::tusk_string_is_index(string.as_ptr(), &raw mut index) } {
+            Self::Int(index as i64)
+        } else {
+            Self::Str(string)
+        }
+    }
+}
+
+impl<'a> LiveArray<'a> {
+    pub fn is_packed(self) -> bool {
+        // SAFETY: both members of the union are plain numbers.
+        unsafe { self.0.u.flags & sys::HASH_FLAG_PACKED != 0 }
+    }
+
+    pub fn is_shared(self) -> bool {
+        self.0.gc.refcount > 1
+    }
+
+    pub fn used(self) -> u32 {
+        self.0.nNumUsed
+    }
+
+    pub fn get(self, key: ArrayKey) -> Option<Zval<'a>> {
+        // SAFETY: the array and the key are alive, and the element lives as long as the array.
+        unsafe {
+            let element = match key {
+                ArrayKey::Int(index) => sys::zend_hash_index_find(self.0, index as u64),
+                ArrayKey::Str(name) => sys::zend_hash_find(self.0, name.as_ptr()),
+            };
+            element.as_ref().map(|element| Zval::from_raw(element))
+        }
+    }
+
+    /// The key and value at a position, where a deleted element is undefined.
+    pub fn at(self, position: u32) -> Option<(ArrayKey<'a>, Zval<'a>)> {
+        // SAFETY: positions below `nNumUsed` are initialised, as values or as buckets by the layout.
+        (position < self.used()).then(|| unsafe {
+            let data = self.0.__bindgen_anon_1;
+            if self.is_packed() {
+                return (ArrayKey::Int(position.into()), Zval::from_raw(data.arPacked.add(position as usize)));
+            }
+            let bucket = &*data.arData.add(position as usize);
+            let value = Zval::from_raw(&bucket.val);
+            let has_name = !bucket.key.is_null() && value.type_code() != sys::IS_UNDEF;
+            (if has_name { ArrayKey::Str(Str::from_raw(bucket.key)) } else { ArrayKey::Int(bucket.h as i64) }, value)
+        })
+    }
+
+    pub fn entries(self) -> impl Iterator<Item = (ArrayKey<'a>, Zval<'a>)> {
+        (0..self.used())
+            .filter_map(move |position| self.at(position))
+            .filter(|(_, value)| value.type_code() != sys::IS_UNDEF)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct LiveObject<'a>(&'a sys::zend_object);
+
+impl<'a> LiveObject<'a> {
+    pub fn class(self) -> Option<Class> {
+        // SAFETY: an object's class outlives it.
+        unsafe { Class::from_address(self.0.ce.addr()) }
+    }
+
+    /// `offset` is that of one of its class's properties.
+    pub fn property(self, property: super::Property) -> Option<Zval<'a>> {
+        // SAFETY: an instance of the property's class has room for it.
+        let value = || unsafe { Zval::from_raw(ptr::from_ref(self.0).byte_add(property.offset() as usize).cast()) };
+        (self.class()?.is_a(property.owner()) && !property.has_hooks()).then(value)
+    }
+}
+
+impl<'a> Zval<'a> {
+    pub fn live_array(self) -> Option<LiveArray<'a>> {
+        // SAFETY: the type selects the union's member.
+        (self.type_code() == sys::IS_ARRAY).then(|| LiveArray(unsafe { &*self.raw().value.arr }))
+    }
+
+    pub fn live_object(self) -> Option<LiveObject<'a>> {
+        // SAFETY: the type selects the union's member.
+        (self.type_code() == sys::IS_OBJECT).then(|| LiveObject(unsafe { &*self.raw().value.obj }))
+    }
+
+    /// The variable that a fetch for writing left the address of, or this value.
+    pub fn through_indirect(self) -> Self {
+        // SAFETY: the type selects the union's member.
+        if self.type_code() == sys::IS_INDIRECT { unsafe { Self::from_raw(self.raw().value.zv) } } else { self }
+    }
+
+    pub fn through_reference(self) -> Self {
+        // SAFETY: the type selects the union's member.
+        if self.type_code() == sys::IS_REFERENCE {
+            unsafe { Self::from_raw(&(*self.raw().value.ref_).val) }
+        } else {
+            self
+        }
+    }
+
+    /// The spare word: a foreach position, or a property's flags.
+    pub fn extra(self) -> u32 {
+        // SAFETY: every member of the union is a 32-bit number.
+        unsafe { self.raw().u2.extra }
+    }
+}
+
+/// A frame that is about to run an opline.
+#[derive(Clone, Copy)]
+pub struct LiveFrame<'a>(&'a sys::zend_execute_data);
+
+impl<'a> LiveFrame<'a> {
+    /// # Safety
+    /// `raw` is the current frame, of user code, and no PHP code runs during `'a`.
+    pub unsafe fn from_raw(raw: *const sys::zend_execute_data) -> Self {
+        // SAFETY: the caller's promise.
+        Self(unsafe { &*raw })
+    }
+
+    pub fn code(self) -> super::OpArray<'static> {
+        // SAFETY: the frame is of user code.
+        unsafe { super::OpArray::from_raw(self.0.func.cast()) }
+    }
+
+    /// An operand that the opline about to run reads.
+    pub fn operand(self, operand: super::Operand<'a>) -> Option<Zval<'a>> {
+        if let super::Operand::Const(literal) = operand {
+            return Some(literal);
+        }
+        let offset = operand.slot()?.frame_offset() as usize;
+        // SAFETY: an opline's operands lie in its frame, and are initialised when it runs.
+        Some(unsafe { Zval::from_raw(ptr::from_ref(self.0).byte_add(offset).cast()) })
+    }
+
+    pub fn this(self) -> Option<Zval<'a>> {
+        // SAFETY: the frame holds `This` for as long as it lives.
+        Some(unsafe { Zval::from_raw(&self.0.This) }).filter(|this| this.type_code() == sys::IS_OBJECT)
+    }
+
+    pub fn called_scope(self) -> Option<Class> {
+        match self.this() {
+            Some(this) => this.live_object()?.class(),
+            // SAFETY: without an object, `This` holds the called scope or null.
+            None => unsafe { Class::from_address(self.0.This.value.ce.addr()) },
+        }
+    }
+
+    /// The function of the innermost call that is begun but not made.
+    pub fn pending_callee(self) -> Option<Callable> {
+        // SAFETY: a pending call's frame holds its function.
+        unsafe { self.0.call.as_ref().map(|call| Callable::at(call.func.addr())) }
+    }
+}

@@ -1,0 +1,85 @@
+//! Address space near the engine, and writing to pages that are otherwise not writable.
+
+use std::io;
+use std::ops::Range;
+use std::ptr;
+
+pub const PAGE: usize = 4096;
+const REACH: usize = i32::MAX as usize;
+/// Room for the engine's own image within reach of the far end of a reservation.
+const IMAGE_ALLOWANCE: usize = 64 << 20;
+const SEARCH_STEP: usize = 32 << 20;
+
+#[derive(Clone, Copy)]
+pub enum Sharing {
+    /// Forked processes see each other's writes.
+    Shared,
+    Private,
+}
+
+fn check(status: libc::c_int) -> io::Result<()> {
+    if status == 0 { Ok(()) } else { Err(io::Error::last_os_error()) }
+}
+
+/// Reserves `size` bytes from which 32-bit displacements reach `anchor`.
+pub fn reserve_near(anchor: usize, size: usize) -> io::Result<usize> {
+    let anchor = anchor / SEARCH_STEP * SEARCH_STEP;
+    let gaps = (IMAGE_ALLOWANCE..REACH.saturating_sub(size + 2 * IMAGE_ALLOWANCE)).step_by(SEARCH_STEP);
+    // Below first: the C heap grows upwards from the end of the image.
+    let below = gaps.clone().filter_map(|gap| anchor.checked_sub(gap + size));
+    for address in below.chain(gaps.rev().map(|gap| anchor + gap)) {
+        let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE;
+        // SAFETY: without MAP_FIXED the address is a hint, and nothing that is mapped gets replaced.
+        unsafe {
+            let mapped = libc::mmap(address as *mut _, size, libc::PROT_NONE, flags, -1, 0);
+            if mapped.addr() == address {
+                return Ok(address);
+            }
+            if mapped == libc::MAP_FAILED {
+                return Err(io::Error::last_os_error());
+            }
+            libc::munmap(mapped, size);
+        }
+    }
+    Err(io::Error::other("no address range of that size is within 2 GB of PHP's code"))
+}
+
+/// Backs part of a reservation with zeroed memory, readable and writable.
+///
+/// # Safety
+/// `range` is part of a reservation, and nothing in it is in use.
+pub unsafe fn commit(range: Range<usize>, sharing: Sharing) -> io::Result<()> {
+    let sharing = match sharing {
+        Sharing::Shared => libc::MAP_SHARED,
+        Sharing::Private => libc::MAP_PRIVATE,
+    };
+    let flags = sharing | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE | libc::MAP_FIXED;
+    // SAFETY: the caller's promise.
+    let mapped = unsafe { libc::mmap(range.start as *mut _, range.len(), WRITABLE, flags, -1, 0) };
+    check((mapped == libc::MAP_FAILED).into())
+}
+
+/// # Safety
+/// Nothing needs other rights to the pages that `range` touches.
+pub unsafe fn protect(range: Range<usize>, rights: libc::c_int) -> io::Result<()> {
+    let start = range.start / PAGE * PAGE;
+    // SAFETY: the caller's promise.
+    check(unsafe { libc::mprotect(start as *mut _, range.end.next_multiple_of(PAGE) - start, rights) })
+}
+
+pub const EXECUTABLE: libc::c_int = libc::PROT_READ | libc::PROT_EXEC;
+pub const WRITABLE: libc::c_int = libc::PROT_READ | libc::PROT_WRITE;
+
+/// Rights belong to a process, so other workers go on running the same pages meanwhile.
+///
+/// # Safety
+/// The bytes at `address` are in a code area and unused.
+pub unsafe fn write_code(address: usize, code: &[u8]) -> io::Result<()> {
+    let range = address..address + code.len();
+    // SAFETY: the caller's promise, and this process runs no native code until the rights are back.
+    unsafe {
+        protect(range.clone(), WRITABLE)?;
+        ptr::copy_nonoverlapping(code.as_ptr(), address as *mut u8, code.len());
+        protect(range, EXECUTABLE)
+    }
+}

@@ -1,0 +1,139 @@
+//! All the memory that native code lives in or addresses directly: one reservation near the engine.
+
+mod lock;
+mod mapping;
+mod space;
+
+pub use space::{Area, Space};
+
+use super::Residence;
+use super::decline::Decline;
+use crate::ffi::{Op, engine, layout, sys};
+use mapping::{PAGE, Sharing};
+use std::cell::{Cell, UnsafeCell};
+use std::io;
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, AtomicUsize, Ordering};
+
+const ROUTINES_SIZE: usize = 2 * PAGE;
+pub const HEAT_COUNTERS: usize = 1 << 15;
+pub const MEMO_ENTRIES: usize = 1 << 11;
+pub const SCRATCH_WORDS: usize = 64;
+
+/// A remembered answer about a class, a name and a scope.
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+pub struct MemoEntry {
+    pub class: usize,
+    pub key: usize,
+    pub scope: usize,
+    pub answer: usize,
+}
+
+/// Each process has its own. Valid when zeroed.
+#[repr(C)]
+pub struct ProcessData {
+    pub memo: [Cell<MemoEntry>; MEMO_ENTRIES],
+    pub memo_is_used: Cell<bool>,
+    /// Every entry from the interpreter tests this.
+    pub enabled: AtomicBool,
+    /// What a look-up finds where there is no element.
+    pub undefined: UnsafeCell<sys::zval>,
+    /// Arguments of helpers that take a list.
+    pub scratch: [Cell<usize>; SCRATCH_WORDS],
+}
+
+/// All workers share it. Valid when zeroed.
+#[repr(C)]
+pub struct PoolData {
+    pub compiled: AtomicU64,
+    pub declined: [AtomicU64; Decline::ALL.len()],
+    pub side_exits: AtomicU64,
+    pub native_entries: AtomicU64,
+    pub code_bytes: AtomicU64,
+    pub time_ns: AtomicU64,
+    /// For the `profile` trigger.
+    pub profiled_calls: AtomicU64,
+    pub first_request_is_over: AtomicBool,
+    /// Indexed by an opline's address; an entry is hot when its counter's top bit is set.
+    pub heat: [AtomicU32; HEAT_COUNTERS],
+}
+
+pub struct Arena {
+    pub routines: usize,
+    pub process: &'static ProcessData,
+    pub pool: &'static PoolData,
+    shared: Space,
+    private: Space,
+}
+
+impl Arena {
+    pub fn new(buffer_size: usize) -> io::Result<Self> {
+        let process_size = size_of::<ProcessData>().next_multiple_of(PAGE);
+        let pool_size = size_of::<PoolData>().next_multiple_of(PAGE);
+        let space_size = Space::size(buffer_size);
+        let routines =
+            mapping::reserve_near(engine::globals().addr(), ROUTINES_SIZE + process_size + pool_size + 2 * space_size)?;
+        let process = routines + ROUTINES_SIZE;
+        let pool = process + process_size;
+        let shared = pool + pool_size;
+        // SAFETY: the ranges divide the reservation, and both structures are valid when zeroed.
+        unsafe {
+            mapping::commit(routines..pool, Sharing::Private)?;
+            mapping::commit(pool..shared, Sharing::Shared)?;
+            Ok(Self {
+                routines,
+                process: &*(process as *const ProcessData),
+                pool: &*(pool as *const PoolData),
+                shared: Space::new(shared, buffer_size, Sharing::Shared)?,
+                private: Space::new(shared + space_size, buffer_size, Sharing::Private)?,
+            })
+        }
+    }
+
+    pub fn install_routines(&self, code: &[u8]) -> io::Result<()> {
+        assert!(code.len() <= ROUTINES_SIZE);
+        // SAFETY: the range is set aside for them, and this runs once.
+        unsafe { mapping::write_code(self.routines, code) }
+    }
+
+    pub fn space(&self, residence: Residence) -> &Space {
+        match residence {
+            Residence::Shared => &self.shared,
+            Residence::Private => &self.private,
+        }
+    }
+
+    pub fn residence_of(&self, address: usize) -> Option<Residence> {
+        [Residence::Shared, Residence::Private].into_iter().find(|&residence| self.space(residence).holds(address))
+    }
+
+    pub fn heat(&self, opline: usize) -> &AtomicU32 {
+        &self.pool.heat[opline / size_of::<sys::zend_op>() % HEAT_COUNTERS]
+    }
+
+    pub fn forget_memos(&self) {
+        if self.process.memo_is_used.take() {
+            self.process.memo.iter().for_each(|entry| entry.set(MemoEntry::default()));
+        }
+    }
+}
+
+/// Makes `handler` an opline's handler, while other workers may be running the opline.
+///
+/// # Safety
+/// `handler` does what the opline's own does. `read_only` says whether its page is write-protected.
+pub unsafe fn set_handler(op: Op, handler: usize, read_only: bool) {
+    let field = op.address() + layout::op::HANDLER as usize;
+    let page = field..field + size_of::<usize>();
+    // SAFETY: the caller's promise; the field is an aligned word, and the page gets its rights back.
+    unsafe {
+        if read_only && mapping::protect(page.clone(), mapping::WRITABLE).is_err() {
+            return;
+        }
+        AtomicUsize::from_ptr(field as *mut usize).store(handler, Ordering::Release);
+        if read_only {
+            // A page that stays writable only loses a debugging aid.
+            let _ = mapping::protect(page, libc::PROT_READ);
+        }
+    }
+}

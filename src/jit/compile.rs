@@ -1,0 +1,115 @@
+//! Takes one entry from bytecode to installed machine code.
+
+use super::arena::{Area, Space};
+use super::decline::Decline;
+use super::entry::{self, EntryHeader, EntryKind, Role};
+use super::profile::Record;
+use super::region::{self, Plan};
+use super::runtime::RegionState;
+use super::{Mode, Residence, dump, jit, passes, x64};
+use crate::ffi::{Op, OpArray, engine};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Instant;
+
+/// The last version keeps every slow path in native code, so that nothing makes it exit for good.
+const MAX_VERSIONS: u8 = 12;
+/// An exit costs about as much as compiling this share of an opline, times the default `jit_hot_side_exit`.
+const OPLINES_PER_PATIENCE: u32 = 16;
+
+pub enum Outcome {
+    Compiled {
+        body: usize,
+    },
+    /// Another worker is compiling, or this is no place to.
+    Later,
+    Never,
+}
+
+fn note_decline(decline: Decline) {
+    let earlier = jit().arena.pool.declined[decline as usize].fetch_add(1, Relaxed);
+    if let Some(note) = decline.note().filter(|_| earlier == 0) {
+        engine::log(&format!("tusk: {note}"));
+    }
+}
+
+/// For an entry whose function there was no room to profile.
+pub fn give_up_for_room(op: Op, residence: Residence) {
+    note_decline(Decline::BufferFull);
+    entry::set_role(op, Role::Idle, residence);
+}
+
+pub fn region(function: OpArray<'static>, index: u32, record: &'static Record) -> Outcome {
+    let (config, pool) = (&jit().config, jit().arena.pool);
+    if record.is_excluded.load(Relaxed) || config.bisect_limit.is_some_and(|limit| pool.compiled.load(Relaxed) >= limit)
+    {
+        return Outcome::Never;
+    }
+    let space = jit().arena.space(record.residence());
+    let Some(_held) = space.header.lock.try_acquire().filter(|_| !engine::stack_is_small()) else {
+        return Outcome::Later;
+    };
+    if let Some(header) = EntryHeader::of(function.op(index)).filter(|header| header.is_native()) {
+        return Outcome::Compiled { body: header.body };
+    }
+
+    let started = Instant::now();
+    let attempt = |inlines| match catch_unwind(AssertUnwindSafe(|| install(function, index, record, space, inlines))) {
+        Ok(result) => result,
+        Err(_) if config.verify => std::process::abort(),
+        Err(_) => Err(Decline::Panic),
+    };
+    let result =
+        attempt(true).or_else(|decline| if decline == Decline::TooLarge { attempt(false) } else { Err(decline) });
+    pool.time_ns.fetch_add(started.elapsed().as_nanos() as u64, Relaxed);
+    match result {
+        Ok(body) => {
+            pool.compiled.fetch_add(1, Relaxed);
+            Outcome::Compiled { body }
+        }
+        Err(decline) => {
+            note_decline(decline);
+            Outcome::Never
+        }
+    }
+}
+
+/// How many exits a region may take before it is compiled again: enough to have paid for that.
+fn patience(versions: u8, oplines: u32) -> u32 {
+    match jit().config.hot_side_exit {
+        ..=1 => 1,
+        exits => exits.saturating_mul(1 + oplines / OPLINES_PER_PATIENCE).saturating_mul(1 << (versions / 2)),
+    }
+}
+
+fn install(
+    function: OpArray<'static>,
+    index: u32,
+    record: &'static Record,
+    space: &Space,
+    inlines: bool,
+) -> Result<usize, Decline> {
+    let (op, site, kind) = (function.op(index), &record.sites()[index as usize], entry::kind(function, index));
+    let is_last = site.versions() + 1 >= MAX_VERSIONS;
+    let speculates = jit().mode_of(record.residence()) == Mode::Tracing && site.count() != 0;
+    let mut region = region::build(&Plan { function, record, entry: index, kind, speculates, inlines, is_last })?;
+    passes::run(&mut region.graph, jit().config.verify);
+
+    let state = RegionState::new_in(space).ok_or(Decline::BufferFull)?;
+    let role = if kind == EntryKind::Loop { Role::NativeLoop } else { Role::Native };
+    let code = x64::generate(&region.graph, space, state, role, entry::engine_handler(op))?;
+    let parts = [(Area::Exits, &code.exit_records), (Area::Cold, &code.cold), (Area::Hot, &code.hot)];
+    if parts.iter().any(|(area, bytes)| !space.has_room(*area, bytes.len())) {
+        return Err(Decline::BufferFull);
+    }
+    dump::region(function, index, &region, &code, space);
+    parts.iter().try_for_each(|(area, bytes)| space.append(*area, bytes))?;
+
+    state.opline.store(op.address(), Relaxed);
+    state.handler.store(code.handler, Relaxed);
+    state.patience.store(if is_last { 0 } else { patience(site.versions(), region.oplines) }, Relaxed);
+    site.note_version();
+    jit().arena.pool.code_bytes.fetch_add((code.hot.len() + code.cold.len()) as u64, Relaxed);
+    entry::install(op, code.handler, record.residence());
+    Ok(code.body)
+}

@@ -1,0 +1,42 @@
+//! Why a region was left to the interpreter.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Decline {
+    UnknownOpcode,
+    TooLarge,
+    BufferFull,
+    MemoryRefused,
+    Panic,
+}
+
+impl Decline {
+    pub const ALL: [Self; 5] =
+        [Self::UnknownOpcode, Self::TooLarge, Self::BufferFull, Self::MemoryRefused, Self::Panic];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::UnknownOpcode => "unknown opcode",
+            Self::TooLarge => "too large",
+            Self::BufferFull => "buffer full",
+            Self::MemoryRefused => "executable memory refused",
+            Self::Panic => "internal error",
+        }
+    }
+
+    /// For those that stop all further compilation, what the user should know.
+    pub fn note(self) -> Option<&'static str> {
+        match self {
+            Self::BufferFull => {
+                Some("the JIT's buffer is full, so more code is not compiled: raise tusk.jit_buffer_size")
+            }
+            Self::MemoryRefused => Some("the system refused executable memory, so more code is not compiled"),
+            Self::UnknownOpcode | Self::TooLarge | Self::Panic => None,
+        }
+    }
+}
+
+impl From<std::io::Error> for Decline {
+    fn from(error: std::io::Error) -> Self {
+        if error.kind() == std::io::ErrorKind::StorageFull { Self::BufferFull } else { Self::MemoryRefused }
+    }
+}

@@ -1,0 +1,54 @@
+//! `tusk.dump` and `tusk.perf=map`. A reader that has gone away is no reason to stop, so write errors are ignored.
+
+use super::arena::{Area, Space};
+use super::ir::Reason;
+use super::jit;
+use super::region::Region;
+use super::x64::{self, Code};
+use crate::ffi::OpArray;
+use crate::optimizer::opcodes;
+use std::fs::OpenOptions;
+use std::io::{Write, stderr};
+
+fn place(function: OpArray, index: u32) -> String {
+    format!("{} ({}:{})", function.display_name(), function.filename(), function.op(index).line())
+}
+
+/// Call before the code is appended to the space.
+pub fn region(function: OpArray, index: u32, region: &Region, code: &Code, space: &Space) {
+    let (config, dumps) = (&jit().config, jit().config.dumps);
+    let (hot, cold) = (space.top(Area::Hot), space.top(Area::Cold));
+    if (dumps.trace || dumps.ir || dumps.asm) && (config.is_dumped)(function) {
+        let name = place(function, index);
+        if dumps.trace {
+            let _ = write!(stderr(), "--- trace of {name}\n{}", region.trace);
+        }
+        if dumps.ir {
+            let _ = stderr().write_all(format!("--- ir of {name}\n{}", region.graph).as_bytes());
+        }
+        if dumps.asm {
+            let (hot, cold) =
+                (x64::disassemble(&code.hot[..code.instruction_bytes], hot), x64::disassemble(&code.cold, cold));
+            let _ = write!(stderr(), "--- asm of {name}\n{hot}cold:\n{cold}");
+        }
+    }
+    if config.perf_map {
+        let name = place(function, index).replace(['\n', '\r'], " ");
+        let lines = format!("{hot:x} {:x} {name}\n{cold:x} {:x} {name} cold\n", code.hot.len(), code.cold.len());
+        write_perf_map(&lines);
+    }
+}
+
+/// perf looks for the file at this path.
+pub fn write_perf_map(lines: &str) {
+    let file = OpenOptions::new().create(true).append(true).open(format!("/tmp/perf-{}.map", std::process::id()));
+    let _ = file.and_then(|mut file| file.write_all(lines.as_bytes()));
+}
+
+pub fn exit(function: OpArray, index: u32, reason: Reason) {
+    if jit().config.dumps.exits && (jit().config.is_dumped)(function) {
+        let opcode = opcodes::info(function.op(index).opcode()).map_or("?", |info| info.name());
+        let _ = stderr()
+            .write_all(format!("exit at {opcode} in {}: {}\n", place(function, index), reason.describe()).as_bytes());
+    }
+}

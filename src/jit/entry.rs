@@ -1,0 +1,155 @@
+//! The oplines where the interpreter can come in, and what their handlers point to.
+
+use super::arena::{self, Area};
+use super::{Residence, jit, x64};
+use crate::ffi::{Op, OpArray, sys};
+use crate::optimizer::opcodes;
+use std::sync::atomic::Ordering::{Acquire, Release};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum EntryKind {
+    /// The first opline after the parameters.
+    Function,
+    /// The target of a backward jump.
+    Loop,
+    /// Where a generator resumes, or code goes on after a `catch` or `finally`.
+    Resume,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(usize)]
+pub enum Role {
+    CountsCalls,
+    CountsIterations,
+    /// Goes straight to the engine's handler.
+    Idle,
+    Native,
+    NativeLoop,
+}
+
+/// Lies just before every handler of ours.
+#[repr(C)]
+pub struct EntryHeader {
+    pub role: Role,
+    /// The engine's handler, as the interpreter jumps to it.
+    pub label: usize,
+    /// The same, as a function.
+    pub function: usize,
+    /// What native code calls to run the function from its first opline, and from after its parameters.
+    pub start: usize,
+    pub body: usize,
+}
+
+impl EntryHeader {
+    fn before(handler: usize) -> Option<&'static Self> {
+        // SAFETY: every handler in the arena has one.
+        jit().arena.residence_of(handler).map(|_| unsafe { &*(handler as *const Self).sub(1) })
+    }
+
+    pub fn of(op: Op) -> Option<&'static Self> {
+        Self::before(op.raw().handler.addr())
+    }
+
+    pub fn is_native(&self) -> bool {
+        matches!(self.role, Role::Native | Role::NativeLoop)
+    }
+}
+
+/// The engine's own handler for an opline, as a label and as a function.
+pub fn engine_handler(op: Op) -> (usize, usize) {
+    // Another worker may patch the original between the two looks.
+    let copy = *op.raw();
+    match EntryHeader::before(copy.handler.addr()) {
+        Some(header) => (header.label, header.function),
+        // SAFETY: the copy's handler is one of the engine's, which it can look up.
+        None => (copy.handler.addr(), unsafe { sys::zend_get_opcode_handler_func(&copy) }.addr()),
+    }
+}
+
+/// The index of the first opline after the parameters.
+pub fn body_index(function: OpArray) -> u32 {
+    function.callable().parameter_count()
+}
+
+/// `None` for a function that was not adopted.
+pub fn residence(function: OpArray) -> Option<Residence> {
+    let index = body_index(function);
+    jit().arena.residence_of((index < function.op_count()).then(|| function.op(index))?.raw().handler.addr())
+}
+
+pub fn kind(function: OpArray, index: u32) -> EntryKind {
+    use sys::*;
+    if index == body_index(function) {
+        return EntryKind::Function;
+    }
+    match function.op(index - 1).opcode() {
+        ZEND_GENERATOR_CREATE | ZEND_YIELD | ZEND_YIELD_FROM | ZEND_CATCH | ZEND_FAST_CALL => EntryKind::Resume,
+        _ => EntryKind::Loop,
+    }
+}
+
+/// The function's own entry comes last.
+pub fn all(function: OpArray) -> Vec<u32> {
+    let body = body_index(function);
+    let receives = |op: Op| matches!(op.opcode(), sys::ZEND_RECV | sys::ZEND_RECV_INIT);
+    if body >= function.op_count() || !function.ops().take(body as usize).all(receives) {
+        return Vec::new();
+    }
+    let mut entries = Vec::new();
+    for (index, op) in (0..).zip(function.ops()).skip(body as usize) {
+        if index > body && kind(function, index) == EntryKind::Resume {
+            entries.push(index);
+        }
+        if opcodes::info(op.opcode()).is_some_and(|info| info.may_jump()) {
+            entries.extend(
+                opcodes::jump_targets(function, index).into_iter().filter(|&target| target <= index && target > body),
+            );
+        }
+    }
+    entries.sort_unstable();
+    entries.dedup();
+    entries.push(body);
+    entries
+}
+
+/// The stub that stands in for an opline's handler. Oplines with the same handler share it.
+fn stub(op: Op, role: Role, residence: Residence) -> Option<usize> {
+    let space = jit().arena.space(residence);
+    let (slots, base) = (&space.header.stubs, space.start(Area::Stubs));
+    let label = EntryHeader::of(op).map_or(op.raw().handler.addr(), |header| header.label);
+    let mut held = None;
+    let mut index = label + role as usize;
+    loop {
+        let slot = &slots[index % slots.len()];
+        match slot.load(Acquire) as usize {
+            0 if held.is_none() => held = Some(space.header.lock.acquire()?),
+            0 => {
+                let (code, handler) = x64::stub(space.top(Area::Stubs), role, engine_handler(op));
+                space.append(Area::Stubs, &code).ok()?;
+                slot.store((handler - base) as u32, Release);
+            }
+            offset if EntryHeader::before(base + offset).is_some_and(|it| it.label == label && it.role == role) => {
+                return Some(base + offset);
+            }
+            _ => index += 1,
+        }
+    }
+}
+
+/// `handler` is a region compiled for this opline, or a stub for its handler.
+pub fn install(op: Op, handler: usize, residence: Residence) {
+    // SAFETY: as documented, the handler does what the opline's own does.
+    unsafe { arena::set_handler(op, handler, residence == Residence::Shared && jit().scripts_are_read_only) };
+}
+
+pub fn set_role(op: Op, role: Role, residence: Residence) {
+    if let Some(handler) = stub(op, role, residence) {
+        install(op, handler, residence);
+    }
+}
+
+impl EntryKind {
+    pub fn counting_role(self) -> Role {
+        if self == Self::Loop { Role::CountsIterations } else { Role::CountsCalls }
+    }
+}

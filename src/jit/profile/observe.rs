@@ -1,0 +1,167 @@
+//! Notes what an opline is about to work on. It only looks: the engine's handler does the work.
+#![forbid(unsafe_code)]
+
+use super::{Port, Record, Seen, Site};
+use crate::ffi::{ArrayKey, LiveArray, LiveFrame, Op, Operand, Slot, Zval, sys};
+use crate::jit::types::Types;
+use crate::optimizer::opcodes::{self, Access, Traits};
+
+pub(super) fn records_callee(op: Op) -> bool {
+    matches!(op.opcode(), sys::ZEND_DO_FCALL | sys::ZEND_DO_FCALL_BY_NAME | sys::ZEND_DO_UCALL | sys::ZEND_DO_ICALL)
+}
+
+/// Whether the opline's temporaries may hold something other than a value: a class, a rope or a saved state.
+fn has_raw_temporaries(op: Op) -> bool {
+    use sys::*;
+    matches!(
+        op.opcode(),
+        ZEND_NEW | ZEND_INSTANCEOF | ZEND_INIT_STATIC_METHOD_CALL | ZEND_FETCH_CLASS_CONSTANT | ZEND_ROPE_ADD | ZEND_ROPE_END
+            | ZEND_FAST_RET | ZEND_DISCARD_EXCEPTION | ZEND_END_SILENCE | ZEND_ASSIGN_STATIC_PROP | ZEND_ASSIGN_STATIC_PROP_OP
+            | ZEND_ASSIGN_STATIC_PROP_REF | ZEND_PRE_INC_STATIC_PROP..=ZEND_POST_DEC_STATIC_PROP
+            | ZEND_FETCH_STATIC_PROP_R..=ZEND_ISSET_ISEMPTY_STATIC_PROP
+    )
+}
+
+struct Observer<'a> {
+    frame: LiveFrame<'a>,
+    op: Op<'a>,
+    record: &'a Record,
+    site: &'a Site,
+}
+
+pub fn observe(frame: LiveFrame, record: &Record, index: u32) {
+    let function = frame.code();
+    let (op, site) = (function.op(index), &record.sites()[index as usize]);
+    site.note_run();
+    record.note_scope(function.callable());
+    let Some(info) = opcodes::info(op.opcode()) else { return };
+
+    let observer = Observer { frame, op, record, site };
+    let raw_port = match op.opcode() {
+        _ if !has_raw_temporaries(op) => None,
+        sys::ZEND_INSTANCEOF => Some(Port::Op2),
+        _ if info.op2 != Access::None && matches!(op.op2(), Operand::Var(_)) && info.name().contains("STATIC_PROP") => {
+            Some(Port::Op2)
+        }
+        _ => Some(Port::Op1),
+    };
+    let look = |port, operand, access| {
+        // A temporary that the opline only writes holds nothing yet.
+        let is_temporary = matches!(operand, Operand::Tmp(_) | Operand::Var(_));
+        let is_value = !is_temporary
+            || raw_port != Some(port) && !(port == Port::Op2 && access != Access::Read && access != Access::Bind);
+        is_value.then(|| observer.operand(port, operand))?
+    };
+    let (op1, op2) = (look(Port::Op1, op.op1(), info.op1), look(Port::Op2, op.op2(), info.op2));
+    if info.has_op_data() {
+        look(Port::Data, function.op(index + 1).op1(), info.data);
+    }
+    let uses_this = matches!(op.op1(), Operand::Unused(_)) && info.has(Traits::THIS);
+    observer.details(if uses_this { frame.this() } else { op1 }, op2);
+}
+
+impl<'a> Observer<'a> {
+    fn operand(&self, port: Port, operand: Operand<'a>) -> Option<Zval<'a>> {
+        Some(self.value(port, self.frame.operand(operand)?.through_indirect()))
+    }
+
+    fn value(&self, port: Port, value: Zval<'a>) -> Zval<'a> {
+        let inner = value.through_reference();
+        self.site.note_type(port, Types::of_code(inner.type_code()), value.type_code() == sys::IS_REFERENCE);
+        inner
+    }
+
+    fn found(&self, value: Option<Zval<'a>>) {
+        if value.map(|value| self.value(Port::Found, value)).is_none() {
+            self.site.note_type(Port::Found, Types::UNDEF, false);
+        }
+    }
+
+    fn class_of(&self, value: Option<Zval>) {
+        if let Some(object) = value.and_then(Zval::live_object) {
+            self.record.note_class(self.site, object.class());
+        }
+    }
+
+    fn layout(&self, array: LiveArray) {
+        // An empty array takes its layout from the first key.
+        if array.used() != 0 {
+            self.site.note(if array.is_packed() { Seen::PACKED } else { Seen::HASHED });
+        }
+        if array.is_shared() {
+            self.site.note(Seen::SHARED);
+        }
+    }
+
+    fn element(&self, container: Option<Zval<'a>>, key: Option<Zval<'a>>) -> Option<()> {
+        let array = container?.live_array()?;
+        self.layout(array);
+        let key = key?.as_int().map(ArrayKey::Int).or_else(|| key?.as_str().map(ArrayKey::of_string))?;
+        self.found(array.get(key));
+        Some(())
+    }
+
+    fn property(&self, object: Option<Zval<'a>>, name: Option<Zval<'a>>) -> Option<()> {
+        self.class_of(object);
+        let object = object?.live_object()?;
+        let property = object.class()?.property(name?.as_str()?, self.frame.code().callable().scope())?;
+        self.found(Some(object.property(property.member)?));
+        Some(())
+    }
+
+    fn next_element(&self, iterator: Zval<'a>) -> Option<()> {
+        let array = iterator.live_array()?;
+        self.layout(array);
+        let (key, value) = array.at(iterator.extra())?;
+        self.site.note_type(
+            Port::Data,
+            if matches!(key, ArrayKey::Int(_)) { Types::INT } else { Types::STRING },
+            false,
+        );
+        self.found(Some(value));
+        Some(())
+    }
+
+    fn details(&self, op1: Option<Zval<'a>>, op2: Option<Zval<'a>>) -> Option<()> {
+        use sys::*;
+        match self.op.opcode() {
+            ZEND_FETCH_DIM_R
+            | ZEND_FETCH_DIM_IS
+            | ZEND_FETCH_DIM_W
+            | ZEND_FETCH_DIM_RW
+            | ZEND_FETCH_DIM_FUNC_ARG
+            | ZEND_FETCH_LIST_R
+            | ZEND_ISSET_ISEMPTY_DIM_OBJ
+            | ZEND_ASSIGN_DIM
+            | ZEND_ASSIGN_DIM_OP => self.element(op1, op2)?,
+            ZEND_FETCH_OBJ_R
+            | ZEND_FETCH_OBJ_IS
+            | ZEND_FETCH_OBJ_W
+            | ZEND_FETCH_OBJ_RW
+            | ZEND_FETCH_OBJ_FUNC_ARG
+            | ZEND_FETCH_OBJ_UNSET
+            | ZEND_ISSET_ISEMPTY_PROP_OBJ
+            | ZEND_ASSIGN_OBJ
+            | ZEND_ASSIGN_OBJ_OP
+            | ZEND_PRE_INC_OBJ
+            | ZEND_PRE_DEC_OBJ
+            | ZEND_POST_INC_OBJ
+            | ZEND_POST_DEC_OBJ => self.property(op1, op2)?,
+            ZEND_FE_FETCH_R => self.next_element(op1?)?,
+            ZEND_INIT_METHOD_CALL | ZEND_INSTANCEOF | ZEND_VERIFY_RETURN_TYPE => self.class_of(op1),
+            ZEND_NEW | ZEND_INIT_STATIC_METHOD_CALL | ZEND_FETCH_CLASS_CONSTANT => {
+                self.record.note_class(self.site, self.frame.called_scope())
+            }
+            ZEND_RECV | ZEND_RECV_INIT => {
+                self.class_of(self.operand(Port::Op1, Operand::Cv(Slot(self.op.op1_number() - 1))))
+            }
+            ZEND_DIV => {
+                let exact = op1?.as_int()?.checked_rem(op2?.as_int()?)? == 0;
+                self.site.note_type(Port::Found, if exact { Types::INT } else { Types::FLOAT }, false);
+            }
+            _ if records_callee(self.op) => self.record.note_callee(self.site, self.frame.pending_callee()?),
+            _ => {}
+        }
+        Some(())
+    }
+}

@@ -1,0 +1,165 @@
+//! Making a call: inlined, straight to native code, or to whatever the frame names.
+
+use super::type_checks::is_satisfied;
+use crate::ffi::sys::*;
+use crate::ffi::{Callable, OpArray, engine, layout};
+use crate::jit::entry::{self, EntryHeader, EntryKind};
+use crate::jit::ir::{Heap, Helper, Op, Reason, Relation, Value, Width};
+use crate::jit::profile::Seen;
+use crate::jit::region::state::CallKind;
+use crate::jit::region::value::{Local, Type, admitted_by};
+use crate::jit::region::{Builder, Lowered};
+use crate::jit::types::Types;
+use memoffset::offset_of;
+
+impl Builder<'_> {
+    pub fn make_call(&mut self) -> Lowered {
+        (!engine::calls_are_watched()).then_some(())?;
+        let kind = self.innermost_call().kind;
+        if let Some(function) = kind.known() {
+            return self.call_known(function);
+        }
+        let is_closure = matches!(kind, CallKind::Closure { .. });
+        (kind != CallKind::Opaque && self.speculates()).then_some(())?;
+        let recorded = self.site().callees(self.op());
+        let is_complete = !self.site().seen().contains(Seen::OTHER_TARGET) && self.may_exit();
+        let fits = |callee: &Callable| callee.has_flag(ZEND_ACC_CLOSURE) == is_closure && self.may_name_callee(*callee);
+        let callees: Vec<_> = recorded.iter().copied().filter(fits).collect();
+        // A search through a few of many targets would mostly be wasted.
+        (!callees.is_empty() && (is_complete || callees.len() < crate::jit::profile::MAX_TARGETS)).then_some(())?;
+
+        let function = self.pending_function();
+        let identity =
+            if is_closure { self.load(Width::Word, function, layout::function::OPCODES, Heap::NONE) } else { function };
+        for (number, &callee) in callees.iter().enumerate() {
+            let call = |builder: &mut Self| {
+                let (CallKind::Direct { known, .. } | CallKind::Closure { known }) =
+                    &mut builder.state.frame_mut().calls.last_mut()?.kind
+                else {
+                    return None;
+                };
+                *known = Some(callee);
+                builder.call_known(callee)
+            };
+            let expected = callee.code().filter(|_| is_closure).map_or(callee.address(), OpArray::opcodes_address);
+            let is_expected = self.compared(Relation::Equal, identity, expected as i64);
+            if number + 1 == recorded.len() && is_complete {
+                self.expect(is_expected, Reason::Target);
+                return call(self);
+            }
+            let others = self.fork(is_expected, false);
+            self.arm(call);
+            self.resume(others);
+        }
+        None
+    }
+
+    fn may_name_callee(&self, callee: Callable) -> bool {
+        callee.has_flag(ZEND_ACC_CLOSURE) || self.may_name_function(callee)
+    }
+
+    fn call_known(&mut self, function: Callable) -> Lowered {
+        let call = self.innermost_call();
+        (!function.has_call_notice() && call.args.len() == call.arg_count as usize).then_some(())?;
+        let Some(code) = function.code() else {
+            return self.builtin_call(function).or_else(|| self.call_builtin(function));
+        };
+        (function.required_count()..=function.parameter_count()).contains(&call.arg_count).then_some(())?;
+        entry::residence(code)?;
+        self.inline(code).or_else(|| self.call_directly(code))
+    }
+
+    /// Takes the innermost pending call out of the state, and gives its frame, filled but not linked.
+    fn finish_arguments(&mut self) -> Value {
+        let (depth, calls) = (self.state.depth(), self.state.frame().calls.len());
+        let frame = if self.innermost_call().exists {
+            self.sync();
+            self.unlink_call()
+        } else {
+            self.sync_below(self.state.stack().count() - 1);
+            self.push_call(depth, Some(calls - 1))
+        };
+        self.state.frame_mut().calls.pop();
+        frame
+    }
+
+    /// Notes what other code may have done, and that the result is in the frame.
+    fn after_call(&mut self, result: Type) {
+        self.forget_registers();
+        self.forget_exposed_variables();
+        if let Some(home) = self.home_of(self.op().result()) {
+            self.state.set(home, Local::InFrame(result));
+        }
+    }
+
+    fn result_type(&self, function: Callable) -> Type {
+        if function.has_flag(ZEND_ACC_RETURN_REFERENCE) {
+            return (Types::ANY | Types::REFERENCE).into();
+        }
+        match function.code() {
+            Some(_) if function.has_flag(ZEND_ACC_GENERATOR) => Types::OBJECT.into(),
+            Some(_) => {
+                self.declared(function.return_type(), function.scope().filter(|_| !function.has_flag(ZEND_ACC_CLOSURE)))
+            }
+            // Only debug builds hold a builtin to its declaration.
+            None => admitted_by(None).into(),
+        }
+    }
+
+    fn call_builtin(&mut self, function: Callable) -> Lowered {
+        let args = [self.finish_arguments(), self.result_address(self.state.depth())];
+        self.save_opline();
+        self.emit(Op::Call(Helper::CallBuiltin), &args);
+        self.emit(Op::CheckException, &[]);
+        self.after_call(self.result_type(function));
+        self.poll_interrupt(self.unit().index + 1);
+        Some(())
+    }
+
+    fn call_directly(&mut self, code: OpArray<'static>) -> Lowered {
+        let (call, function) = (self.innermost_call(), code.callable());
+        let scope = function.scope().filter(|_| !function.has_flag(ZEND_ACC_CLOSURE));
+        let is_checked = |(index, arg): (u32, &Local)| match function.parameter_type(index) {
+            None => true,
+            declared => is_satisfied(arg.ty(), declared, scope),
+        };
+        let skips_parameters = call.arg_count == function.parameter_count() && (0..).zip(&call.args).all(is_checked);
+
+        let (frame, undefined) = (self.finish_arguments(), self.bare(Types::UNDEF));
+        self.enter_frame(
+            self.state.depth(),
+            frame,
+            call.kind,
+            (call.arg_count..code.variable_count()).map(|index| (index, undefined)),
+        );
+        if skips_parameters
+            && self.plan.kind == EntryKind::Function
+            && code.opcodes_address() == self.plan.function.opcodes_address()
+        {
+            self.emit(Op::CallSelf, &[]);
+        } else {
+            // Its entry's handler is always one of ours, and has a header.
+            let entry = self.address(code.op(entry::body_index(code)).address());
+            let handler = self.load(Width::Word, entry, layout::op::HANDLER, Heap::VOLATILE);
+            let field = if skips_parameters { offset_of!(EntryHeader, body) } else { offset_of!(EntryHeader, start) };
+            let target =
+                self.load(Width::Word, handler, field as i32 - size_of::<EntryHeader>() as i32, Heap::VOLATILE);
+            self.emit(Op::CallPhp, &[target]);
+        }
+        self.after_call(self.result_type(function));
+        Some(())
+    }
+
+    pub fn call_unknown(&mut self) {
+        self.sync();
+        self.save_opline();
+        let result = self.result_address(self.state.depth());
+        let (target, globals) = (self.emit(Op::Call(Helper::BeginCall), &[result]), self.globals());
+        let frame = self.load(Width::Word, globals, layout::globals::CURRENT_FRAME, Heap::VOLATILE);
+        self.emit(Op::SetFrame, &[frame]);
+        self.emit(Op::CallPhp, &[target]);
+        self.state.frame_mut().calls.pop();
+        self.after_call((Types::ANY | Types::REFERENCE).into());
+        self.poll_interrupt(self.unit().index + 1);
+    }
+}

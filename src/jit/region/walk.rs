@@ -1,0 +1,216 @@
+//! Visits a function's oplines in an order in which every path to one is known before it is lowered.
+
+use super::merge::Path;
+use super::state::{Key, Part};
+use super::value::Local;
+use super::{Builder, Lowered};
+use crate::ffi::{Slot, sys};
+use crate::jit::ir::{Reason, Survivor};
+use crate::jit::profile::Port;
+use crate::jit::types::Types;
+use crate::optimizer::{Block, Loop};
+use std::fmt::Write;
+use std::ops::Range;
+
+/// How many paths may each get their own copy of a small opline, to keep what they know.
+const MAX_SEPARATE_PATHS: usize = 6;
+
+/// Oplines that take little or no code where their operand is known.
+fn is_worth_copying(opcode: u32) -> bool {
+    use sys::*;
+    matches!(
+        opcode,
+        ZEND_NOP
+            | ZEND_JMP
+            | ZEND_JMPZ
+            | ZEND_JMPNZ
+            | ZEND_JMPZ_EX
+            | ZEND_JMPNZ_EX
+            | ZEND_BOOL
+            | ZEND_BOOL_NOT
+            | ZEND_QM_ASSIGN
+            | ZEND_COALESCE
+            | ZEND_JMP_SET
+            | ZEND_TYPE_CHECK
+            | ZEND_VERIFY_RETURN_TYPE
+            | ZEND_SEND_VAL
+            | ZEND_SEND_VAL_EX
+            | ZEND_SEND_VAR
+            | ZEND_SEND_VAR_EX
+    )
+}
+
+/// Oplines that another's handler does the work of, or that are skipped, and so are never recorded.
+fn runs_unrecorded(opcode: u32) -> bool {
+    matches!(
+        opcode,
+        sys::ZEND_JMP | sys::ZEND_JMPZ | sys::ZEND_JMPNZ | sys::ZEND_RECV | sys::ZEND_RECV_INIT | sys::ZEND_BIND_GLOBAL
+    )
+}
+
+impl Builder<'_> {
+    /// Lowers a loop's body once, or the whole function.
+    pub fn walk(&mut self, within: Option<Loop>) {
+        let flow = self.unit().flow.clone();
+        for &block in flow.members(within) {
+            match flow.facts.loops.innermost(block) {
+                Some(inner) if Some(inner) != within => self.build_loop(inner),
+                _ => self.walk_oplines(flow.facts.cfg.oplines(block), Some(block)),
+            }
+        }
+    }
+
+    pub fn walk_oplines(&mut self, oplines: Range<u32>, block: Option<Block>) {
+        let mut rest = oplines.clone();
+        while let Some(index) = self.unit().pending.range(rest.clone()).next().map(|it| *it.0) {
+            rest.start = index + 1;
+            let mut paths = self.unit_mut().pending.remove(&index).unwrap_or_default();
+            if self.is_too_large() {
+                continue;
+            }
+            self.unit_mut().index = index;
+            if let Some(block) = block.filter(|_| index == oplines.start) {
+                paths = paths.into_iter().filter_map(|path| self.prune(path, block)).collect();
+            }
+            if !self.keeps_apart(&paths) {
+                paths = vec![self.merge(paths)];
+            }
+            for path in paths {
+                self.resume(path);
+                self.lower_opline();
+            }
+        }
+    }
+
+    fn keeps_apart(&self, paths: &[Path]) -> bool {
+        let opcode = self.op().opcode();
+        let has_own_callee =
+            |path: &Path| path.state.frame().calls.last().is_some_and(|call| call.kind.known().is_some());
+        let benefits = match opcode {
+            sys::ZEND_DO_FCALL => {
+                paths.iter().all(has_own_callee)
+                    && paths.windows(2).all(|pair| {
+                        pair[0].state.frame().calls.last().map(|it| it.kind)
+                            != pair[1].state.frame().calls.last().map(|it| it.kind)
+                    })
+            }
+            sys::ZEND_RETURN => self.state_depth() != 0,
+            _ => is_worth_copying(opcode),
+        };
+        benefits && paths.len() <= MAX_SEPARATE_PATHS && paths.iter().all(|path| !self.graph.blocks[path.block].cold)
+    }
+
+    fn state_depth(&self) -> usize {
+        self.units.len() - 1
+    }
+
+    /// Drops what the block has no use for, where nothing could tell.
+    pub fn prune(&mut self, path: Path, block: Block) -> Option<Path> {
+        let flow = self.unit().flow.clone();
+        let is_live = |slot| flow.facts.is_live_in(block, slot);
+        (self.block, self.state, self.is_reachable) = (path.block, path.state, true);
+        // A rope's parts all belong to its first slot.
+        if self.state.frame().temps.iter().any(|(temp, _)| !is_live(temp.0) && !matches!(temp.1, Part::Rope(_))) {
+            self.state.frame_mut().temps.retain(|(temp, _)| is_live(temp.0) || matches!(temp.1, Part::Rope(_)));
+        }
+        let is_inlined = !self.state.frame().header.exists;
+        if is_inlined || !self.state.fresh.is_empty() {
+            // Parameters show in backtraces.
+            for index in self.unit().function.callable().parameter_count()..self.unit().function.variable_count() {
+                let Local::Dirty(val) = self.state.frame().get(Key::Variable(index)) else { continue };
+                if val.set() == Types::UNDEF || is_live(Slot(index)) || !self.is_inert(val) {
+                    continue;
+                }
+                self.recall_loans(super::value::Lender::Variable(index), val.hold);
+                self.discard(val, Survivor::Ignore);
+                let gone = if is_inlined {
+                    Local::Dirty(self.bare(Types::UNDEF))
+                } else {
+                    Local::InFrame(Types::UNCOUNTED.into())
+                };
+                self.state.set(self.here(Key::Variable(index)), gone);
+            }
+            self.collect_garbage(self.unit().index);
+        }
+        self.suspend()
+    }
+
+    /// Whether dropping the value frees nothing that exists.
+    fn is_inert(&self, val: super::value::Val) -> bool {
+        let fields_are_inert = |index: usize| {
+            self.state.fresh[index].fields.iter().filter_map(|field| field.val()).all(|field| self.is_inert(field))
+        };
+        !val.may_be_counted() || self.unallocated(val).is_some_and(fields_are_inert)
+    }
+
+    fn lower_opline(&mut self) {
+        if self.plan.speculates
+            && !self.plan.is_last
+            && self.site().count() == 0
+            && !runs_unrecorded(self.op().opcode())
+        {
+            return self.exit_to(self.unit().index, Reason::NeverRan);
+        }
+        self.oplines += 1;
+        self.trace();
+        self.unit_mut().needs_slow_path = false;
+        self.arm(Self::lower);
+        let slow_paths = std::mem::take(&mut self.unit_mut().slow_paths);
+        if !slow_paths.is_empty() {
+            let path = self.merge(slow_paths);
+            self.resume(path);
+            self.call_handler();
+        }
+    }
+
+    /// Lowers the rest of the opline on the current path, or else leaves it to the handler.
+    pub fn arm(&mut self, lower: impl FnOnce(&mut Self) -> Lowered) {
+        match lower(self) {
+            Some(()) if self.is_reachable => self.goto(self.unit().next_index()),
+            Some(()) => {}
+            None => self.take_slow_path(),
+        }
+    }
+
+    /// Finishes the current opline, with that one next.
+    pub fn goto(&mut self, target: u32) {
+        self.collect_garbage(target);
+        self.state.allocated.clear();
+        if !self.close_loop(target)
+            && let Some(path) = self.suspend()
+        {
+            self.unit_mut().pending.entry(target).or_default().push(path);
+        }
+    }
+
+    /// Sends the paths that wait at these oplines to the interpreter.
+    pub fn abandon_pending(&mut self, test: impl Fn(u32) -> bool) {
+        let abandoned: Vec<_> = self.unit_mut().pending.extract_if(.., |&index, _| test(index)).collect();
+        for (index, path) in
+            abandoned.into_iter().flat_map(|(index, paths)| paths.into_iter().map(move |path| (index, path)))
+        {
+            self.resume(path);
+            self.exit_to(index, Reason::End);
+        }
+    }
+
+    fn trace(&mut self) {
+        let (op, site, name, depth) = (self.op(), self.site(), self.unit().info().name(), self.state_depth());
+        let Some(trace) = &mut self.trace else { return };
+        let _ = write!(trace, "{:indent$}line {} {name}", "", op.line(), indent = 2 * depth + 2);
+        for (port, observed) in Port::ALL.into_iter().filter_map(|port| Some((port, site.observed(port)?))) {
+            let _ = write!(
+                trace,
+                " {}={}{}",
+                format!("{port:?}").to_lowercase(),
+                if observed.by_reference { "&" } else { "" },
+                observed.types
+            );
+        }
+        let callees = site.callees(op).into_iter().filter_map(|callee| callee.name());
+        for name in site.classes(op).into_iter().map(|class| class.name()).chain(callees) {
+            let _ = write!(trace, " {name}");
+        }
+        trace.push('\n');
+    }
+}

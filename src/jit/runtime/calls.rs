@@ -1,0 +1,184 @@
+//! Calls whose target native code does not know, calls of builtins, and the rarer ways to return.
+
+use super::exits::rethrow;
+use super::release::{destroy, release, release_counted};
+use super::values::set_tag;
+use crate::ffi::{Callable, Slot, engine, layout, sys};
+use crate::jit::entry::{self, EntryHeader};
+use crate::jit::jit;
+use std::ptr;
+
+type Frame = *mut sys::zend_execute_data;
+
+unsafe fn slot(frame: Frame, index: u32) -> *mut sys::zval {
+    // SAFETY: callers stay within the frame.
+    unsafe { frame.byte_add(Slot(index).frame_offset() as usize).cast() }
+}
+
+/// Pushes a frame, leaving its `$this` or called scope, its arguments and its link to the caller.
+#[inline]
+pub unsafe extern "C" fn push_call(function: *mut sys::zend_function, mut info: u32, arg_count: u32) -> Frame {
+    // SAFETY: the function is alive, and the frame is claimed before it is written.
+    unsafe {
+        let (globals, callee) = (engine::globals(), Callable::at(function.addr()));
+        if callee.code().is_some() {
+            sys::tusk_run_time_cache(function.cast());
+        }
+        let size = callee.frame_size(arg_count) as usize;
+        let mut frame: Frame = (*globals).vm_stack_top.cast();
+        if size > (*globals).vm_stack_end.addr() - frame.addr() {
+            frame = sys::zend_vm_stack_extend(size).cast();
+            info |= sys::ZEND_CALL_ALLOCATED;
+        } else {
+            (*globals).vm_stack_top = frame.byte_add(size).cast();
+        }
+        (*frame).func = function;
+        (*frame).This.u1.type_info = info;
+        (*frame).This.u2.num_args = arg_count;
+        frame
+    }
+}
+
+/// The frame takes over a count of the closure.
+pub unsafe extern "C" fn push_closure_call(closure: *mut sys::zend_object, arg_count: u32) -> Frame {
+    // SAFETY: a closure has these fields.
+    unsafe {
+        let function = closure.byte_add(layout::closure::FUNCTION as usize).cast::<sys::zend_function>();
+        let this = &*closure.byte_add(layout::closure::THIS as usize).cast::<sys::zval>();
+        let has_this = this.u1.type_info != sys::IS_UNDEF;
+        let info =
+            sys::ZEND_CALL_DYNAMIC | sys::ZEND_CALL_CLOSURE | (*function).common.fn_flags & sys::ZEND_ACC_FAKE_CLOSURE;
+        let frame = push_call(function, if has_this { info | sys::ZEND_CALL_HAS_THIS } else { info }, arg_count);
+        (*frame).This.value.ptr =
+            if has_this { this.value.ptr } else { *closure.byte_add(layout::closure::CALLED_SCOPE as usize).cast() };
+        frame
+    }
+}
+
+#[inline(always)]
+unsafe fn pop(frame: Frame) {
+    // SAFETY: the frame is the last on the VM stack.
+    unsafe {
+        if (*frame).This.u1.type_info & sys::ZEND_CALL_ALLOCATED == 0 {
+            (*engine::globals()).vm_stack_top = frame.cast();
+        } else {
+            sys::tusk_frame_pop(frame);
+        }
+    }
+}
+
+/// Runs a builtin whose frame is filled but not linked, and frees the frame. `result` may be null.
+#[inline]
+pub unsafe extern "C" fn call_builtin(call: Frame, result: *mut sys::zval) {
+    // SAFETY: the frame is the last on the VM stack, and holds a builtin and its arguments.
+    unsafe {
+        let globals = engine::globals();
+        let caller = std::mem::replace(&mut (*globals).current_execute_data, call);
+        let mut unused: sys::zval = std::mem::zeroed();
+        let destination = if result.is_null() { &raw mut unused } else { result };
+        (*call).prev_execute_data = caller;
+        set_tag(destination, sys::IS_NULL);
+        (*(*call).func).internal_function.handler.unwrap_unchecked()(call, destination);
+        (*globals).current_execute_data = caller;
+
+        for argument in (0..(*call).This.u2.num_args).map(|index| slot(call, index)) {
+            if (*argument).u1.v.type_flags != 0 {
+                let counted = (*argument).value.counted;
+                (*counted).gc.refcount -= 1;
+                if (*counted).gc.refcount == 0 {
+                    destroy(counted);
+                }
+            }
+        }
+        let info = (*call).This.u1.type_info;
+        if info & sys::ZEND_CALL_HAS_EXTRA_NAMED_PARAMS != 0 {
+            sys::zend_free_extra_named_params((*call).extra_named_params);
+        }
+        release(&raw const unused);
+        if info & sys::ZEND_CALL_RELEASE_THIS != 0 {
+            release_counted((*call).This.value.counted);
+        }
+        pop(call);
+    }
+}
+
+/// Arguments beyond the parameters are kept after the temporaries.
+#[cold]
+unsafe fn move_extra_arguments(frame: Frame, function: &sys::zend_op_array) {
+    // SAFETY: the frame was sized for them.
+    unsafe {
+        let (count, home) = ((*frame).This.u2.num_args - function.num_args, function.last_var as u32 + function.T);
+        ptr::copy(slot(frame, function.num_args), slot(frame, home), count as usize);
+        if (home..home + count).any(|index| (*slot(frame, index)).u1.v.type_flags != 0) {
+            (*frame).This.u1.type_info |= sys::ZEND_CALL_FREE_EXTRA_ARGS;
+        }
+    }
+}
+
+/// Makes the current frame's innermost pending call if it is of a builtin, and otherwise makes its frame current.
+/// Returns the code that native code is to call next.
+pub unsafe extern "C" fn begin_call(result: *mut sys::zval) -> usize {
+    let routines = &jit().routines;
+    // SAFETY: the current frame is at an opline that makes its innermost pending call.
+    unsafe {
+        let globals = engine::globals();
+        let caller = (*globals).current_execute_data;
+        let frame = (*caller).call;
+        let callee = Callable::at((*frame).func.addr());
+        if callee.has_call_notice() {
+            return routines.interpret_call;
+        }
+        (*caller).call = (*frame).prev_execute_data;
+        let Some(function) = callee.code() else {
+            call_builtin(frame, result);
+            return if (*globals).exception.is_null() { routines.nothing } else { routines.rethrow };
+        };
+        let arg_count = (*frame).This.u2.num_args;
+        if arg_count > callee.parameter_count() {
+            move_extra_arguments(frame, function.raw());
+        }
+        for variable in arg_count.min(callee.parameter_count())..function.variable_count() {
+            set_tag(slot(frame, variable), sys::IS_UNDEF);
+        }
+        (*frame).prev_execute_data = caller;
+        (*frame).call = ptr::null_mut();
+        (*frame).return_value = result;
+        (*frame).run_time_cache = sys::tusk_run_time_cache((*frame).func.cast());
+        (*globals).current_execute_data = frame;
+        EntryHeader::of(function.op(entry::body_index(function)))
+            .map_or(routines.interpret_start, |header| header.start)
+    }
+}
+
+/// The opline to leave native code for, or zero to return to the caller; and the frame to go on in.
+#[repr(C)]
+pub struct Return {
+    opline: usize,
+    frame: Frame,
+}
+
+/// Finishes a return, once the function's variables are released.
+pub unsafe extern "C" fn finish_return(frame: Frame) -> Return {
+    const EXTRAS: u32 =
+        sys::ZEND_CALL_HAS_SYMBOL_TABLE | sys::ZEND_CALL_FREE_EXTRA_ARGS | sys::ZEND_CALL_HAS_EXTRA_NAMED_PARAMS;
+    // SAFETY: the frame is a function's and the last on the VM stack, and its flags say what it still holds.
+    unsafe {
+        let (globals, caller, info) = (engine::globals(), (*frame).prev_execute_data, (*frame).This.u1.type_info);
+        (*globals).current_execute_data = caller;
+        if info & EXTRAS != 0 {
+            sys::tusk_frame_free_extras(frame);
+        }
+        // C code that called the function keeps `$this` and the frame.
+        let called_from_c = info & sys::ZEND_CALL_TOP != 0;
+        if info & sys::ZEND_CALL_RELEASE_THIS != 0 && !called_from_c {
+            release_counted((*frame).This.value.counted);
+        } else if info & sys::ZEND_CALL_CLOSURE != 0 {
+            release_counted((*frame).func.byte_sub(layout::closure::FUNCTION as usize).cast());
+        }
+        if called_from_c {
+            return Return { opline: jit().halt_op, frame };
+        }
+        pop(frame);
+        Return { opline: if (*globals).exception.is_null() { 0 } else { rethrow(caller) }, frame: caller }
+    }
+}

@@ -1,0 +1,47 @@
+//! Keeps the file of a fatal error exact where it strikes in an inlined function that has no frame.
+//!
+//! Before it allocates, such code stores its own opline in the frame that does exist, which gives the line.
+
+use crate::ffi::{LiveFrame, engine, sys};
+use crate::jit::Residence;
+use crate::jit::profile::Record;
+use std::sync::OnceLock;
+
+type ErrorCallback = unsafe extern "C" fn(libc::c_int, *mut sys::zend_string, u32, *mut sys::zend_string);
+
+static ENGINE_CALLBACK: OnceLock<ErrorCallback> = OnceLock::new();
+
+/// The file of the opline that the current frame points to, where that is another function's.
+unsafe fn inlined_file() -> Option<*mut sys::zend_string> {
+    // SAFETY: the current frame, where there is one, is valid, and is only read further if it is of user code.
+    unsafe {
+        let frame = (*engine::globals()).current_execute_data.as_ref()?;
+        let is_internal = u32::from(frame.func.as_ref()?.type_) == sys::ZEND_INTERNAL_FUNCTION;
+        if is_internal || LiveFrame::from_raw(frame).code().holds_opline(frame.opline.addr()) {
+            return None;
+        }
+        [Residence::Shared, Residence::Private]
+            .into_iter()
+            .find_map(|residence| Record::file_of(residence, frame.opline.addr()))
+    }
+}
+
+unsafe extern "C" fn report(kind: libc::c_int, file: *mut sys::zend_string, line: u32, message: *mut sys::zend_string) {
+    // SAFETY: the engine's callback gets what it would have got, or another script's name for the file.
+    unsafe {
+        let file = if kind as u32 == sys::E_ERROR { inlined_file().unwrap_or(file) } else { file };
+        if let Some(callback) = ENGINE_CALLBACK.get() {
+            callback(kind, file, line, message);
+        }
+    }
+}
+
+pub fn watch_errors() {
+    // SAFETY: at start-up, on the one thread, as the hook is meant to be used.
+    unsafe {
+        let callback = sys::zend_error_cb;
+        if callback.is_some_and(|callback| ENGINE_CALLBACK.set(callback).is_ok()) {
+            sys::zend_error_cb = Some(report);
+        }
+    }
+}

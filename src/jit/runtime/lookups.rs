@@ -1,0 +1,136 @@
+//! Finds what names mean. None of these runs PHP code or reports anything: zero sends native code to the engine.
+
+use crate::ffi::{Class, Op, Operand, Str, engine, sys};
+use crate::jit::arena::MemoEntry;
+use crate::jit::ir::Helper;
+use crate::jit::jit;
+use crate::jit::types::Types;
+use std::cell::Cell;
+
+/// How `FindProperty` packs its answer: the offset, then the types that a plain write may store.
+pub mod property_answer {
+    pub const OFFSET_MASK: i64 = u32::MAX as i64;
+    pub const WRITABLE_TYPES_SHIFT: i64 = u32::BITS as i64;
+    /// In the place of a type's bit: any scope that sees the property may write it, and more than once.
+    pub const MODIFIABLE: i64 = 1 << (WRITABLE_TYPES_SHIFT + super::sys::IS_UNDEF as i64);
+}
+
+/// Fills a run-time cache slot as the opline's handler would.
+unsafe fn remember(cache: *mut usize, offset: u32, answer: Option<usize>) -> usize {
+    // SAFETY: the offset is one that the compiler gave the opline in this cache.
+    answer.inspect(|&answer| unsafe { *cache.byte_add(offset as usize) = answer }).unwrap_or(0)
+}
+
+pub unsafe extern "C" fn find_function(cache: *mut usize, opline: usize) -> usize {
+    // SAFETY: native code passes a live opline and its function's cache.
+    unsafe {
+        let op = Op::at(opline);
+        let function = engine::function_named_by(op);
+        if let Some(code) = function.and_then(|function| function.code()) {
+            sys::tusk_run_time_cache(std::ptr::from_ref(code.raw()).cast_mut());
+        }
+        remember(cache, op.result_number(), function.map(|function| function.address()))
+    }
+}
+
+/// The slot of the opline's cache that holds the class in its op1.
+pub fn class_slot(op: Op) -> u32 {
+    match op.opcode() {
+        sys::ZEND_NEW => op.op2_number(),
+        sys::ZEND_INIT_STATIC_METHOD_CALL => op.result_number(),
+        _ => op.extended_value(),
+    }
+}
+
+pub unsafe extern "C" fn find_class(cache: *mut usize, opline: usize) -> usize {
+    // SAFETY: as above.
+    unsafe {
+        let op = Op::at(opline);
+        let Operand::Const(name) = op.op1() else { return 0 };
+        remember(cache, class_slot(op), engine::class_named_by(name).map(Class::address))
+    }
+}
+
+pub unsafe extern "C" fn find_constant(cache: *mut usize, opline: usize) -> usize {
+    // SAFETY: as above.
+    unsafe {
+        let op = Op::at(opline);
+        remember(cache, op.extended_value(), engine::constant_named_by(op).map(|constant| constant.addr()))
+    }
+}
+
+pub unsafe extern "C" fn find_frameless(cache: *mut usize, opline: usize) -> usize {
+    // SAFETY: as above.
+    unsafe {
+        let op = Op::at(opline);
+        let Operand::Const(name) = op.op1() else { return 0 };
+        let (builtin, shadowed) = engine::FRAMELESS_VERDICTS;
+        let verdict = if name.as_str().and_then(engine::find_function).is_some() { shadowed } else { builtin };
+        remember(cache, op.extended_value(), Some(verdict as usize))
+    }
+}
+
+/// Tells the helpers' entries for one name apart, in bits that a string's address does not use.
+pub fn memo_key(helper: Helper, name: usize) -> usize {
+    name | [Helper::FindMethod, Helper::FindProperty, Helper::IsInstance]
+        .iter()
+        .position(|&it| it == helper)
+        .unwrap_or(0)
+}
+
+/// The arguments of a memoised helper.
+struct Question {
+    class: Class,
+    name: Str<'static>,
+    scope: Option<Class>,
+}
+
+/// An answer of `None` is zero, and is not remembered.
+unsafe fn answer(
+    class: usize,
+    key: usize,
+    scope: usize,
+    entry: &Cell<MemoEntry>,
+    find: impl FnOnce(Question) -> Option<usize>,
+) -> usize {
+    // SAFETY: native code passes an object's class, a key made by `memo_key` and a function's scope.
+    let question = unsafe {
+        let name = Str::from_raw((key & !(align_of::<sys::zend_string>() - 1)) as *const _);
+        Class::from_address(class).map(|class| Question { class, name, scope: Class::from_address(scope) })
+    };
+    let Some(answer) = question.and_then(find) else { return 0 };
+    jit().arena.process.memo_is_used.set(true);
+    entry.set(MemoEntry { class, key, scope, answer });
+    answer
+}
+
+/// Finds only instance methods that a call simply runs.
+pub unsafe extern "C" fn find_method(class: usize, key: usize, scope: usize, entry: &Cell<MemoEntry>) -> usize {
+    let find = |Question { class, name, scope }| {
+        let method = class.method(name, scope).filter(|_| class.has_standard_members()).map(|found| found.member);
+        Some(method.filter(|method| !method.has_flag(sys::ZEND_ACC_STATIC)).map_or(0, |method| method.address()))
+    };
+    // SAFETY: the arguments are passed on.
+    unsafe { answer(class, key, scope, entry, find) }
+}
+
+pub unsafe extern "C" fn find_property(class: usize, key: usize, scope: usize, entry: &Cell<MemoEntry>) -> usize {
+    let find = |Question { class, name, scope }| {
+        let property =
+            class.property(name, scope).filter(|found| class.has_standard_members() && !found.member.has_hooks());
+        Some(property.map_or(0, |found| {
+            let types = found.member.declared_type().map_or(Types::ANY, |declared| Types::of_mask(declared.mask()));
+            let writable =
+                i64::from(types.bits()) << property_answer::WRITABLE_TYPES_SHIFT | property_answer::MODIFIABLE;
+            (i64::from(found.member.offset()) | if found.member.restricts_writes() { 0 } else { writable }) as usize
+        }))
+    };
+    // SAFETY: the arguments are passed on.
+    unsafe { answer(class, key, scope, entry, find) }
+}
+
+pub unsafe extern "C" fn is_instance(class: usize, key: usize, scope: usize, entry: &Cell<MemoEntry>) -> usize {
+    let find = |Question { class, name, .. }| engine::find_class(name).map(|other| class.is_a(other).into());
+    // SAFETY: the arguments are passed on.
+    unsafe { answer(class, key, scope, entry, find) }
+}

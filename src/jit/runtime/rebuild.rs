@@ -1,0 +1,153 @@
+//! Carries out a snapshot: allocates what was put off, and builds the frames of inlined calls.
+
+use super::calls::{push_call, push_closure_call};
+use super::values::set_tag;
+use super::{ExitRecord, NativeFrame};
+use crate::ffi::{Slot, engine, layout, sys};
+use crate::jit::ir::{Action, Form, MAX_FRESH, Step};
+use std::ptr;
+
+/// The objects and arrays that the snapshot allocated: each one's address and tag.
+type Fresh = [(i64, u32); MAX_FRESH];
+
+/// Gives the step's value as the interpreter holds it, with a count of its own.
+unsafe fn value(step: Step<i64>, fresh: &Fresh) -> sys::zval {
+    let [first, second] = step.sources;
+    // SAFETY: a headed or counted value's payload points to a live header.
+    unsafe {
+        let (payload, tag) = match step.form {
+            Form::Tagged => (first, second as u32),
+            Form::Bool => (0, sys::IS_FALSE + first as u32),
+            Form::Fresh => fresh[first as usize],
+            Form::Headed if (*(first as *const sys::zend_refcounted_h)).u.type_info & sys::GC_IMMUTABLE != 0 => {
+                (first, second as u32)
+            }
+            Form::Headed => (first, if second as u32 == sys::IS_STRING { sys::IS_STRING_EX } else { sys::IS_ARRAY_EX }),
+        };
+        if step.borrowed && tag & layout::COUNTED_TAG != 0 {
+            (*(payload as *mut sys::zend_refcounted_h)).refcount += 1;
+        }
+        let mut value: sys::zval = std::mem::zeroed();
+        value.value.lval = payload;
+        set_tag(&raw mut value, tag);
+        value
+    }
+}
+
+unsafe fn allocate(exit: &ExitRecord, native: &NativeFrame) -> Fresh {
+    let mut fresh = [(0, 0); MAX_FRESH];
+    let allocations = exit.steps(native).filter(|step| matches!(step.action, Action::Object | Action::Array));
+    for (slot, step) in fresh.iter_mut().zip(allocations) {
+        // SAFETY: the snapshot names a plain class and its size, or a capacity.
+        unsafe {
+            let (address, tag) = match step.action {
+                Action::Object => (
+                    sys::tusk_object_allocate(step.sources[0] as *mut _, step.sources[1] as usize).addr(),
+                    sys::IS_OBJECT_EX,
+                ),
+                _ => (sys::_zend_new_array(step.sources[0] as u32).addr(), sys::IS_ARRAY_EX),
+            };
+            (*(address as *mut sys::zend_refcounted_h)).refcount = step.number;
+            *slot = (address as i64, tag);
+        }
+    }
+    fresh
+}
+
+/// Makes the innermost pending call of `caller` the current frame.
+unsafe fn enter(caller: *mut sys::zend_execute_data, step: Step<i64>) -> *mut sys::zend_execute_data {
+    // SAFETY: the steps before pushed a call of a user function.
+    unsafe {
+        let frame = (*caller).call;
+        let function = &raw mut (*(*frame).func).op_array;
+        (*caller).call = (*frame).prev_execute_data;
+        (*caller).opline = step.sources[0] as *const _;
+        (*frame).prev_execute_data = caller;
+        (*frame).opline = (*function).opcodes;
+        (*frame).call = ptr::null_mut();
+        (*frame).return_value =
+            if step.number == 0 { ptr::null_mut() } else { caller.byte_add(step.number as usize).cast() };
+        (*frame).run_time_cache = sys::tusk_run_time_cache(function);
+        for variable in 0..(*function).last_var as u32 {
+            set_tag(frame.byte_add(Slot(variable).frame_offset() as usize).cast(), sys::IS_UNDEF);
+        }
+        (*engine::globals()).current_execute_data = frame;
+        frame
+    }
+}
+
+/// Appends to an array that may have several owners already, none of which has seen it.
+unsafe fn add_element(array: *mut sys::zend_array, key: *mut sys::zend_string, mut element: sys::zval) {
+    // SAFETY: the array is fresh and lacks the key.
+    unsafe {
+        let owners = std::mem::replace(&mut (*array).gc.refcount, 1);
+        if key.is_null() {
+            sys::zend_hash_next_index_insert_new(array, &raw mut element);
+        } else {
+            sys::zend_hash_add_new(array, key, &raw mut element);
+        }
+        (*array).gc.refcount = owners;
+    }
+}
+
+/// Gives the interpreter its state at the exit's opline, and returns the innermost frame.
+///
+/// # Safety
+/// `native` holds the registers that native code had at `exit`.
+pub unsafe fn rebuild(exit: &ExitRecord, native: &NativeFrame) -> *mut sys::zend_execute_data {
+    let mut frame = native.frame;
+    // SAFETY: the steps were made for this frame, and say where each value belongs.
+    unsafe {
+        (*frame).opline = exit.departure.opline as *const _;
+        let fresh = allocate(exit, native);
+        let mut allocated = fresh.iter();
+        let mut target = frame.addr();
+        let mut key = ptr::null_mut();
+        for step in exit.steps(native) {
+            let destination = target + step.number as usize;
+            match step.action {
+                Action::Object | Action::Array => target = allocated.next().map_or(0, |&(address, _)| address as usize),
+                Action::Key => key = step.sources[0] as *mut sys::zend_string,
+                Action::Element => add_element(target as *mut _, std::mem::take(&mut key), value(step, &fresh)),
+                Action::Zval | Action::Property => {
+                    let (value, destination) = (value(step, &fresh), destination as *mut sys::zval);
+                    (*destination).value = value.value;
+                    (*destination).u1 = value.u1;
+                    if step.action == Action::Property {
+                        (*destination).u2.extra =
+                            if value.u1.type_info == sys::IS_UNDEF { sys::IS_PROP_UNINIT } else { 0 };
+                    }
+                }
+                Action::Pointer => *(destination as *mut i64) = value(step, &fresh).value.lval,
+                Action::Half => *(destination as *mut u32) = step.sources[0] as u32,
+                Action::Call | Action::ClosureCall => {
+                    let call = match step.action {
+                        Action::Call => push_call(step.sources[0] as *mut _, step.sources[1] as u32, step.number),
+                        _ => push_closure_call(value(step, &fresh).value.obj, step.number),
+                    };
+                    (*call).prev_execute_data = std::mem::replace(&mut (*frame).call, call);
+                    target = call.addr();
+                }
+                Action::Enter => {
+                    frame = enter(frame, step);
+                    target = frame.addr();
+                }
+                Action::Frame => target = frame.addr(),
+                Action::Release => {}
+            }
+        }
+        (*frame).opline = exit.departure.opline as *const _;
+    }
+    frame
+}
+
+/// Does the releases that the opline had left to do.
+///
+/// # Safety
+/// `rebuild` has run.
+pub unsafe fn finish_releases(exit: &ExitRecord, native: &NativeFrame) {
+    for step in exit.steps(native).filter(|step| step.action == Action::Release) {
+        // SAFETY: native code owned the value, and it is never a fresh one.
+        unsafe { sys::zval_ptr_dtor(&mut value(step, &[(0, 0); MAX_FRESH])) };
+    }
+}

@@ -1,0 +1,224 @@
+//! Frees values for native code, which gives the interpreter its state only if other code is about to run.
+
+use super::recorder::Session;
+use super::{ExitRecord, NativeFrame, exits, rebuild};
+use crate::ffi::{LiveFrame, engine, layout, sys};
+use std::ptr;
+use std::sync::atomic::{AtomicBool, AtomicPtr, Ordering::Relaxed};
+
+type Counted = *mut sys::zend_refcounted;
+
+/// The exit to take before anything looks at the frames; null when they are in place.
+static PENDING_EXIT: AtomicPtr<ExitRecord> = AtomicPtr::new(ptr::null_mut());
+static PENDING_NATIVE: AtomicPtr<NativeFrame> = AtomicPtr::new(ptr::null_mut());
+/// Whether the pending exit was taken for the collector, which no recompilation would avoid.
+static COLLECTOR_RAN: AtomicBool = AtomicBool::new(false);
+static ENGINE_COLLECTOR: AtomicPtr<()> = AtomicPtr::new(ptr::null_mut());
+
+fn take_pending_exit() -> *mut ExitRecord {
+    let exit = PENDING_EXIT.load(Relaxed);
+    PENDING_EXIT.store(ptr::null_mut(), Relaxed);
+    exit
+}
+
+#[cold]
+unsafe fn show_frames(for_collector: bool) {
+    // SAFETY: while an exit is pending, its native frame is on the stack with the registers saved.
+    unsafe {
+        if let Some(exit) = take_pending_exit().as_ref() {
+            rebuild::rebuild(exit, &*PENDING_NATIVE.load(Relaxed));
+            COLLECTOR_RAN.store(for_collector, Relaxed);
+        }
+    }
+}
+
+unsafe extern "C" fn collect_cycles() -> libc::c_int {
+    // SAFETY: `watch_collector` stored a function of this type.
+    unsafe {
+        show_frames(true);
+        std::mem::transmute::<*mut (), unsafe extern "C" fn() -> libc::c_int>(ENGINE_COLLECTOR.load(Relaxed))()
+    }
+}
+
+/// A decrement that is not the last can start the collector, which reads frames and runs destructors.
+pub fn watch_collector() {
+    // SAFETY: at start-up, on the one thread, as the hook is meant to be used.
+    unsafe {
+        if let Some(collector) = sys::gc_collect_cycles {
+            ENGINE_COLLECTOR.store(collector as *mut (), Relaxed);
+            sys::gc_collect_cycles = Some(collect_cycles);
+        }
+    }
+}
+
+/// Finishes a release whose decrement native code has done. Returns zero to go on there, or the opline to leave for.
+pub unsafe extern "C" fn settle_quietly(
+    native: *mut NativeFrame,
+    exit: &'static ExitRecord,
+    counted: Counted,
+) -> usize {
+    PENDING_EXIT.store(ptr::from_ref(exit).cast_mut(), Relaxed);
+    PENDING_NATIVE.store(native, Relaxed);
+    // SAFETY: native code owned the value, and its stub saved the registers for this exit.
+    unsafe {
+        settle(counted);
+        if take_pending_exit().is_null() { leave_after_release(&mut *native, exit) } else { 0 }
+    }
+}
+
+#[cold]
+unsafe fn leave_after_release(native: &mut NativeFrame, exit: &ExitRecord) -> usize {
+    // SAFETY: `show_frames` has rebuilt the state, whose innermost frame is current.
+    unsafe {
+        let frame = (*engine::globals()).current_execute_data;
+        rebuild::finish_releases(exit, native);
+        native.session = Session::single_step();
+        if !COLLECTOR_RAN.load(Relaxed) {
+            exits::note(exit, LiveFrame::from_raw(frame));
+        }
+        if (*engine::globals()).exception.is_null() { exits::resume_address(exit) } else { exits::rethrow(frame) }
+    }
+}
+
+/// Frees a value whose count has reached zero, or tells the collector of one whose count has not.
+pub unsafe extern "C" fn settle(counted: Counted) {
+    // SAFETY: the caller has just given up a count of it.
+    unsafe { if (*counted).gc.refcount == 0 { destroy(counted) } else { offer_to_collector(counted) } }
+}
+
+#[inline(always)]
+unsafe fn offer_to_collector(mut counted: Counted) {
+    // SAFETY: the value is alive, and so is whatever a reference holds.
+    unsafe {
+        if (*counted).gc.u.type_info == sys::GC_REFERENCE {
+            let inner = &(*counted.cast::<sys::zend_reference>()).val;
+            if u32::from(inner.u1.v.type_flags) & sys::IS_TYPE_COLLECTABLE == 0 {
+                return;
+            }
+            counted = inner.value.counted;
+        }
+        if (*counted).gc.u.type_info & layout::KNOWN_TO_COLLECTOR == 0 {
+            sys::gc_possible_root(counted);
+        }
+    }
+}
+
+#[inline(always)]
+pub(super) unsafe fn release_counted(counted: Counted) {
+    // SAFETY: the caller owns a count.
+    unsafe {
+        (*counted).gc.refcount -= 1;
+        settle(counted);
+    }
+}
+
+#[inline(always)]
+pub(super) unsafe fn release(value: *const sys::zval) {
+    // SAFETY: the caller owns the value.
+    unsafe {
+        if (*value).u1.v.type_flags != 0 {
+            release_counted((*value).value.counted);
+        }
+    }
+}
+
+#[cold]
+unsafe fn destroy_in_engine(counted: Counted) {
+    // SAFETY: the value is dead, and once the frames are in place any code may run.
+    unsafe {
+        show_frames(false);
+        sys::rc_dtor_func(counted);
+    }
+}
+
+pub(super) unsafe fn destroy(counted: Counted) {
+    // SAFETY: the value is dead, and its header says what it is.
+    unsafe {
+        match (*counted).gc.u.type_info & sys::GC_TYPE_MASK {
+            sys::IS_STRING => sys::tusk_heap_free(counted.cast()),
+            sys::IS_OBJECT => destroy_object(counted.cast()),
+            sys::IS_ARRAY => destroy_array(counted.cast()),
+            sys::IS_REFERENCE => destroy_reference(counted.cast()),
+            _ => destroy_in_engine(counted),
+        }
+    }
+}
+
+#[inline(never)]
+unsafe fn destroy_reference(reference: *mut sys::zend_reference) {
+    // SAFETY: the reference is dead, and owned its value.
+    unsafe {
+        release(&raw const (*reference).val);
+        sys::tusk_heap_free(reference.cast());
+    }
+}
+
+#[inline(always)]
+unsafe fn withdraw_from_collector(counted: Counted) {
+    // SAFETY: the header says whether the collector holds it.
+    unsafe {
+        if (*counted).gc.u.type_info & sys::GC_INFO_MASK != 0 {
+            sys::gc_remove_from_buffer(counted);
+        }
+    }
+}
+
+#[inline(never)]
+unsafe fn destroy_array(array: *mut sys::zend_array) {
+    // SAFETY: the array is dead. Its first `nNumUsed` elements are initialised, and follow the hash part.
+    unsafe {
+        let holds_values =
+            (*array).pDestructor.is_some_and(|it| it as usize == sys::zval_ptr_dtor as *const () as usize);
+        if (*array).u.v.nIteratorsCount != 0 || !holds_values {
+            return destroy_in_engine(array.cast());
+        }
+        withdraw_from_collector(array.cast());
+        let (flags, data, used) = ((*array).u.flags, (*array).__bindgen_anon_1, (*array).nNumUsed as usize);
+        if flags & sys::HASH_FLAG_PACKED != 0 {
+            (0..used).for_each(|index| release(data.arPacked.add(index)));
+        } else {
+            for bucket in
+                (0..used).map(|index| data.arData.add(index)).filter(|&it| (*it).val.u1.type_info != sys::IS_UNDEF)
+            {
+                release(&raw const (*bucket).val);
+                let key = (*bucket).key;
+                if !key.is_null() && (*key).gc.u.type_info & sys::IS_STR_INTERNED == 0 {
+                    sys::tusk_string_release(key);
+                }
+            }
+        }
+        if flags & sys::HASH_FLAG_UNINITIALIZED == 0 {
+            sys::tusk_heap_free(data.arHash.offset((*array).nTableMask as i32 as isize).cast());
+        }
+        sys::tusk_heap_free(array.cast());
+    }
+}
+
+#[inline(never)]
+unsafe fn destroy_object(object: *mut sys::zend_object) {
+    // SAFETY: the object is dead. One with the standard handlers is its header and its class's properties.
+    unsafe {
+        let class = (*object).ce;
+        let is_simple = ptr::eq((*object).handlers, &raw const sys::std_object_handlers)
+            && (*class).destructor.is_null()
+            && (*class).ce_flags & sys::ZEND_ACC_USE_GUARDS == 0
+            && (*object).properties.is_null()
+            && (*object).gc.u.type_info & (sys::IS_OBJ_WEAKLY_REFERENCED | sys::IS_OBJ_FREE_CALLED) == 0
+            && !engine::is_lazy(object);
+        if !is_simple {
+            return destroy_in_engine(object.cast());
+        }
+        let (store, handle) = (&raw mut (*engine::globals()).objects_store, (*object).handle);
+        // The store skips buckets with this bit, should a destructor below look through it.
+        *(*store).object_buckets.add(handle as usize) = object.map_addr(|it| it | sys::OBJ_BUCKET_INVALID as usize);
+        withdraw_from_collector(object.cast());
+        let properties = (&raw mut (*object).properties_table).cast::<sys::zval>();
+        for property in (0..(*class).default_properties_count as usize).map(|index| properties.add(index)) {
+            if (*property).u1.type_info == sys::IS_REFERENCE_EX && !(*(*property).value.ref_).sources.ptr.is_null() {
+                sys::tusk_object_untype_reference(object, property);
+            }
+            release(property);
+        }
+        sys::tusk_object_free(object);
+    }
+}

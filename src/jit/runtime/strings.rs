@@ -1,0 +1,129 @@
+//! String operations for native code. Each result has a count of its own, or is interned.
+
+use crate::ffi::{Str, engine, sys};
+use crate::jit::jit;
+use std::ptr;
+
+type Text = *mut sys::zend_string;
+
+unsafe fn bytes<'a>(string: Text) -> &'a [u8] {
+    // SAFETY: native code passes live strings.
+    unsafe { Str::from_raw(string) }.bytes()
+}
+
+/// Writes `part` at `offset`, with a terminator after it.
+#[inline(always)]
+unsafe fn write(string: Text, offset: usize, part: &[u8]) {
+    // SAFETY: callers have made room for both.
+    unsafe {
+        let destination = (&raw mut (*string).val).cast::<u8>().add(offset);
+        match *part {
+            [byte] => *destination = byte,
+            _ => ptr::copy_nonoverlapping(part.as_ptr(), destination, part.len()),
+        }
+        *destination.add(part.len()) = 0;
+    }
+}
+
+unsafe fn is_interned(string: Text) -> bool {
+    // SAFETY: the string is alive.
+    unsafe { (*string).gc.u.type_info & sys::IS_STR_INTERNED != 0 }
+}
+
+unsafe fn share(string: Text) -> Text {
+    // SAFETY: the string is alive.
+    unsafe {
+        if !is_interned(string) {
+            (*string).gc.refcount += 1;
+        }
+    }
+    string
+}
+
+#[inline(always)]
+unsafe fn joined(parts: impl Iterator<Item = Text> + Clone) -> Text {
+    // SAFETY: the result has room for all the parts.
+    unsafe {
+        let result = sys::tusk_string_allocate(parts.clone().map(|part| (*part).len).sum());
+        parts.fold(0, |offset, part| {
+            write(result, offset, bytes(part));
+            offset + (*part).len
+        });
+        result
+    }
+}
+
+pub unsafe extern "C" fn concatenate(left: Text, right: Text) -> Text {
+    // SAFETY: both are alive.
+    unsafe {
+        match ((*left).len, (*right).len) {
+            (0, _) => share(right),
+            (_, 0) => share(left),
+            _ => joined([left, right].into_iter()),
+        }
+    }
+}
+
+pub unsafe extern "C" fn extend(left: Text, right: Text) -> Text {
+    // SAFETY: the caller gives up a count of `left`; where that is the only one, nothing else sees it change.
+    unsafe {
+        if is_interned(left) || (*left).gc.refcount > 1 || left == right {
+            let result = concatenate(left, right);
+            sys::tusk_string_release(left);
+            return result;
+        }
+        let length = (*left).len;
+        let result = sys::tusk_string_grow(left, length + (*right).len);
+        write(result, length, bytes(right));
+        result
+    }
+}
+
+pub unsafe extern "C" fn join(count: usize) -> Text {
+    // SAFETY: native code put that many live strings in the scratch area.
+    unsafe { joined(jit().arena.process.scratch[..count].iter().map(|part| part.get() as Text)) }
+}
+
+/// `substr()`, where a missing length is `i64::MAX`.
+pub unsafe extern "C" fn substring(string: Text, offset: i64, length: i64) -> Text {
+    let from_end = |size: usize, negative: i64| size.saturating_sub(negative.unsigned_abs() as usize);
+    // SAFETY: the string is alive, and the engine keeps a string for each byte.
+    unsafe {
+        let whole = bytes(string);
+        let rest = &whole[if offset < 0 { from_end(whole.len(), offset) } else { whole.len().min(offset as usize) }..];
+        match &rest[..if length < 0 { from_end(rest.len(), length) } else { rest.len().min(length as usize) }] {
+            [] => engine::empty_string().as_ptr(),
+            [byte] => sys::zend_one_char_string[usize::from(*byte)],
+            part if part.len() == whole.len() => share(string),
+            part => {
+                let result = sys::tusk_string_allocate(part.len());
+                write(result, 0, part);
+                result
+            }
+        }
+    }
+}
+
+pub unsafe extern "C" fn identical(left: Text, right: Text) -> usize {
+    // SAFETY: both are alive.
+    unsafe { (bytes(left) == bytes(right)).into() }
+}
+
+/// `==`, for which numeric strings are numbers.
+pub unsafe extern "C" fn equal(left: Text, right: Text) -> usize {
+    // SAFETY: both are alive.
+    unsafe {
+        let is_word = |string| bytes(string).first().is_some_and(|&first| first > b'9');
+        if is_word(left) || is_word(right) {
+            identical(left, right)
+        } else {
+            sys::zendi_smart_streq(left, right).into()
+        }
+    }
+}
+
+/// `<=>`.
+pub unsafe extern "C" fn compare(left: Text, right: Text) -> i64 {
+    // SAFETY: both are alive.
+    unsafe { sys::zendi_smart_strcmp(left, right).into() }
+}

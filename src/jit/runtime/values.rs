@@ -1,0 +1,140 @@
+//! Makes objects, arrays and references for native code. None of these runs PHP code.
+
+use crate::ffi::{ArrayKey, Str, engine, layout, sys};
+use crate::jit::jit;
+use std::ptr;
+
+type Array = *mut sys::zend_array;
+
+#[inline(always)]
+pub(super) unsafe fn set_tag(value: *mut sys::zval, tag: u32) {
+    // SAFETY: the caller may write the value.
+    unsafe { (*value).u1.type_info = tag };
+}
+
+pub unsafe extern "C" fn new_object(class: *mut sys::zend_class_entry) -> *mut sys::zend_object {
+    // SAFETY: native code passes a plain class, whose table has a default for each property.
+    unsafe {
+        let defaults = sys::tusk_object_defaults(class);
+        if defaults.is_null() {
+            return ptr::null_mut();
+        }
+        let count = (*class).default_properties_count as usize;
+        let guards = usize::from((*class).ce_flags & sys::ZEND_ACC_USE_GUARDS != 0);
+        let object = sys::tusk_object_allocate(
+            class,
+            layout::FIRST_PROPERTY as usize + (count + guards) * size_of::<sys::zval>(),
+        );
+        let properties = (&raw mut (*object).properties_table).cast::<sys::zval>();
+        for index in 0..count {
+            let default = *defaults.add(index);
+            if default.u1.v.type_flags != 0 {
+                (*default.value.counted).gc.refcount += 1;
+            }
+            properties.add(index).write(default);
+        }
+        object
+    }
+}
+
+pub unsafe extern "C" fn allocate_list(count: u32, capacity: u32) -> Array {
+    // SAFETY: the capacity covers the count, and native code fills the elements before anything looks.
+    unsafe {
+        let array = sys::_zend_new_array(capacity);
+        sys::zend_hash_real_init_packed(array);
+        ((*array).nNumUsed, (*array).nNumOfElements, (*array).nNextFreeElement) = (count, count, count.into());
+        array
+    }
+}
+
+pub unsafe extern "C" fn allocate_map(count: u32, capacity: u32) -> Array {
+    // SAFETY: the scratch area holds `count` different literal keys.
+    unsafe {
+        let array = sys::_zend_new_array(capacity);
+        sys::zend_hash_real_init_mixed(array);
+        for key in &jit().arena.process.scratch[..count as usize] {
+            sys::tusk_array_add_key(array, key.get() as *mut _);
+        }
+        array
+    }
+}
+
+/// Moves a value into a new reference.
+pub unsafe extern "C" fn new_reference(payload: i64, tag: u32) -> *mut sys::zend_reference {
+    // SAFETY: every field of the new block is written.
+    unsafe {
+        let reference = sys::tusk_heap_allocate(size_of::<sys::zend_reference>()).cast::<sys::zend_reference>();
+        ((*reference).gc.refcount, (*reference).gc.u.type_info) = (1, sys::GC_REFERENCE);
+        (*reference).val.value.lval = payload;
+        set_tag(&raw mut (*reference).val, tag);
+        (*reference).sources.ptr = ptr::null_mut();
+        reference
+    }
+}
+
+/// Gives up a count of a shared array for a copy of it.
+pub unsafe extern "C" fn separate_array(array: Array) -> Array {
+    // SAFETY: the array is alive, and has another owner.
+    unsafe {
+        let copy = sys::zend_array_dup(array);
+        if (*array).gc.u.type_info & sys::GC_IMMUTABLE == 0 {
+            (*array).gc.refcount -= 1;
+        }
+        copy
+    }
+}
+
+pub unsafe extern "C" fn insert_key(array: Array, key: *mut sys::zend_string) -> *mut sys::zval {
+    // SAFETY: native code has separated the array, and the key is alive.
+    unsafe {
+        match ArrayKey::of_string(Str::from_raw(key)) {
+            ArrayKey::Int(index) => sys::zend_hash_index_lookup(array, index as u64),
+            ArrayKey::Str(_) => sys::zend_hash_lookup(array, key),
+        }
+    }
+}
+
+pub unsafe extern "C" fn append(array: Array) -> *mut sys::zval {
+    // SAFETY: native code has separated the array, and the engine only copies the null.
+    unsafe { sys::zend_hash_next_index_insert(array, &raw mut (*engine::globals()).uninitialized_zval) }
+}
+
+pub const UNDECIDED: i64 = 2;
+
+/// For a value that is neither null nor a boolean.
+pub unsafe extern "C" fn truth(payload: i64, tag: u32) -> i64 {
+    // SAFETY: the tag says what the payload points to.
+    unsafe {
+        match tag & sys::Z_TYPE_MASK {
+            sys::IS_LONG => (payload != 0).into(),
+            sys::IS_DOUBLE if !f64::from_bits(payload as u64).is_nan() => {
+                (f64::from_bits(payload as u64) != 0.0).into()
+            }
+            sys::IS_STRING => (!matches!(Str::from_raw(payload as *const _).bytes(), b"" | b"0")).into(),
+            sys::IS_ARRAY => ((*(payload as Array)).nNumOfElements != 0).into(),
+            sys::IS_OBJECT if sys::tusk_object_casts_plainly(payload as *const _) => 1,
+            _ => UNDECIDED,
+        }
+    }
+}
+
+fn or_undefined(element: *mut sys::zval) -> *mut sys::zval {
+    if element.is_null() { jit().arena.process.undefined.get() } else { element }
+}
+
+/// For keys that have no hash yet.
+pub unsafe extern "C" fn find_name(array: Array, key: *mut sys::zend_string) -> *mut sys::zval {
+    // SAFETY: both are alive.
+    or_undefined(unsafe { sys::zend_hash_find(array, key) })
+}
+
+/// For keys that may be written like an integer.
+pub unsafe extern "C" fn find_text(array: Array, key: *mut sys::zend_string) -> *mut sys::zval {
+    // SAFETY: both are alive.
+    unsafe {
+        match ArrayKey::of_string(Str::from_raw(key)) {
+            ArrayKey::Int(index) => or_undefined(sys::zend_hash_index_find(array, index as u64)),
+            ArrayKey::Str(_) => find_name(array, key),
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! The x86-64 back end: the only part of tusk that knows the processor.
+#![forbid(unsafe_code)]
+#![allow(clippy::useless_conversion, reason = "dynasm converts every register number")]
+
+mod arithmetic;
+mod assembler;
+mod calls;
+mod conditions;
+mod emitter;
+mod memory;
+mod registers;
+mod routines;
+
+pub use routines::{Routines, stub};
+
+use super::arena::{Area, Space};
+use super::decline::Decline;
+use super::entry::{EntryHeader, Role};
+use super::ir::{Graph, Order};
+use super::jit;
+use super::runtime::RegionState;
+use assembler::{Memory, RAX, asm, asm_memory};
+use emitter::Emitter;
+use iced_x86::{Decoder, DecoderOptions, Formatter, IntelFormatter};
+
+/// The first extension that the back end needs and this processor lacks.
+pub fn missing_feature() -> Option<&'static str> {
+    let features = [("AVX", is_x86_feature_detected!("avx")), ("BMI2", is_x86_feature_detected!("bmi2"))];
+    features.into_iter().find_map(|(name, is_present)| (!is_present).then_some(name))
+}
+
+/// A region's bytes, made for the tops of a space's areas.
+pub struct Code {
+    pub hot: Vec<u8>,
+    pub cold: Vec<u8>,
+    pub exit_records: Vec<u8>,
+    /// How much of `hot` comes before the handler's header, which is data.
+    pub instruction_bytes: usize,
+    pub handler: usize,
+    pub body: usize,
+}
+
+pub fn generate(
+    graph: &Graph,
+    space: &Space,
+    region: &'static RegionState,
+    role: Role,
+    (label, function): (usize, usize),
+) -> Result<Code, Decline> {
+    let order = Order::of(graph);
+    let allocation = registers::Allocation::new(graph, &order, jit().config.verify)?;
+    let start = space.top(Area::Hot);
+    let mut emitter = Emitter::new(graph, &allocation, region, start, space.top(Area::Exits));
+    let (mut instruction_bytes, mut handler, mut hot_bytes) = (0, 0, 0);
+    let mut body = start;
+    emitter.emit(&order, &allocation, |emitter| {
+        let a = &mut emitter.a;
+        instruction_bytes = a.here() - start;
+        body = a.address_of(emitter.body).expect("a region's body is hot");
+        (handler, _) = routines::begin_handler(a, EntryHeader { role, label, function, start, body });
+        if jit().config.verify {
+            asm_memory!(a; [lock add QWORD] routines::address(&jit().arena.pool.native_entries); [, 1]);
+        }
+        a.address(RAX, Memory::Near(emitter.body));
+        a.jump(emitter.routines.enter);
+        hot_bytes = a.start_section(space.top(Area::Cold));
+    });
+    let mut hot = emitter.a.finish();
+    let cold = hot.split_off(hot_bytes);
+    Ok(Code { hot, cold, exit_records: emitter.exit_records, instruction_bytes, handler, body })
+}
+
+pub fn disassemble(code: &[u8], address: usize) -> String {
+    let (mut text, mut formatter) = (String::new(), IntelFormatter::new());
+    for instruction in Decoder::with_ip(u64::BITS, code, address as u64, DecoderOptions::NONE) {
+        text += &format!("  {:x}  ", instruction.ip());
+        formatter.format(&instruction, &mut text);
+        text.push('\n');
+    }
+    text
+}

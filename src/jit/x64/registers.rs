@@ -1,0 +1,268 @@
+//! Register allocation, by regalloc2. Constants and the frame take no part: each use emits its own.
+
+use super::assembler::{CALLEE_SAVED, CALLER_SAVED, FLOAT_SCRATCH, OPLINE, RAX, RCX, Register};
+use crate::jit::decline::Decline;
+use crate::jit::ir::{Bank, Graph, Op, Order, Value};
+use crate::jit::runtime::SPILL_SLOTS;
+use cranelift_entity::SecondaryMap;
+use regalloc2::{
+    Algorithm, Block, Edit, Inst, InstOrEdit, InstRange, MachineEnv, Operand, Output, PReg, PRegSet, RegClass,
+    RegallocOptions, VReg,
+};
+use smallvec::SmallVec;
+use std::ops::Range;
+
+/// Where a value is at one instruction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Location {
+    Int(Register),
+    Float(Register),
+    Spill(usize),
+    /// A float by its bits.
+    Constant(i64),
+}
+
+pub type Locations = SmallVec<[(Value, Location); 8]>;
+
+pub enum Item {
+    Move {
+        to: Location,
+        from: Location,
+    },
+    /// With the locations of its inputs and its result.
+    Inst(Value, Locations),
+}
+
+/// Where a call leaves its result, since it clobbers whatever else it might be given.
+pub const CALL_RESULT: Register = RCX;
+
+/// Whether it calls C code and lets it clobber registers. In a cold block it saves them instead, so that a slow
+/// path puts no spills on the fast one.
+pub fn calls_c(op: Op) -> bool {
+    matches!(op, Op::Call(_) | Op::Handler | Op::Step(_))
+}
+
+#[derive(Default)]
+struct BlockInfo {
+    insts: Range<usize>,
+    successors: SmallVec<[Block; 2]>,
+    predecessors: SmallVec<[Block; 2]>,
+    params: Vec<VReg>,
+    arguments: Vec<VReg>,
+    is_cold: bool,
+}
+
+struct InstInfo {
+    value: Value,
+    operands: Range<usize>,
+    clobbers: PRegSet,
+    /// For a terminator, whether it has successors.
+    branches: Option<bool>,
+}
+
+#[derive(Default)]
+struct Program {
+    blocks: Vec<BlockInfo>,
+    insts: Vec<InstInfo>,
+    operands: Vec<Operand>,
+    values: Vec<Value>,
+    vregs: SecondaryMap<Value, Option<VReg>>,
+}
+
+pub struct Allocation {
+    program: Program,
+    output: Output,
+}
+
+fn register_set(class: RegClass, registers: impl IntoIterator<Item = Register>) -> PRegSet {
+    registers.into_iter().fold(PRegSet::empty(), |set, register| set.with(PReg::new(register.into(), class)))
+}
+
+impl Program {
+    fn vreg(&mut self, graph: &Graph, value: Value) -> VReg {
+        *self.vregs[value].get_or_insert_with(|| {
+            self.values.push(value);
+            VReg::new(
+                self.values.len() - 1,
+                if graph.bank(value) == Bank::Int { RegClass::Int } else { RegClass::Float },
+            )
+        })
+    }
+
+    fn add_inst(&mut self, graph: &Graph, value: Value, is_cold: bool, call_clobbers: PRegSet) {
+        let (inst, first) = (&graph.insts[value], self.operands.len());
+        let inputs =
+            graph.inputs(value).enumerate().filter(|&(_, input)| inst.op != Op::Jump && !graph.op(input).is_floating());
+        for (index, input) in inputs {
+            let vreg = self.vreg(graph, input);
+            if self.operands[first..].iter().all(|operand| operand.vreg() != vreg) {
+                let needs_register = index < inst.args.len() && !calls_c(inst.op);
+                self.operands.push(if needs_register { Operand::reg_use(vreg) } else { Operand::any_use(vreg) });
+            }
+        }
+        let mut clobbers = PRegSet::empty();
+        if !is_cold && (calls_c(inst.op) || matches!(inst.op, Op::ReleaseInPlace(_))) {
+            clobbers = call_clobbers;
+        }
+        if matches!(inst.op, Op::Handler | Op::Step(_)) && !is_cold {
+            clobbers.add(PReg::new(OPLINE.into(), RegClass::Int));
+        }
+        if inst.op.bank().is_some() {
+            let (vreg, result) = (self.vreg(graph, value), PReg::new(CALL_RESULT.into(), RegClass::Int));
+            self.operands.push(if clobbers.contains(result) {
+                Operand::reg_fixed_def(vreg, result)
+            } else {
+                Operand::reg_def(vreg)
+            });
+            clobbers.remove(result);
+        }
+        self.insts.push(InstInfo { value, operands: first..self.operands.len(), clobbers, branches: None });
+    }
+
+    fn new(graph: &Graph, order: &Order) -> Self {
+        let mut program = Self::default();
+        let mut call_clobbers = register_set(RegClass::Int, CALLER_SAVED);
+        call_clobbers.union_from(register_set(RegClass::Float, 0..FLOAT_SCRATCH));
+        let number = |&block: &crate::jit::ir::Block| Block::new(order.position(block));
+        for &block in &order.blocks {
+            let (data, first) = (&graph.blocks[block], program.insts.len());
+            let params = data.params.iter().map(|&param| program.vreg(graph, param)).collect();
+            data.insts.iter().for_each(|&value| program.add_inst(graph, value, data.cold, call_clobbers));
+            program.insts.last_mut().expect("blocks have terminators").branches = Some(!data.successors.is_empty());
+            let jump = Some(&graph.insts[graph.terminator(block)]).filter(|last| last.op == Op::Jump);
+            let arguments =
+                jump.into_iter().flat_map(|jump| &jump.args).map(|&argument| program.vreg(graph, argument)).collect();
+            program.blocks.push(BlockInfo {
+                insts: first..program.insts.len(),
+                successors: data.successors.iter().map(number).collect(),
+                predecessors: order.predecessors[block].iter().map(number).collect(),
+                params,
+                arguments,
+                is_cold: data.cold,
+            });
+        }
+        program
+    }
+}
+
+impl regalloc2::Function for Program {
+    fn num_insts(&self) -> usize {
+        self.insts.len()
+    }
+
+    fn num_blocks(&self) -> usize {
+        self.blocks.len()
+    }
+
+    fn entry_block(&self) -> Block {
+        Block::new(0)
+    }
+
+    fn block_insns(&self, block: Block) -> InstRange {
+        let insts = &self.blocks[block.index()].insts;
+        InstRange::new(Inst::new(insts.start), Inst::new(insts.end))
+    }
+
+    fn block_succs(&self, block: Block) -> &[Block] {
+        &self.blocks[block.index()].successors
+    }
+
+    fn block_preds(&self, block: Block) -> &[Block] {
+        &self.blocks[block.index()].predecessors
+    }
+
+    fn block_params(&self, block: Block) -> &[VReg] {
+        &self.blocks[block.index()].params
+    }
+
+    fn is_ret(&self, inst: Inst) -> bool {
+        self.insts[inst.index()].branches == Some(false)
+    }
+
+    fn is_branch(&self, inst: Inst) -> bool {
+        self.insts[inst.index()].branches == Some(true)
+    }
+
+    fn branch_blockparams(&self, block: Block, _: Inst, _: usize) -> &[VReg] {
+        &self.blocks[block.index()].arguments
+    }
+
+    fn inst_operands(&self, inst: Inst) -> &[Operand] {
+        &self.operands[self.insts[inst.index()].operands.clone()]
+    }
+
+    fn inst_clobbers(&self, inst: Inst) -> PRegSet {
+        self.insts[inst.index()].clobbers
+    }
+
+    fn num_vregs(&self) -> usize {
+        self.values.len()
+    }
+
+    fn spillslot_size(&self, _: RegClass) -> usize {
+        1
+    }
+
+    fn is_block_cold(&self, block: Block) -> bool {
+        self.blocks[block.index()].is_cold
+    }
+}
+
+fn location(allocation: regalloc2::Allocation) -> Location {
+    match allocation.as_reg() {
+        Some(register) if register.class() == RegClass::Int => Location::Int(register.hw_enc() as Register),
+        Some(register) => Location::Float(register.hw_enc() as Register),
+        None => Location::Spill(allocation.index()),
+    }
+}
+
+impl Allocation {
+    /// With `verifies`, panics unless regalloc2's checker accepts the result.
+    pub fn new(graph: &Graph, order: &Order, verifies: bool) -> Result<Self, Decline> {
+        let program = Program::new(graph, order);
+        let none = PRegSet::empty();
+        let machine = MachineEnv {
+            preferred_regs_by_class: [
+                register_set(RegClass::Int, CALLER_SAVED),
+                register_set(RegClass::Float, 0..FLOAT_SCRATCH),
+                none,
+            ],
+            non_preferred_regs_by_class: [register_set(RegClass::Int, CALLEE_SAVED), none, none],
+            scratch_by_class: [
+                Some(PReg::new(RAX.into(), RegClass::Int)),
+                Some(PReg::new(FLOAT_SCRATCH.into(), RegClass::Float)),
+                None,
+            ],
+            fixed_stack_slots: Vec::new(),
+        };
+        let options = RegallocOptions { verbose_log: false, validate_ssa: verifies, algorithm: Algorithm::Ion };
+        let output =
+            regalloc2::run(&program, &machine, &options).unwrap_or_else(|error| panic!("register allocation: {error}"));
+        if verifies {
+            let mut checker = regalloc2::checker::Checker::new(&program, &machine);
+            checker.prepare(&output);
+            checker.run().expect("the allocation keeps every value");
+        }
+        if output.num_spillslots > SPILL_SLOTS { Err(Decline::TooLarge) } else { Ok(Self { program, output }) }
+    }
+
+    pub fn uses_floats(&self) -> bool {
+        self.program.operands.iter().any(|operand| operand.class() == RegClass::Float)
+    }
+
+    /// What to emit for the block at this position.
+    pub fn items(&self, position: usize) -> impl Iterator<Item = Item> {
+        self.output.block_insts_and_edits(&self.program, Block::new(position)).map(|item| match item {
+            InstOrEdit::Edit(&Edit::Move { from, to }) => Item::Move { to: location(to), from: location(from) },
+            InstOrEdit::Inst(inst) => {
+                let info = &self.program.insts[inst.index()];
+                let values =
+                    self.program.operands[info.operands.clone()].iter().map(|it| self.program.values[it.vreg().vreg()]);
+                Item::Inst(
+                    info.value,
+                    values.zip(self.output.inst_allocs(inst).iter().copied().map(location)).collect(),
+                )
+            }
+        })
+    }
+}
