@@ -1,6 +1,8 @@
 <?php
 // Calls a function and prints what happened: its result, its warnings and notes, and what the JIT did meanwhile.
-// The tests exclude this file from the JIT, so every count belongs to the function.
+// The tests exclude this file from the JIT, so every count belongs to the function and its callees.
+
+require __DIR__ . '/fresh.inc';
 
 /** For function mode. The first call finds the run-time cache empty, and the later ones find it filled. */
 function paths(string $function, array ...$cases): void
@@ -55,6 +57,7 @@ function attempt(string $function, array $arguments, bool $watchExits = false): 
 
     $outcome .= $GLOBALS['notes'] ? ' {' . implode('; ', $GLOBALS['notes']) . '}' : '';
     $outcome .= $after['native_entries'] > $before['native_entries'] ? ' native' : ' interpreted';
+    $outcome .= $after['failed'] ? ', declined' : '';
     return $outcome . ($watchExits && $after['side_exits'] > $before['side_exits'] ? ', exited' : '');
 }
 
@@ -83,12 +86,6 @@ function frames(array $trace): string
     return implode(' < ', $calls);
 }
 
-/** A string with a reference count, which literals do not have. */
-function fresh(string $text): string
-{
-    return strrev(strrev($text));
-}
-
 function show(mixed $value): string
 {
     if (is_object($value)) {
@@ -102,4 +99,37 @@ function show(mixed $value): string
         $parts[] = (array_is_list($value) ? '' : show($key) . ': ') . show($member);
     }
     return '[' . implode(', ', $parts) . ']';
+}
+
+/** What `tusk.dump` has written since the last call. The first call puts a file in stderr's place. */
+function dumped(): string
+{
+    static $file, $read = 0;
+    if (!$file) {
+        fclose(STDERR);
+        $file = tmpfile();
+    }
+    $text = file_get_contents(stream_get_meta_data($file)['uri'], offset: $read);
+    $read += strlen($text);
+    return $text;
+}
+
+/** The last dump of one kind for a function. */
+function section(string $dump, string $kind, string $function): string
+{
+    preg_match_all('/^--- ' . preg_quote("$kind of $function (") . '.*?(?=^--- |^exit at|\z)/ms', $dump, $sections);
+    return array_pop($sections[0]) ?? throw new Exception("there is no $kind of $function");
+}
+
+/** Gets the function compiled, and prints what was inlined into it and which of its frames and values are real. */
+function remains(string $function, array $arguments): void
+{
+    dumped();
+    warm($function, $arguments);
+    $dump = dumped();
+    preg_match_all('/^    +line (\d+) RETURN/m', section($dump, 'trace', $function), $returns);
+    $costs = '/\b(Push\w+|CallPhp|CallSelf|BeginCall|Handler|Step|Allocate\w+|NewObject)\b/';
+    preg_match_all($costs, section($dump, 'ir', $function), $found);
+    $list = fn (array $items) => implode(', ', array_unique($items)) ?: 'nothing';
+    echo '  inlined from lines: ', $list($returns[1]), '; left: ', $list($found[0]), "\n";
 }

@@ -15,7 +15,7 @@ function kinds($a) { return (int) is_int($a) . (int) is_float($a) . (int) is_str
 function throughReference($a) { $alias = &$a; return is_int($a); }
 function closed() { $stream = fopen('php://memory', 'r'); $open = is_resource($stream); fclose($stream); return [$open, is_resource($stream)]; }
 function instances($a) { return [$a instanceof Shape, $a instanceof Square, $a instanceof Tile, $a instanceof Unknown]; }
-function accepts(Square|string $a) { return $a; }
+function typed(Square|string $a) { return $a; } function accepts($a) { return typed($a); }
 function casts($a) { return [(int) $a, (float) $a, (bool) $a]; }
 paths('kinds', [1], [1.0], ['a'], [[]], [new Tile], [false], [true], [null]);
 paths('throughReference', [1], ['1']);

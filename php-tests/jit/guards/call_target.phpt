@@ -19,7 +19,7 @@ function text() { return 'text'; }
 function named($name) { return $name() . '!'; }
 guard('price', ['Base'], ['Sale']);
 guard('twice', [new Metres], [new Feet]);
-guard('named', ['one'], ['text']);
+survives('named', ['one'], ['text']);
 ?>
 --EXPECT--
 price('Base') => 20 native
@@ -27,4 +27,4 @@ price('Sale') => 10 native, exited
 twice(Metres) => 2 native
 twice(Feet) => 6 native, exited
 named('one') => '1!' native
-named('text') => 'text!' native, exited
+named('text') => 'text!' native

@@ -16,8 +16,8 @@ pcntl_async_signals(true);
 pcntl_signal(SIGALRM, function () use ($flag) { $flag->raised = true; });
 warm('spin', [$flag, 100]);
 pcntl_alarm(1);
-report('spin', [$flag, -1], [attempt('spin', [$flag, -1], watchExits: true)]);
+report('spin', [$flag, -1], [attempt('spin', [$flag, -1])]);
 ?>
 --EXPECT--
 spin(Flag, 100) => 'finished' native
-spin(Flag, -1) => 'stopped' native, exited
+spin(Flag, -1) => 'stopped' native

@@ -6,6 +6,7 @@ tusk.jit_trigger=load
 tusk.verify=1
 --FILE--
 <?php
+// A generator is also compiled from each place where it resumes.
 function neverCalled() { return fn () => 1; }
 class Unused { function method() { yield 1; } }
 var_dump(tusk_status()['jit']['compiled'], tusk_status()['jit']['native_entries'] > 0);
@@ -13,7 +14,7 @@ eval('function evaluated() { return 5; }');
 var_dump(tusk_status()['jit']['compiled'], evaluated());
 ?>
 --EXPECT--
-int(4)
-bool(true)
 int(6)
+bool(true)
+int(8)
 int(5)
