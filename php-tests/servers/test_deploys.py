@@ -128,13 +128,13 @@ class Deploys(unittest.TestCase):
     def test_private_code_does_not_pile_up(self):
         page = """<?php
             for ($n = 0; $n < 20; $n++) {
-                $sum = eval("for (\\$sum = \\$i = $n; \\$i < 200; \\$i++) \\$sum += \\$i; return \\$sum;");
+                $sum = eval("for (\\$sum = \\$i = $n; \\$i < 2000; \\$i++) \\$sum += \\$i; return \\$sum;");
             }
             preg_match('/RssAnon:\\s+(\\d+)/', file_get_contents('/proc/self/status'), $kilobytes);
             echo json_encode(['sum' => $sum, 'kilobytes' => (int) $kilobytes[1]] + tusk_status());"""
         with Server(PHP, TUSK, {"page.php": page}) as server:
             answers = [work(server, "page.php") for _ in range(150)]
         early, late = answers[49], answers[-1]
-        self.assertEqual(late["sum"], 19 + sum(range(19, 200)))
+        self.assertEqual(late["sum"], 19 + sum(range(19, 2000)))
         self.assertGreater(late["jit"]["compiled"], early["jit"]["compiled"] + 1000)
         self.assertLess(late["kilobytes"], early["kilobytes"] + 500)
