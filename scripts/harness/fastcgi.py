@@ -61,6 +61,8 @@ class Server:
         with (self.site / "server.log").open("a") as log:
             self.master = subprocess.Popen(command, env=os.environ | limits, stderr=log, start_new_session=True)
         try:
+            # Before it listens, the master may have a child that preloads.
+            wait_until((self.site / "www.socket").exists, "the server listens")
             wait_until(lambda: len(self.workers()) >= workers * len(pools), "the workers start")
         except BaseException:
             self.stop()
