@@ -45,7 +45,7 @@ appended:
      ; %s
 0000 CV0($text) = RECV 1
 0001 CV1($more) = RECV 2
-0002 CV2($all) = CONCAT CV0($text) string("-")
+0002 CV2($all) = FAST_CONCAT CV0($text) string("-")
 0003 ASSIGN_OP (CONCAT) CV2($all) CV1($more)
 0004 RETURN CV2($all)
 

@@ -37,7 +37,7 @@ joined:
      ; (after optimizer)
      ; %s
 0000 CV0($a) = RECV 1
-0001 T1 = CONCAT CV0($a) string("xy")
+0001 T1 = FAST_CONCAT CV0($a) string("xy")
 0002 RETURN T1
 
 notANumber:

@@ -32,7 +32,7 @@ needsPrecision:
      ; (after optimizer)
      ; %s
 0000 CV0($third) = QM_ASSIGN float(0.333333)
-0001 T1 = CONCAT string("x") CV0($third)
+0001 T1 = FAST_CONCAT string("x") CV0($third)
 0002 RETURN T1
 
 warns:
@@ -67,7 +67,7 @@ signedZero:
 0000 CV0($flag) = RECV 1
 0001 JMPZ CV0($flag) 0004
 0002 CV1($zero) = QM_ASSIGN float(0)
-0003 RETURN CV1($zero)
+0003 JMP 0005
 0004 CV1($zero) = QM_ASSIGN float(-0)
 0005 RETURN CV1($zero)
 string(6) "x0.333"

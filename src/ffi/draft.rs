@@ -12,13 +12,19 @@ pub struct Literal<'a> {
     pub value: Zval<'a>,
     /// The zval's spare word, to which some oplines give a meaning.
     pub extra: u32,
+    /// The compiler has interned its own strings, as far as it could.
+    is_new: bool,
 }
 
 impl<'a> Literal<'a> {
+    pub fn new(value: Zval<'a>) -> Self {
+        Self { value, extra: 0, is_new: true }
+    }
+
     /// A literal that an op_array already has.
     pub fn existing(value: Zval<'a>) -> Self {
         // SAFETY: every member of the union is a number.
-        Self { value, extra: unsafe { value.raw().u2.extra } }
+        Self { value, extra: unsafe { value.raw().u2.extra }, is_new: false }
     }
 }
 
@@ -45,8 +51,7 @@ impl Drop for CodeBlock {
     fn drop(&mut self) {
         // SAFETY: the block owns its literals and its memory.
         unsafe {
-            (0..self.literal_count as usize).for_each(|index| sys::tusk_constant_release(self.literals.add(index)));
-            sys::tusk_code_free(self.oplines.cast());
+            sys::tusk_code_free(self.oplines, self.literals, self.literal_count);
         }
     }
 }
@@ -83,8 +88,10 @@ impl Draft {
                 let place = first_literal.add(index);
                 place.write(*literal.value.raw());
                 if super::Constants::is_counted(literal.value) {
-                    sys::tusk_constant_copy(place, literal.value.raw());
-                    sys::tusk_constant_intern(place);
+                    (*(*place).value.counted).gc.refcount += 1;
+                    if literal.is_new {
+                        sys::tusk_constant_intern(place);
+                    }
                 }
                 (*place).u2.extra = literal.extra;
             }

@@ -193,6 +193,8 @@ pub struct Code<'a> {
     /// The variables' names, once they differ from the source's.
     pub variables: Option<Vec<Str<'a>>>,
     pub cache_size: u32,
+    /// Cleared once no call has been found to have a known callee.
+    pub may_know_callees: bool,
 }
 
 impl<'a> Code<'a> {
@@ -231,6 +233,7 @@ impl<'a> Code<'a> {
             variable_count: source.variable_count(),
             slot_count: source.variable_count() + source.raw().T,
             variables: None,
+            may_know_callees: true,
             cache_size: source.raw().cache_size as u32,
         })
     }

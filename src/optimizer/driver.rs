@@ -7,7 +7,7 @@ use super::analysis::lists::Lists;
 use super::analysis::{Analysis, Typed};
 use super::code::Code;
 use super::emit;
-use super::options::{Options, Report, Skip};
+use super::options::{Options, Pass, Report, Skip};
 use super::pipeline::Pipeline;
 use super::world::{Summary, World, hoisted_name};
 use crate::ffi::symbols::{Signature, calls_are_observed};
@@ -104,8 +104,7 @@ impl<'d, 'a> Driver<'d, 'a> {
         if source.op_count() > MOST_OPLINES {
             return Err(Skip::TooLarge);
         }
-        let mut code = Code::read(source).ok_or(Skip::UnknownOpcode)?;
-        code.slot_count -= observer_temporaries();
+        let mut code = read(source).ok_or(Skip::UnknownOpcode)?;
         let mut pipeline = Pipeline::new(self.world, self.options);
         self.calls.extend(pipeline.prepare(&mut code).into_iter().map(|callee| (index, callee)));
         Ok((code, pipeline))
@@ -150,7 +149,15 @@ impl<'d, 'a> Driver<'d, 'a> {
     fn finish(&mut self, index: usize) {
         let Some((mut code, mut pipeline)) = self.functions[index].take() else { return };
         let finished = guarded(self.options, || {
-            (pipeline.finish(&mut code, self.has_callers[index]), emit::draft(&code, observer_temporaries()))
+            let mut summary = pipeline.finish(&mut code, self.has_callers[index]);
+            if has_outgrown_its_callers(&code) {
+                code = read(code.source).expect("the function has been read before");
+                pipeline = Pipeline::new(self.world, self.options);
+                pipeline.disabled = pipeline.disabled.with(Pass::Escape).with(Pass::Jumps);
+                pipeline.prepare(&mut code);
+                summary = pipeline.finish(&mut code, self.has_callers[index]);
+            }
+            (summary, emit::draft(&code, observer_temporaries()))
         });
         let Ok((summary, draft)) = finished else {
             self.report.skipped[Skip::Panic as usize] += 1;
@@ -163,6 +170,17 @@ impl<'d, 'a> Driver<'d, 'a> {
         self.report.oplines_after += code.insts.len() as u64;
         self.report.changes.iter_mut().zip(pipeline.changes).for_each(|(total, changes)| *total += u64::from(changes));
     }
+}
+
+fn read(source: OpArray) -> Option<Code> {
+    Code::read(source).map(|code| Code { slot_count: code.slot_count - observer_temporaries(), ..code })
+}
+
+/// `INIT_FCALL` holds its callee's frame size, and preloading leaves some callers in units of their own. So the two
+/// passes that add slots must not leave a function with more than it had.
+fn has_outgrown_its_callers(code: &Code) -> bool {
+    let old_count = code.source.variable_count() + code.source.raw().T;
+    code.slot_count + observer_temporaries() > old_count && hoisted_name(code.source).is_some()
 }
 
 fn observer_temporaries() -> u32 {

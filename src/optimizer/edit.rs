@@ -14,7 +14,7 @@ pub type Marks = smallvec::SmallVec<[bool; 128]>;
 impl<'a> Code<'a> {
     pub fn add_literal(&mut self, value: Zval<'a>) -> Arg {
         assert!(!Constants::is_unknown(value));
-        self.literals.push(Literal { value, extra: 0 });
+        self.literals.push(Literal::new(value));
         Arg::Const(self.literals.len() as u32 - 1)
     }
 

@@ -38,12 +38,8 @@ passes! {
 pub struct PassSet(pub u32);
 
 impl PassSet {
-    /// Fails with the first name that is not a pass's.
-    pub fn from_names<'a>(names: impl IntoIterator<Item = &'a str>) -> Result<Self, &'a str> {
-        names.into_iter().try_fold(Self(0), |set, name| {
-            let index = PASS_NAMES.iter().position(|known| known.eq_ignore_ascii_case(name)).ok_or(name)?;
-            Ok(Self(set.0 | 1 << index))
-        })
+    pub fn with(self, pass: Pass) -> Self {
+        Self(self.0 | 1 << pass as u32)
     }
 
     pub fn contains(self, pass: Pass) -> bool {

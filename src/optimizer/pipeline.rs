@@ -6,7 +6,7 @@ use super::analysis::dynamic_locals::has_dynamic_locals;
 use super::analysis::fact::Fact;
 use super::code::{Code, Inst};
 use super::opcodes::Traits;
-use super::options::{Options, PASS_NAMES, Pass};
+use super::options::{Options, PASS_NAMES, Pass, PassSet};
 use super::passes::{self, Function};
 use super::world::{Summary, World};
 use super::{dump, verify};
@@ -28,12 +28,11 @@ const FOLDING: [(Pass, SsaPass); 4] = [
     (Pass::InArray, passes::in_array::run),
 ];
 
-/// Dead stores go before `assignments` relies on what each variable holds.
-const CLEANING: [(Pass, SsaPass); 3] = [
-    (Pass::Copies, passes::copies::run),
-    (Pass::DeadCode, passes::dead_code::run),
-    (Pass::Assignments, passes::assignments::run),
-];
+const CLEANING: [(Pass, SsaPass); 2] = [(Pass::Copies, passes::copies::run), (Pass::DeadCode, passes::dead_code::run)];
+
+/// These rely on what each variable holds once the dead stores are gone, and leave nothing to fuse or thread.
+const STORING: [(Pass, SsaPass); 2] =
+    [(Pass::Assignments, passes::assignments::run), (Pass::Handlers, passes::handlers::run)];
 
 /// Cache slots are shared by literal, so literals are merged first.
 const COMPACTING: [(Pass, LayoutPass); 3] = [
@@ -45,17 +44,18 @@ const COMPACTING: [(Pass, LayoutPass); 3] = [
 pub struct Pipeline<'p, 'a> {
     pub world: &'p World<'a>,
     pub options: &'p Options,
+    pub disabled: PassSet,
     pub changes: [u32; PASS_NAMES.len()],
 }
 
 impl<'p, 'a> Pipeline<'p, 'a> {
     pub fn new(world: &'p World<'a>, options: &'p Options) -> Self {
-        Self { world, options, changes: [0; PASS_NAMES.len()] }
+        Self { world, options, disabled: options.disabled, changes: [0; PASS_NAMES.len()] }
     }
 
     /// Whether the pass changed anything.
     fn count(&mut self, pass: Pass, run: impl FnOnce() -> u32) -> bool {
-        let changes = if self.options.disabled.contains(pass) { 0 } else { run() };
+        let changes = if self.disabled.contains(pass) { 0 } else { run() };
         self.changes[pass as usize] += changes;
         changes > 0
     }
@@ -87,6 +87,7 @@ impl<'p, 'a> Pipeline<'p, 'a> {
         }
         self.on_code(Pass::Constants, code, |code| passes::constants::run(code, world));
         let calls = Calls::of(code, world);
+        code.may_know_callees = calls.all.iter().any(|call| call.callee.is_some());
         self.on_code(Pass::Calls, code, |code| passes::calls::specialise(code, &calls));
         self.tidy(code);
         let callees = calls.all.iter().filter_map(|call| call.callee).filter(|callee| callee.is_exact);
@@ -95,8 +96,12 @@ impl<'p, 'a> Pipeline<'p, 'a> {
 
     /// The passes that need no SSA.
     fn tidy(&mut self, code: &mut Code<'a>) {
-        let world = self.world;
         self.on_code(Pass::Unreachable, code, passes::unreachable::run);
+        self.simplify(code);
+    }
+
+    fn simplify(&mut self, code: &mut Code<'a>) {
+        let world = self.world;
         let has_jumps = code.insts.iter().any(|inst| inst.info().may_jump());
         if has_jumps && self.on_code(Pass::Jumps, code, passes::jumps::thread) {
             self.on_code(Pass::Unreachable, code, passes::unreachable::run);
@@ -155,9 +160,11 @@ impl<'p, 'a> Pipeline<'p, 'a> {
             function.analysis = self.analyse(function.code, is_dynamic);
         }
         changed |= self.on_ssa(&CLEANING, &mut function);
-        self.on_ssa(&[(Pass::Handlers, passes::handlers::run)], &mut function);
+        self.on_ssa(&STORING, &mut function);
         if changed {
-            self.tidy(code);
+            self.simplify(code);
+        } else {
+            self.on_code(Pass::Nops, code, passes::nops::run);
         }
         returns
     }

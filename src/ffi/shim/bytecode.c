@@ -199,8 +199,11 @@ void *tusk_code_alloc(size_t size)
 	return emalloc(size);
 }
 
-void tusk_code_free(void *block)
+void tusk_code_free(zend_op *block, zval *literals, uint32_t literal_count)
 {
+	for (uint32_t i = 0; i < literal_count; i++) {
+		zval_ptr_dtor_nogc(&literals[i]);
+	}
 	efree(block);
 }
 

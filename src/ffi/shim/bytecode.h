@@ -27,7 +27,7 @@ bool tusk_calls_are_observed(void);
 /* Op_arrays. */
 size_t tusk_heap_room(void);
 void *tusk_code_alloc(size_t size);
-void tusk_code_free(void *block);
+void tusk_code_free(zend_op *block, zval *literals, uint32_t literal_count);
 void tusk_replace_variables(zend_op_array *function, zend_string *const *names, uint32_t count);
 void tusk_recompute_live_ranges(zend_op_array *function);
 uint32_t tusk_call_frame_size(const zend_op_array *callee, uint32_t argument_count);

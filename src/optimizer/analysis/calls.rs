@@ -23,6 +23,9 @@ pub struct Calls<'a> {
 impl<'a> Calls<'a> {
     pub fn of(code: &Code<'a>, world: &World<'a>) -> Self {
         let mut calls = Self { all: Vec::new(), call_of: Vec::new() };
+        if !code.may_know_callees {
+            return calls;
+        }
         let mut open = SmallVec::<[u32; 16]>::new();
         for (index, inst) in (0..).zip(&code.insts) {
             if inst.has(Traits::OPENS_CALL) {

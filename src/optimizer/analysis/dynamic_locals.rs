@@ -26,12 +26,15 @@ fn reaches_locals(code: &Code, inst: &Inst) -> bool {
         | ZEND_FETCH_UNSET
         | ZEND_UNSET_VAR
         | ZEND_ISSET_ISEMPTY_VAR => inst.extended & (ZEND_FETCH_GLOBAL | ZEND_FETCH_GLOBAL_LOCK) == 0,
-        _ => global_callee_name(code, inst).is_some_and(|name| SYMBOL_TABLE_FUNCTIONS.contains(&name)),
+        ZEND_INIT_FCALL | ZEND_INIT_FCALL_BY_NAME | ZEND_INIT_NS_FCALL_BY_NAME => {
+            global_callee_name(code, inst).is_some_and(|name| SYMBOL_TABLE_FUNCTIONS.contains(&name))
+        }
+        _ => false,
     }
 }
 
 /// The lower-case name of the global function that a call may reach.
-pub fn global_callee_name<'a>(code: &Code<'a>, inst: &Inst) -> Option<&'a [u8]> {
+fn global_callee_name<'a>(code: &Code<'a>, inst: &Inst) -> Option<&'a [u8]> {
     match inst.opcode {
         ZEND_INIT_FCALL => code.name(inst.op2, 0),
         ZEND_INIT_FCALL_BY_NAME => code.name(inst.op2, 1),

@@ -30,6 +30,7 @@ impl Interval {
         Self { min: value, max: value }
     }
 
+    #[cfg(test)]
     pub fn contains(self, value: i64) -> bool {
         (self.min..=self.max).contains(&value)
     }

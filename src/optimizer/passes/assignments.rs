@@ -51,9 +51,9 @@ fn can_store(function: &Function, source: usize, variable: Slot) -> bool {
             .any(|&position| inst.args()[position].is_temporary() && !typed.takes_quietly(source, position));
     // A builtin may fill an array in place, where the collector would find it half made.
     let is_built_slowly = result.may_be(MAY_BE_ARRAY) && inst.has(Traits::ENDS_CALL) && inst.opcode != ZEND_DO_UCALL;
-    !(may_throw_late && result.may_have_destructor())
-        && !is_built_slowly
-        && (!is_watched(function, source, variable) || typed.is_quiet(source))
+    let could_show = may_throw_late && result.may_have_destructor()
+        || is_watched(function, source, variable) && !typed.is_quiet(source);
+    !is_built_slowly && !could_show
 }
 
 /// The oplines that make the assigned value, each the last to do anything before the assignment.

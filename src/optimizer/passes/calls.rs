@@ -11,7 +11,7 @@ use crate::optimizer::opcodes::Traits;
 use crate::optimizer::world::Callee;
 
 pub fn specialise(code: &mut Code, calls: &Calls) -> u32 {
-    if calls.all.iter().all(|call| call.callee.is_none()) {
+    if !code.may_know_callees {
         return 0;
     }
     let (mut changes, mut next) = (0, 0);

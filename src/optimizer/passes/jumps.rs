@@ -131,14 +131,13 @@ pub fn merge(code: &mut Code) -> u32 {
             }
             ZEND_JMPZ | ZEND_JMPNZ
                 if (next + 1..=after).contains(&(inst.op2.number() as usize))
-                    && code.insts[next].opcode == ZEND_JMP =>
+                    && code.insts[next].opcode == ZEND_JMP
+                    && !entry_points.get_or_insert_with(|| code.entry_points())[index + 1..=next].contains(&true) =>
             {
-                if !entry_points.get_or_insert_with(|| code.entry_points())[index + 1..=next].contains(&true) {
-                    code.insts[index].invert_branch();
-                    code.insts[index].op2 = code.insts[next].op1;
-                    code.insts[next].erase();
-                    (next, changes) = (after, changes + 1);
-                }
+                code.insts[index].invert_branch();
+                code.insts[index].op2 = code.insts[next].op1;
+                code.insts[next].erase();
+                (next, changes) = (after, changes + 1);
             }
             _ => {}
         }
