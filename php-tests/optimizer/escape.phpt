@@ -3,7 +3,7 @@ Arrays and objects that never leave their function become variables
 --INI--
 tusk.jit=off
 tusk.dump=after
-tusk.dump_filter="record,pair,converted,holdsAnything,hasDestructor"
+tusk.dump_filter="record,pair,converted,holdsAnything,wouldGrow,hasDestructor"
 --FILE--
 <?php
 final class Point { public int $x = 0; public $y; }
@@ -12,6 +12,7 @@ function record(int $a) { $p = new Point; $p->x = $a; $p->y = 2; return $p->x + 
 function pair(int $a, int $b, bool $swap) { $p = [$a, $b]; if ($swap) $p = [$p[1], $p[0]]; return $p[0]; }
 function converted(string $a) { $p = new Point; $p->x = $a; return $p->x; }
 function holdsAnything($a) { $p = [$a]; return $p[0]; }
+function wouldGrow(string $a, $k) { $p = [$a, $a, $a, $a, $a]; if ($k) $p = [$a, $a, $a, $a, 'e']; return $p[4]; }
 function hasDestructor() { $p = new Noisy; $p->x = 1; return $p->x; }
 var_dump(record(1), pair(1, 2, true), converted('5'), hasDestructor());
 ?>
@@ -66,6 +67,31 @@ holdsAnything:
 0002 CV1($p) = QM_ASSIGN T2
 0003 T2 = FETCH_DIM_R CV1($p) int(0)
 0004 RETURN T2
+
+wouldGrow:
+     ; (lines=17, args=2, vars=3, tmps=1)
+     ; (after optimizer)
+     ; %s
+0000 CV0($a) = RECV 1
+0001 CV1($k) = RECV 2
+0002 T3 = INIT_ARRAY 5 (packed) CV0($a) NEXT
+0003 T3 = ADD_ARRAY_ELEMENT CV0($a) NEXT
+0004 T3 = ADD_ARRAY_ELEMENT CV0($a) NEXT
+0005 T3 = ADD_ARRAY_ELEMENT CV0($a) NEXT
+0006 T3 = ADD_ARRAY_ELEMENT CV0($a) NEXT
+0007 CV2($p) = QM_ASSIGN T3
+0008 JMPZ CV1($k) 0015
+0009 T3 = INIT_ARRAY 5 (packed) CV0($a) NEXT
+0010 T3 = ADD_ARRAY_ELEMENT CV0($a) NEXT
+0011 T3 = ADD_ARRAY_ELEMENT CV0($a) NEXT
+0012 T3 = ADD_ARRAY_ELEMENT CV0($a) NEXT
+0013 T3 = ADD_ARRAY_ELEMENT string("e") NEXT
+0014 ASSIGN CV2($p) T3
+0015 T3 = FETCH_DIM_R CV2($p) int(4)
+0016 RETURN T3
+LIVE RANGES:
+     3: 0003 - 0007 (tmp/var)
+     3: 0010 - 0014 (tmp/var)
 
 hasDestructor:
      ; (lines=7, args=0, vars=1, tmps=1)
