@@ -124,7 +124,7 @@ impl Pool {
                     return false;
                 }
                 if generation.load(Acquire) < now {
-                    jit::reset_shared(0);
+                    jit::reset_shared();
                     generation.store(now, Release);
                 }
                 self.locks.release_all();

@@ -19,6 +19,7 @@ impl RequestPointer {
     /// Set in the field where it holds an offset.
     pub const OFFSET_BIT: usize = 1;
 
+    #[inline]
     fn of(field: usize) -> Self {
         if field & Self::OFFSET_BIT == 0 { Self::InPlace } else { Self::InTable(field as i32) }
     }
@@ -42,15 +43,18 @@ impl Callable {
         self.0.addr()
     }
 
+    #[inline]
     pub fn flags(self) -> u32 {
         common!(self, fn_flags)
     }
 
+    #[inline]
     pub fn has_flag(self, flags: u32) -> bool {
         self.flags() & flags != 0
     }
 
     /// Whether the engine has more to do for a call than to run it.
+    #[inline]
     pub fn has_call_notice(self) -> bool {
         self.has_flag(sys::ZEND_ACC_DEPRECATED | engine::ACC_NODISCARD | sys::ZEND_ACC_CALL_VIA_TRAMPOLINE)
     }
@@ -72,6 +76,7 @@ impl Callable {
         unsafe { Class::from_address(address) }
     }
 
+    #[inline]
     pub fn code(self) -> Option<OpArray<'static>> {
         let is_user = u32::from(common!(self, type_)) != sys::ZEND_INTERNAL_FUNCTION;
         // SAFETY: every function that is not internal is an op_array.
@@ -94,6 +99,7 @@ impl Callable {
     }
 
     /// Not counting a variadic one.
+    #[inline]
     pub fn parameter_count(self) -> u32 {
         common!(self, num_args)
     }
@@ -132,6 +138,7 @@ impl Callable {
         (sys::ZEND_CALL_FRAME_SLOT + arg_count + variables + common!(self, T)) * layout::ZVAL_SIZE as u32
     }
 
+    #[inline]
     pub fn run_time_cache(self) -> RequestPointer {
         RequestPointer::of(common!(self, run_time_cache__ptr).addr())
     }
@@ -145,6 +152,7 @@ impl Callable {
 }
 
 impl OpArray<'_> {
+    #[inline]
     pub fn callable(self) -> Callable {
         Callable(ptr::from_ref(self.raw()).cast())
     }

@@ -125,6 +125,7 @@ impl<'a> OpArray<'a> {
         self.0
     }
 
+    #[inline]
     fn oplines(self) -> &'a [sys::zend_op] {
         // SAFETY: `opcodes` holds `last` oplines, and a finished op_array has at least one.
         unsafe { slice::from_raw_parts(self.0.opcodes, self.0.last as usize) }
@@ -134,6 +135,7 @@ impl<'a> OpArray<'a> {
         self.0.last
     }
 
+    #[inline]
     pub fn op(self, index: u32) -> Op<'a> {
         Op(&self.oplines()[index as usize])
     }
@@ -147,6 +149,7 @@ impl<'a> OpArray<'a> {
         self.0.fn_flags & flags != 0
     }
 
+    #[inline]
     pub fn variable_count(self) -> u32 {
         self.0.last_var as u32
     }

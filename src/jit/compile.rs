@@ -109,7 +109,6 @@ fn install(
     state.handler.store(code.handler, Relaxed);
     state.patience.store(if is_last { 0 } else { patience(site.versions(), region.oplines) }, Relaxed);
     site.note_version();
-    jit().arena.pool.code_bytes.fetch_add((code.hot.len() + code.cold.len()) as u64, Relaxed);
     entry::install(op, code.handler, record.residence());
     Ok(code.body)
 }

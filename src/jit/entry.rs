@@ -41,11 +41,13 @@ pub struct EntryHeader {
 }
 
 impl EntryHeader {
+    #[inline]
     fn before(handler: usize) -> Option<&'static Self> {
         // SAFETY: every handler in the arena has one.
-        jit().arena.residence_of(handler).map(|_| unsafe { &*(handler as *const Self).sub(1) })
+        jit().arena.holds(handler).then(|| unsafe { &*(handler as *const Self).sub(1) })
     }
 
+    #[inline]
     pub fn of(op: Op) -> Option<&'static Self> {
         Self::before(op.raw().handler.addr())
     }
@@ -58,7 +60,7 @@ impl EntryHeader {
 /// The engine's own handler for an opline, as a label and as a function.
 pub fn engine_handler(op: Op) -> (usize, usize) {
     // Another worker may patch the original between the two looks.
-    let copy = *op.raw();
+    let copy = std::hint::black_box(*op.raw());
     match EntryHeader::before(copy.handler.addr()) {
         Some(header) => (header.label, header.function),
         // SAFETY: the copy's handler is one of the engine's, which it can look up.
@@ -66,7 +68,14 @@ pub fn engine_handler(op: Op) -> (usize, usize) {
     }
 }
 
+fn engine_label(op: Op) -> usize {
+    // Read once, for the same reason.
+    let handler = std::hint::black_box(op.raw().handler.addr());
+    EntryHeader::before(handler).map_or(handler, |header| header.label)
+}
+
 /// The index of the first opline after the parameters.
+#[inline]
 pub fn body_index(function: OpArray) -> u32 {
     function.callable().parameter_count()
 }
@@ -116,7 +125,7 @@ pub fn all(function: OpArray) -> Vec<u32> {
 fn stub(op: Op, role: Role, residence: Residence) -> Option<usize> {
     let space = jit().arena.space(residence);
     let (slots, base) = (&space.header.stubs, space.start(Area::Stubs));
-    let label = EntryHeader::of(op).map_or(op.raw().handler.addr(), |header| header.label);
+    let label = engine_label(op);
     let mut held = None;
     let mut index = label + role as usize;
     loop {

@@ -18,7 +18,7 @@ mod x64;
 pub use config::{Config, Dumps, Mode, Residence, Status, Trigger};
 
 use crate::ffi::{OpArray, engine};
-use arena::Arena;
+use arena::{Area, Arena};
 use decline::Decline;
 use entry::Role;
 use profile::Record;
@@ -45,6 +45,7 @@ pub fn start(config: Config) -> Result<(), String> {
         arena,
         routines,
         halt_op: engine::halt_op_address(),
+        map_base: engine::map_base_address(),
         scripts_are_read_only: engine::protects_shared_scripts(),
         pinned: Default::default(),
     });
@@ -98,17 +99,16 @@ pub fn end_request() {
     jit.arena.pool.first_request_is_over.store(true, Relaxed);
 }
 
-/// Empties the shared arena after opcache has restarted. Code below `first_free` was preloaded and lives on.
-pub fn reset_shared(first_free: usize) {
-    let Some(jit) = started() else { return };
-    let space = jit.arena.space(Residence::Shared);
-    Record::preloaded_oplines(space, first_free).for_each(|op| trigger::uninstall(op, Residence::Shared));
-    space.empty();
+/// Empties the shared arena after opcache has restarted. Preloaded code outlives a restart, so not for that.
+pub fn reset_shared() {
+    if let Some(jit) = started() {
+        jit.arena.space(Residence::Shared).empty();
+    }
 }
 
 pub fn status() -> Status {
     let Some(jit) = started() else { return Status::default() };
-    let pool = jit.arena.pool;
+    let (pool, spaces) = (jit.arena.pool, [Residence::Shared, Residence::Private].map(|it| jit.arena.space(it)));
     let declined = Decline::ALL.map(|decline| (decline, pool.declined[decline as usize].load(Relaxed)));
     let declined = declined.into_iter().filter(|&(_, count)| count != 0);
     Status {
@@ -116,7 +116,7 @@ pub fn status() -> Status {
         failed: declined.clone().map(|(_, count)| count).sum(),
         side_exits: pool.side_exits.load(Relaxed),
         native_entries: pool.native_entries.load(Relaxed),
-        code_bytes: pool.code_bytes.load(Relaxed),
+        code_bytes: spaces.iter().map(|space| (space.used(Area::Hot) + space.used(Area::Cold)) as u64).sum(),
         buffer_size: jit.config.buffer_size as u64,
         time_ns: pool.time_ns.load(Relaxed),
         failures: declined.clone().map(|(decline, count)| (decline.name(), count)).collect(),

@@ -10,7 +10,7 @@ use std::sync::atomic::Ordering::Relaxed;
 /// A counter with this bit has run out.
 const HOT: u32 = 1 << (u32::BITS - 1);
 /// How many runs of an entry are recorded, at most, before it is first compiled.
-const SAMPLES: u32 = 12;
+const SAMPLES: u32 = 32;
 
 pub enum Verdict {
     /// Go on in the native code at this address.
@@ -100,21 +100,12 @@ pub fn on_hot(function: OpArray<'static>, index: u32) -> Verdict {
     Verdict::Run(body)
 }
 
-/// Puts the counting stub back where a region's code is installed.
-pub fn uninstall(op: Op, residence: Residence) {
-    if let Some(header) = EntryHeader::of(op).filter(|header| header.is_native()) {
-        entry::set_role(
-            op,
-            if header.role == Role::NativeLoop { Role::CountsIterations } else { Role::CountsCalls },
-            residence,
-        );
-    }
-}
-
 /// Has the entry compiled again when it is next reached, unless that has happened since `handler` was installed.
 pub fn retire(op: Op, handler: usize) {
-    if let Some(residence) = jit().arena.residence_of(handler).filter(|_| op.raw().handler.addr() == handler) {
+    let installed = EntryHeader::of(op).filter(|_| op.raw().handler.addr() == handler);
+    if let Some((header, residence)) = installed.zip(jit().arena.residence_of(handler)) {
         fire_next_time(op);
-        uninstall(op, residence);
+        let role = if header.role == Role::NativeLoop { Role::CountsIterations } else { Role::CountsCalls };
+        entry::set_role(op, role, residence);
     }
 }

@@ -49,7 +49,6 @@ pub struct PoolData {
     pub declined: [AtomicU64; Decline::ALL.len()],
     pub side_exits: AtomicU64,
     pub native_entries: AtomicU64,
-    pub code_bytes: AtomicU64,
     pub time_ns: AtomicU64,
     /// For the `profile` trigger.
     pub profiled_calls: AtomicU64,
@@ -101,6 +100,11 @@ impl Arena {
             Residence::Shared => &self.shared,
             Residence::Private => &self.private,
         }
+    }
+
+    #[inline]
+    pub fn holds(&self, address: usize) -> bool {
+        self.shared.holds(address) || self.private.holds(address)
     }
 
     pub fn residence_of(&self, address: usize) -> Option<Residence> {

@@ -70,10 +70,12 @@ impl Space {
         Ok(Self { header, areas })
     }
 
+    #[inline]
     pub fn start(&self, area: Area) -> usize {
         self.areas[area as usize].start
     }
 
+    #[inline]
     pub fn holds(&self, address: usize) -> bool {
         (self.start(Area::Stubs)..self.areas[Area::Profiles as usize].end).contains(&address)
     }

@@ -112,6 +112,7 @@ impl Graph {
         self.floating(Op::FloatConst(value.to_bits()))
     }
 
+    #[inline]
     pub fn op(&self, value: Value) -> Op {
         self.insts[value].op
     }
@@ -121,6 +122,7 @@ impl Graph {
     }
 
     /// The bits of a constant of either bank.
+    #[inline]
     pub fn constant(&self, value: Value) -> Option<i64> {
         match self.op(value) {
             Op::Const(bits) => Some(bits),
@@ -130,6 +132,7 @@ impl Graph {
     }
 
     /// Its arguments, then what its snapshot holds.
+    #[inline]
     pub fn inputs(&self, value: Value) -> impl Iterator<Item = Value> {
         let inst = &self.insts[value];
         let steps = inst.snapshot.map_or(&[][..], |id| &self.snapshots[id].steps);

@@ -183,6 +183,7 @@ pub struct Effects {
 }
 
 impl Op {
+    #[inline]
     pub fn effects(self) -> Effects {
         use Kind::{Check, Effect, Pure};
         let read_by = |test: Test| test.memory.map_or(Heap::NONE, |access| access.heap);
@@ -215,6 +216,7 @@ impl Op {
     }
 
     /// Where its result goes, if it has one.
+    #[inline]
     pub fn bank(self) -> Option<Bank> {
         match self {
             Self::Param(bank) | Self::Copy(bank) => Some(bank),
@@ -229,6 +231,7 @@ impl Op {
     }
 
     /// Whether it needs no register and no place in a block.
+    #[inline]
     pub fn is_floating(self) -> bool {
         matches!(self, Self::Const(_) | Self::FloatConst(_) | Self::Frame)
     }

@@ -70,16 +70,6 @@ impl Record {
         }
     }
 
-    /// The oplines of every recorded function below `limit`, where the memory that opcache reuses starts.
-    pub fn preloaded_oplines(space: &Space, limit: usize) -> impl Iterator<Item = Op<'static>> {
-        let records = space.header.records.iter().flat_map(chain);
-        records.filter(move |record| (1..limit).contains(&record.opcodes.load(Relaxed))).flat_map(|record| {
-            let first = record.opcodes.load(Relaxed);
-            // SAFETY: preloaded functions outlive a restart.
-            (0..record.sites().len()).map(move |index| unsafe { Op::at(first + index * size_of::<sys::zend_op>()) })
-        })
-    }
-
     /// The name of the file that holds a recorded opline.
     pub fn file_of(residence: Residence, opline: usize) -> Option<*mut sys::zend_string> {
         let mut records = jit().arena.space(residence).header.records.iter().flat_map(chain);

@@ -5,7 +5,7 @@ use super::boxing::Place;
 use super::state::{Call, CallIndex, CallKind, Key, Part, Position, Temp};
 use super::value::{Hold, Lender, Local, Repr, Type, Val};
 use crate::ffi::layout::{self, frame};
-use crate::ffi::{Callable, Operand, RequestPointer, Slot, engine, sys};
+use crate::ffi::{Callable, Operand, RequestPointer, Slot, sys};
 use crate::jit::ir::{Heap, Helper, IntOp, Op, Value, Width};
 use crate::jit::types::Types;
 
@@ -144,7 +144,7 @@ impl Builder<'_> {
     }
 
     pub fn request_table(&mut self) -> Value {
-        let base = self.address(engine::map_base_address());
+        let base = self.address(crate::jit::jit().map_base);
         self.load(Width::Word, base, 0, Heap::TABLES)
     }
 

@@ -152,7 +152,9 @@ impl Builder<'_> {
                 call.args
                     .push(Local::InFrame(if by_value { Types::ANY } else { Types::ANY | Types::REFERENCE }.into()));
             }
-            Some(call) if info.has(Traits::IN_CALL) || op.opcode() == ZEND_CHECK_FUNC_ARG => *call = Call::opaque(),
+            Some(call) if info.has(Traits::IN_CALL) && !op.result().is_used() || op.opcode() == ZEND_CHECK_FUNC_ARG => {
+                *call = Call::opaque()
+            }
             _ => {}
         }
     }

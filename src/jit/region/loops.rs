@@ -76,7 +76,7 @@ impl Builder<'_> {
             .filter(|&&index| !self.plan.speculates || sites[index as usize].count() != 0)
             .count();
         !summary.has_inner_loops
-            && size <= MAX_PEELED_OPLINES
+            && size <= if self.plan.speculates { MAX_PEELED_OPLINES } else { MAX_PEELED_OPLINES / 3 }
             && self.oplines < PEELING_BUDGET
             && !self.calls_out(&summary.oplines)
     }

@@ -222,7 +222,14 @@ impl<'a> Builder<'a> {
             self.receive_arguments();
         }
         self.emit(ir::Op::Body, &[]);
-        self.state = self.entry_state(|builder, index| builder.type_at_entry(index));
+        // A profile says more than inference can, and sooner.
+        let infers = kind != EntryKind::Function && !self.plan.speculates && !flow.facts.has_dynamic_locals();
+        let inferred = infers.then(|| crate::optimizer::proven_types(function, entry)).flatten().unwrap_or_default();
+        self.state = self.entry_state(|builder, index| {
+            let types =
+                inferred.get(index as usize).map(|&mask| Types::of_mask(mask)).filter(|types| !types.is_empty());
+            types.map_or_else(|| builder.type_at_entry(index), Type::from)
+        });
         self.unit_mut().index = entry;
         if kind == EntryKind::Function {
             self.poll_interrupt(entry);

@@ -3,7 +3,7 @@
 use super::exits::rethrow;
 use super::release::{destroy, release, release_counted};
 use super::values::set_tag;
-use crate::ffi::{Callable, Slot, engine, layout, sys};
+use crate::ffi::{Callable, RequestPointer, Slot, engine, layout, sys};
 use crate::jit::entry::{self, EntryHeader};
 use crate::jit::jit;
 use std::ptr;
@@ -15,6 +15,20 @@ unsafe fn slot(frame: Frame, index: u32) -> *mut sys::zval {
     unsafe { frame.byte_add(Slot(index).frame_offset() as usize).cast() }
 }
 
+/// Sets it up first if this request has not.
+#[inline(always)]
+unsafe fn run_time_cache(function: Callable) -> *mut *mut libc::c_void {
+    // SAFETY: the function is a user function, and its field says where the pointer is.
+    unsafe {
+        let slot = match function.run_time_cache() {
+            RequestPointer::InPlace => function.address() + layout::function::RUN_TIME_CACHE as usize,
+            RequestPointer::InTable(offset) => *(jit().map_base as *const usize) + offset as usize,
+        };
+        let cache = *(slot as *const *mut *mut libc::c_void);
+        if cache.is_null() { sys::tusk_run_time_cache(function.address() as *mut _) } else { cache }
+    }
+}
+
 /// Pushes a frame, leaving its `$this` or called scope, its arguments and its link to the caller.
 #[inline]
 pub unsafe extern "C" fn push_call(function: *mut sys::zend_function, mut info: u32, arg_count: u32) -> Frame {
@@ -22,7 +36,7 @@ pub unsafe extern "C" fn push_call(function: *mut sys::zend_function, mut info: 
     unsafe {
         let (globals, callee) = (engine::globals(), Callable::at(function.addr()));
         if callee.code().is_some() {
-            sys::tusk_run_time_cache(function.cast());
+            run_time_cache(callee);
         }
         let size = callee.frame_size(arg_count) as usize;
         let mut frame: Frame = (*globals).vm_stack_top.cast();
@@ -143,7 +157,7 @@ pub unsafe extern "C" fn begin_call(result: *mut sys::zval) -> usize {
         (*frame).prev_execute_data = caller;
         (*frame).call = ptr::null_mut();
         (*frame).return_value = result;
-        (*frame).run_time_cache = sys::tusk_run_time_cache((*frame).func.cast());
+        (*frame).run_time_cache = run_time_cache(callee);
         (*globals).current_execute_data = frame;
         EntryHeader::of(function.op(entry::body_index(function)))
             .map_or(routines.interpret_start, |header| header.start)

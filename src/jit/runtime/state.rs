@@ -13,6 +13,7 @@ pub struct Jit {
     pub arena: Arena,
     pub routines: Routines,
     pub halt_op: usize,
+    pub map_base: usize,
     pub scripts_are_read_only: bool,
     /// The current request's.
     pub mode: Cell<Mode>,

@@ -254,8 +254,11 @@ impl Builder<'_> {
         self.choose(
             &checks,
             |it| it.nth_element(array, index, layout::ZVAL_SIZE),
-            false,
+            !self.speculates(),
             |builder| {
+                if !builder.speculates() {
+                    return insert(builder);
+                }
                 let (checks, is_next) = (Self::can_push(array), |it: &mut Self| {
                     check(Relation::Equal, index, it.header_field(array, array::USED))
                 });

@@ -16,11 +16,12 @@ use std::sync::atomic::Ordering::Relaxed;
 
 const MAX_DEPTH: usize = 6;
 /// In oplines that have run. A callee this small is cheaper than its call.
+const TINY: usize = 8;
 const SMALL: usize = 24;
 const MEDIUM: usize = 60;
 const LARGE: usize = 160;
 /// Beyond this many oplines in the region, only small callees are inlined; beyond twice that, none.
-const BUDGET: u32 = 500;
+const BUDGET: u32 = 350;
 /// Each is in every snapshot.
 const MAX_VARIABLES: u32 = 24;
 
@@ -33,7 +34,12 @@ impl Builder<'_> {
         (self.plan.speculates && self.plan.inlines && has_room && !code.has_flag(NEEDS_FRAME)).then_some(())?;
         let record = Record::of(code).filter(|record| !record.is_excluded.load(Relaxed))?;
         let size = record.sites().iter().filter(|site| site.count() != 0).count();
+        // Each of several targets would bring in its own callees, and those theirs.
+        let is_one_of_several =
+            self.units.iter().any(|unit| unit.record.sites()[unit.index as usize].callees(unit.op()).len() > 2);
         let limit = match self.oplines / BUDGET {
+            0 if is_one_of_several && self.units.len() > 1 => TINY,
+            0 if is_one_of_several => SMALL,
             0 if self.loop_depth != 0 && copies == 0 => LARGE,
             0 => MEDIUM,
             1 => SMALL,
