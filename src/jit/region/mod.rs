@@ -228,7 +228,8 @@ impl<'a> Builder<'a> {
         self.state = self.entry_state(|builder, index| {
             let types =
                 inferred.get(index as usize).map(|&mask| Types::of_mask(mask)).filter(|types| !types.is_empty());
-            types.map_or_else(|| builder.type_at_entry(index), Type::from)
+            let known = builder.type_at_entry(index);
+            types.filter(|types| types.within(known.set)).map_or(known, |set| Type { set, ..known })
         });
         self.unit_mut().index = entry;
         if kind == EntryKind::Function {
@@ -278,8 +279,14 @@ impl<'a> Builder<'a> {
         let block = cfg.block_at(entry);
         let is_jumped_to = cfg.oplines(block).start == entry
             && cfg.predecessors(block).iter().any(|&from| cfg.oplines(from).end > entry);
+        let is_first_time = kind == EntryKind::Function && !is_jumped_to && function.function_name().is_some();
+        let is_never_changed = || {
+            !self.unit().flow.facts.has_dynamic_locals()
+                && (entry::body_index(function)..function.op_count())
+                    .all(|opline| flow::modified_variables(function, opline).all(|it| it.0 != index))
+        };
         match index {
-            _ if kind != EntryKind::Function || is_jumped_to || function.function_name().is_none() => {
+            _ if !is_first_time && (index >= entry::body_index(function) || !is_never_changed()) => {
                 Types::VARIABLE.into()
             }
             _ if index >= entry::body_index(function) => Types::UNDEF.into(),
