@@ -107,8 +107,8 @@ impl<'a> Zval<'a> {
     }
 
     pub fn through_reference(self) -> Self {
-        // SAFETY: the type selects the union's member.
         if self.type_code() == sys::IS_REFERENCE {
+            // SAFETY: the type selects the union's member.
             unsafe { Self::from_raw(&(*self.raw().value.ref_).val) }
         } else {
             self

@@ -10,7 +10,6 @@ use crate::ffi::{OpArray, Slot};
 
 pub struct FlowFacts {
     pub cfg: Cfg,
-    pub dominators: Dominators,
     pub loops: Loops,
     variables: LiveVariables,
     temporaries: LiveTemporaries,
@@ -30,7 +29,6 @@ impl FlowFacts {
             temporaries: LiveTemporaries::of(&code, &cfg),
             variable_count: code.variable_count,
             has_dynamic_locals: has_dynamic_locals(&code),
-            dominators,
             cfg,
         })
     }

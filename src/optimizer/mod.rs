@@ -16,8 +16,8 @@ mod proven_types;
 mod verify;
 mod world;
 
-pub use analysis::cfg::{Block, Cfg};
-pub use analysis::loops::{Loop, Loops};
+pub use analysis::cfg::Block;
+pub use analysis::loops::Loop;
 pub use driver::optimize;
 pub use flow_facts::FlowFacts;
 pub use options::{Options, PASS_NAMES, PassSet, Report, SKIP_REASONS};

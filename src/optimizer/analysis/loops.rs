@@ -50,10 +50,6 @@ impl Loops {
         }
     }
 
-    pub fn all(&self) -> impl DoubleEndedIterator<Item = Loop> + ExactSizeIterator + use<> {
-        self.loops.keys()
-    }
-
     pub fn header(&self, of: Loop) -> Block {
         self.loops[of].header
     }

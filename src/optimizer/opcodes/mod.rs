@@ -129,11 +129,6 @@ impl OpInfo {
         self.has(Traits::KEEPS)
     }
 
-    /// Warnings count, since an error handler may throw.
-    pub fn may_throw(&self) -> bool {
-        !self.has(Traits::SAFE)
-    }
-
     pub fn falls_through(&self) -> bool {
         !self.has(Traits::ENDS)
     }
