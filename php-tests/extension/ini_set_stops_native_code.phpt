@@ -1,5 +1,8 @@
 --TEST--
 ini_set() turns native code off and on again
+--INI--
+tusk.jit_hot_func=60
+tusk.jit_hot_loop=60
 --FILE--
 <?php
 function total(int $n) { for ($sum = $i = 0; $i < $n; $i++) $sum += $i; return $sum; }

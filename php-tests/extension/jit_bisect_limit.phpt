@@ -1,6 +1,8 @@
 --TEST--
 tusk.jit_bisect_limit stops after that many compilations
 --INI--
+tusk.jit_hot_func=60
+tusk.jit_hot_loop=60
 tusk.jit=function
 tusk.jit_trigger=load
 tusk.jit_bisect_limit=2

@@ -5,6 +5,8 @@ opcache_jit_blacklist() leaves a closure to the interpreter
 --EXTENSIONS--
 opcache
 --INI--
+tusk.jit_hot_func=60
+tusk.jit_hot_loop=60
 opcache.enable=1
 opcache.enable_cli=1
 opcache.file_update_protection=0

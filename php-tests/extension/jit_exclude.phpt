@@ -1,6 +1,8 @@
 --TEST--
 tusk.jit_exclude takes globs of functions, methods and files
 --INI--
+tusk.jit_hot_func=60
+tusk.jit_hot_loop=60
 tusk.jit_exclude="\App\SLOW*, App\Cart::*, closure.inc, {main}, *native"
 --FILE--
 <?php

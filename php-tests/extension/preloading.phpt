@@ -3,6 +3,8 @@ Preloaded code is optimized and compiled, with the copies that traits and interf
 --EXTENSIONS--
 opcache
 --INI--
+tusk.jit_hot_func=60
+tusk.jit_hot_loop=60
 opcache.enable=1
 opcache.enable_cli=1
 opcache.file_update_protection=0

@@ -3,6 +3,8 @@ tusk.enable=0 in a request leaves private code unoptimized, and still fills the 
 --EXTENSIONS--
 opcache
 --INI--
+tusk.jit_hot_func=60
+tusk.jit_hot_loop=60
 opcache.enable=1
 opcache.enable_cli=1
 opcache.file_update_protection=0

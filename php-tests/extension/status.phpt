@@ -1,5 +1,8 @@
 --TEST--
 tusk_status() has its documented keys, and counts the work done
+--INI--
+tusk.jit_hot_func=60
+tusk.jit_hot_loop=60
 --FILE--
 <?php
 function total(int $n) { for ($sum = $i = 0; $i < $n; $i++) $sum += $i; return $sum; }

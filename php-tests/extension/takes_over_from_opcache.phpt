@@ -3,6 +3,8 @@ opcache keeps caching, while its optimizer and JIT are switched off
 --EXTENSIONS--
 opcache
 --INI--
+tusk.jit_hot_func=60
+tusk.jit_hot_loop=60
 opcache.enable=1
 opcache.enable_cli=1
 opcache.file_update_protection=0

@@ -155,7 +155,7 @@ unsafe fn write_table(table: *mut sys::zend_array, offsets: &[i32]) {
     // SAFETY: the engine's iterator stays within the table, and gives null at its end.
     unsafe {
         for &offset in offsets {
-            if let Some(jump) = sys::zend_hash_get_current_data_ex(table, &mut position).as_mut() {
+            if let Some(jump) = sys::zend_hash_get_current_data_ex(table, &raw mut position).as_mut() {
                 jump.value.lval = offset.into();
             }
             sys::zend_hash_move_forward_ex(table, &mut position);

@@ -1,6 +1,8 @@
 --TEST--
 tusk.perf=map names each piece of native code at an executable address
 --INI--
+tusk.jit_hot_func=60
+tusk.jit_hot_loop=60
 tusk.jit=tracing
 tusk.jit_exclude=harness.inc
 tusk.verify=1

@@ -3,6 +3,8 @@ Lazy ghosts and proxies reach code that was compiled for eager objects of their 
 --SKIPIF--
 <?php if (PHP_VERSION_ID < 80400) die('skip needs PHP 8.4'); ?>
 --INI--
+tusk.jit_hot_func=60
+tusk.jit_hot_loop=60
 tusk.jit=tracing
 tusk.jit_exclude=harness.inc
 tusk.verify=1

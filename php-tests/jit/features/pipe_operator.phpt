@@ -3,6 +3,8 @@ The pipe operator, with functions, closures and builtins
 --SKIPIF--
 <?php if (PHP_VERSION_ID < 80500) die('skip needs PHP 8.5'); ?>
 --INI--
+tusk.jit_hot_func=60
+tusk.jit_hot_loop=60
 tusk.jit=tracing
 tusk.jit_exclude=harness.inc
 tusk.verify=1

@@ -1,6 +1,8 @@
 --TEST--
 Passing arguments by value, by reference, by name, too few and too many
 --INI--
+tusk.jit_hot_func=60
+tusk.jit_hot_loop=60
 tusk.jit=function
 tusk.jit_trigger=load
 tusk.jit_exclude=harness.inc

@@ -1,6 +1,8 @@
 --TEST--
 Creating objects, with and without constructors
 --INI--
+tusk.jit_hot_func=60
+tusk.jit_hot_loop=60
 tusk.jit=function
 tusk.jit_trigger=load
 tusk.jit_exclude=harness.inc

@@ -1,6 +1,8 @@
 --TEST--
 A list turns out to be a hash table, or no array
 --INI--
+tusk.jit_hot_func=60
+tusk.jit_hot_loop=60
 tusk.jit=tracing
 tusk.jit_exclude=harness.inc
 tusk.verify=1

@@ -1,6 +1,8 @@
 --TEST--
 A call site meets another closure, or the same one with other bindings
 --INI--
+tusk.jit_hot_func=60
+tusk.jit_hot_loop=60
 tusk.jit=tracing
 tusk.jit_exclude=harness.inc
 tusk.verify=1

@@ -3,6 +3,8 @@ A signal handler interrupts a loop without calls, and the loop sees what it chan
 --EXTENSIONS--
 pcntl
 --INI--
+tusk.jit_hot_func=60
+tusk.jit_hot_loop=60
 tusk.jit=tracing
 tusk.jit_exclude=harness.inc
 tusk.verify=1

@@ -1,6 +1,8 @@
 --TEST--
 An element or a property has become a reference
 --INI--
+tusk.jit_hot_func=60
+tusk.jit_hot_loop=60
 tusk.jit=tracing
 tusk.jit_exclude=harness.inc
 tusk.verify=1

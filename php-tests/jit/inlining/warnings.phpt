@@ -1,6 +1,8 @@
 --TEST--
 A warning in an inlined frame has its line, and its handler sees the frames and may throw
 --INI--
+tusk.jit_hot_func=60
+tusk.jit_hot_loop=60
 tusk.jit=tracing
 tusk.jit_exclude=harness.inc
 tusk.verify=1

@@ -1,6 +1,8 @@
 --TEST--
 The load trigger compiles every function of a file before any of it runs
 --INI--
+tusk.jit_hot_func=60
+tusk.jit_hot_loop=60
 tusk.jit=function
 tusk.jit_trigger=load
 tusk.verify=1

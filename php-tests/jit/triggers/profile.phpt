@@ -2,6 +2,9 @@
 The profile trigger compiles what the first request called most
 --EXTENSIONS--
 opcache
+--INI--
+tusk.jit_hot_func=60
+tusk.jit_hot_loop=60
 --FILE--
 <?php
 $settings = [
