@@ -89,6 +89,8 @@ impl Builder<'_> {
 
     /// Likewise, but for the innermost pending calls from this height on.
     pub fn sync_below(&mut self, height: usize) {
+        // Oldest first, so that objects mostly get the ids that they would have had.
+        self.allocate_all();
         self.raise_stack(height);
         self.flush_frame(self.state.depth());
     }
