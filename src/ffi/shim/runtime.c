@@ -138,6 +138,12 @@ void tusk_serve_interrupt(zend_execute_data *frame)
 	if (zend_atomic_bool_load_ex(&EG(timed_out))) {
 		zend_timeout();
 	}
+#ifdef ZEND_HAS_OOM
+	/* Some patch releases let an allocation pass the memory limit, and raise the error at the next interrupt. */
+	if (ZEND_HAS_OOM()) {
+		zend_handle_delayed_oom();
+	} else
+#endif
 	if (zend_interrupt_function) {
 		zend_interrupt_function(frame);
 	}
