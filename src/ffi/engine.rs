@@ -89,8 +89,11 @@ pub fn find_function(lowercase_name: Str) -> Option<Callable> {
 pub fn find_class(name: Str) -> Option<Class> {
     // SAFETY: the class table exists during a request, and holds pointers to classes.
     unsafe {
-        let class = sys::zend_hash_find_ptr_lc((*globals()).class_table, name.as_ptr());
-        Class::from_address(class.addr())
+        let table = (*globals()).class_table;
+        if !name.bytes().iter().any(u8::is_ascii_uppercase) {
+            return Class::from_address(find(table, name)?.bits() as usize);
+        }
+        Class::from_address(sys::zend_hash_find_ptr_lc(table, name.as_ptr()).addr())
     }
 }
 

@@ -78,7 +78,8 @@ impl Builder<'_> {
 
     pub fn instance_of(&mut self) -> Lowered {
         let name = match self.op().op2() {
-            Operand::Const(name) => name.as_str()?,
+            // The lowercase spelling is the cheaper to look up.
+            Operand::Const(_) => self.op().op2_literal(1)?.as_str()?,
             Operand::Unused(fetch) if fetch & ZEND_FETCH_CLASS_MASK == ZEND_FETCH_CLASS_SELF => self.scope()??.name(),
             _ => return None,
         };
