@@ -160,6 +160,15 @@ impl<'a> OpArray<'a> {
         unsafe { Str::from_raw(*self.0.vars.add(slot.index())) }
     }
 
+    /// Whether an exception at that opline makes the engine clean up the temporary.
+    pub fn unwinding_frees(self, slot: Slot, opline: u32) -> bool {
+        // SAFETY: `live_range` holds `last_live_range` ranges.
+        let mut ranges = (0..self.0.last_live_range as usize).map(|index| unsafe { *self.0.live_range.add(index) });
+        slot.0 >= self.variable_count()
+            && ranges
+                .any(|it| it.var & !sys::ZEND_LIVE_MASK == slot.frame_offset() && (it.start..it.end).contains(&opline))
+    }
+
     /// `None` for top-level code.
     pub fn function_name(self) -> Option<Str<'a>> {
         // SAFETY: a name lives as long as its function.

@@ -107,7 +107,9 @@ impl Builder<'_> {
     /// Drops what the block has no use for, where nothing could tell.
     pub fn prune(&mut self, path: Path, block: Block) -> Option<Path> {
         let flow = self.unit().flow.clone();
-        let is_live = |slot| flow.facts.is_live_in(block, slot);
+        let (function, start) = (self.unit().function, flow.facts.cfg.oplines(block).start);
+        // On a path that can only throw, nothing reads a temporary, but unwinding still frees it.
+        let is_live = |slot| flow.facts.is_live_in(block, slot) || function.unwinding_frees(slot, start);
         (self.block, self.state, self.is_reachable) = (path.block, path.state, true);
         // A rope's parts all belong to its first slot.
         if self.state.frame().temps.iter().any(|(temp, _)| !is_live(temp.0) && !matches!(temp.1, Part::Rope(_))) {
