@@ -30,7 +30,7 @@ Warning: PHP Startup: tusk.jit_buffer_size cannot be "128": expected a size from
 
 Warning: PHP Startup: tusk.jit_bisect_limit cannot be "-1": expected a number of compilations, or nothing for no limit in Unknown on line 0
 
-Warning: PHP Startup: tusk.dump cannot be "ir,assembly": expected a comma-separated list of before, after, ssa, trace, ir, asm, exits in Unknown on line 0
+Warning: PHP Startup: tusk.dump cannot be "ir,assembly": expected a comma-separated list of before, after, ssa, trace, ir, asm, exits, counts in Unknown on line 0
 
 Warning: PHP Startup: tusk.perf cannot be "gprof": expected one of map, off in Unknown on line 0
 1 tracing 4000 128M

@@ -22,6 +22,7 @@ tusk.jit_hot_loop=4000
 tusk.jit_hot_side_exit=30
 tusk.jit_prof_threshold=0.005
 tusk.jit_trigger=counters
+tusk.jit_very_hot=200
 tusk.optimizer=1 (request)
 tusk.perf=
 tusk.verify=0

@@ -33,10 +33,11 @@ pub enum Dump {
     Ir,
     Asm,
     Exits,
+    Counts,
 }
 
 /// In the order of `Dump`.
-const DUMP_NAMES: [&str; 7] = ["before", "after", "ssa", "trace", "ir", "asm", "exits"];
+const DUMP_NAMES: [&str; 8] = ["before", "after", "ssa", "trace", "ir", "asm", "exits", "counts"];
 
 #[derive(Clone)]
 pub struct Settings {
@@ -45,6 +46,7 @@ pub struct Settings {
     pub hot_func: u32,
     pub hot_loop: u32,
     pub hot_side_exit: u32,
+    pub very_hot: u32,
     pub prof_threshold: f64,
     pub buffer_size: usize,
     pub exclude: Patterns,
@@ -72,6 +74,7 @@ static CURRENT: Mutex<Settings> = Mutex::new(Settings {
     hot_func: 0,
     hot_loop: 0,
     hot_side_exit: 0,
+    very_hot: 0,
     prof_threshold: 0.0,
     buffer_size: 0,
     exclude: Patterns::NONE,
@@ -104,6 +107,7 @@ const SETTINGS: &[Setting] = &[
     Setting(c"tusk.jit_hot_func",       c"6000",       Server,  |s, text| set(&mut s.hot_func, threshold(text))),
     Setting(c"tusk.jit_hot_loop",       c"4000",       Server,  |s, text| set(&mut s.hot_loop, threshold(text))),
     Setting(c"tusk.jit_hot_side_exit",  c"30",       Server,  |s, text| set(&mut s.hot_side_exit, threshold(text))),
+    Setting(c"tusk.jit_very_hot",       c"200",      Server,  |s, text| set(&mut s.very_hot, threshold(text))),
     Setting(c"tusk.jit_prof_threshold", c"0.005",    Server,  |s, text| set(&mut s.prof_threshold, values::share(text))),
     Setting(c"tusk.jit_buffer_size",    c"128M",     Server,  |s, text| set(&mut s.buffer_size, buffer_size(text))),
     Setting(c"tusk.jit_exclude",        c"",         Server,  |s, text| set(&mut s.exclude, Ok(Patterns::parse(text)))),

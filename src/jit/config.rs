@@ -23,6 +23,7 @@ pub struct Dumps {
     pub ir: bool,
     pub asm: bool,
     pub exits: bool,
+    pub counts: bool,
 }
 
 pub struct Config {
@@ -32,6 +33,8 @@ pub struct Config {
     pub hot_func: u32,
     pub hot_loop: u32,
     pub hot_side_exit: u32,
+    /// How many times `hot_loop` quickly compiled code runs before it is compiled thoroughly.
+    pub very_hot: u32,
     pub prof_threshold: f64,
     pub buffer_size: usize,
     pub bisect_limit: Option<u64>,
