@@ -1,9 +1,9 @@
 //! The engine's hooks. Compilation can bail out, so the functions that wrap it own nothing while it runs.
 
-use super::{loading, opcache, request, server};
+use super::{loading, opcache, report, request, server};
 use crate::ffi::registry::Registry;
 use crate::ffi::unit::{Declared, StoredScript, Unit};
-use crate::ffi::{OpArray, host, sys};
+use crate::ffi::{OpArray, Str, host, sys};
 use crate::jit;
 use std::ffi::{c_char, c_int, c_void};
 use std::sync::atomic::{AtomicI32, AtomicU64, Ordering::Relaxed};
@@ -107,7 +107,10 @@ unsafe extern "C" fn compile_string(
     position: sys::zend_compile_position,
 ) -> *mut sys::zend_op_array {
     // SAFETY: the engine's own arguments go to the function that we replaced.
-    unsafe { around_compilation(|| NEXT_COMPILE_STRING.expect("the engine has a compiler")(source, name, position)) }
+    unsafe {
+        let compile = || NEXT_COMPILE_STRING.expect("the engine has a compiler")(source, name, position);
+        around_compilation(|| report::evaluating(Str::from_raw(source), compile))
+    }
 }
 
 /// # Safety

@@ -2,7 +2,7 @@
 
 use super::pool::{Counter, Pool};
 use super::settings::{self, Dump, Optimization};
-use super::{request, server};
+use super::{history, report, request, server};
 use crate::ffi::unit::{StoredScript, Unit};
 use crate::jit::{self, Residence};
 use crate::optimizer::{self, Options};
@@ -55,8 +55,11 @@ fn optimize(pool: &Pool, unit: &mut Unit, optimization: Optimization, for_cache:
         dump_after: settings.dumps(Dump::After) || for_cache && pool.opcache.dumps_after,
         dump_ssa: settings.dumps(Dump::Ssa),
         is_dumped: server::is_dumped,
+        remember: history::remember,
     };
+    let before = report::before_optimizing(unit);
     let start = Instant::now();
     let report = unit.rewrite(for_cache, |script| optimizer::optimize(script, &options));
     pool.count(&report, start.elapsed());
+    report::after_optimizing(unit, before);
 }

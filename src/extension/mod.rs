@@ -1,11 +1,13 @@
 //! The PHP extension: the module and its functions, the settings, and the hooks that feed the optimizer and the JIT.
 
+mod history;
 mod hooks;
 mod loading;
 mod neighbours;
 mod opcache;
 mod patterns;
 mod pool;
+mod report;
 mod request;
 mod server;
 mod settings;

@@ -95,7 +95,7 @@ impl Server {
                 exits: settings.dumps(Dump::Exits),
                 counts: settings.dumps(Dump::Counts),
             },
-            perf_map: settings.perf_map,
+            inspect: super::report::jit_options(settings),
             is_excluded: |function| get().settings.exclude.select(function),
             is_dumped,
         }

@@ -55,6 +55,12 @@ impl Script {
         unsafe { draft.install(&mut *self.functions[index]) }
     }
 
+    /// See `OpArray::ticket`.
+    pub fn give_ticket(&mut self, index: usize, ticket: usize) {
+        // SAFETY: `&mut self` rules out any view of the function.
+        unsafe { super::unit::give_ticket(self.functions[index], ticket) }
+    }
+
     /// `INIT_FCALL` holds the size of its callee's frame. `callee` finds that function's index by its name.
     pub fn refit_calls(&mut self, callee: impl Fn(&[u8]) -> Option<usize>) {
         for (caller, view) in self.functions.iter().zip(self.functions()) {

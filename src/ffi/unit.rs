@@ -10,8 +10,8 @@ use std::mem::offset_of;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::{ptr, slice};
 
-/// Our index into every op_array's `reserved`. On the heap the field holds `VISITED` or nothing. In a stored script's
-/// top-level code it holds the distance from the script to its oplines, which the file cache preserves.
+/// Our index into every op_array's `reserved`. A function has its ticket there. Top-level code has `VISITED` or nothing
+/// on the heap, and in a stored script the distance from the script to its oplines, which the file cache preserves.
 static SLOT: AtomicUsize = AtomicUsize::new(0);
 const VISITED: usize = 1;
 
@@ -27,6 +27,25 @@ pub fn reserve_slot() -> bool {
 unsafe fn mark_of(op_array: *mut sys::zend_op_array) -> *mut usize {
     // SAFETY: the caller's promise; the engine gave us the index.
     unsafe { (&raw mut (*op_array).reserved[SLOT.load(Relaxed)]).cast() }
+}
+
+/// # Safety
+/// `op_array` is alive, and nothing else uses it.
+pub(super) unsafe fn give_ticket(op_array: *mut sys::zend_op_array, ticket: usize) {
+    // SAFETY: the caller's promise.
+    unsafe {
+        if !(*op_array).function_name.is_null() {
+            *mark_of(op_array) = ticket;
+        }
+    }
+}
+
+#[allow(dead_code)]
+impl OpArray<'_> {
+    /// The number that the optimizer left with a function, which its closures and inherited copies have too.
+    pub fn ticket(self) -> Option<usize> {
+        self.function_name().map(|_| self.raw().reserved[SLOT.load(Relaxed)].addr()).filter(|&ticket| ticket != 0)
+    }
 }
 
 /// How many functions and classes were declared before a compilation.
@@ -218,6 +237,7 @@ fn share_body(copy: &mut sys::zend_op_array, original: &sys::zend_op_array) {
     (copy.try_catch_array, copy.last_try_catch) = (original.try_catch_array, original.last_try_catch);
     (copy.dynamic_func_defs, copy.num_dynamic_func_defs) = (original.dynamic_func_defs, original.num_dynamic_func_defs);
     copy.cache_size = original.cache_size;
+    copy.reserved[SLOT.load(Relaxed)] = original.reserved[SLOT.load(Relaxed)];
 }
 
 /// # Safety

@@ -6,7 +6,7 @@ use super::entry::{self, EntryHeader, EntryKind, Role};
 use super::profile::Record;
 use super::region::{self, Plan};
 use super::runtime::RegionState;
-use super::{Mode, Residence, dump, jit, passes, x64};
+use super::{Mode, Residence, inspect, jit, passes, x64};
 use crate::ffi::{Op, OpArray, engine};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::Ordering::Relaxed;
@@ -54,6 +54,7 @@ pub fn region(function: OpArray<'static>, index: u32, record: &'static Record) -
     }
 
     let started = Instant::now();
+    inspect::set_compiling(true);
     let attempt = |inlines| match catch_unwind(AssertUnwindSafe(|| install(function, index, record, space, inlines))) {
         Ok(result) => result,
         Err(_) if config.verify => std::process::abort(),
@@ -61,6 +62,7 @@ pub fn region(function: OpArray<'static>, index: u32, record: &'static Record) -
     };
     let result =
         attempt(true).or_else(|decline| if decline == Decline::TooLarge { attempt(false) } else { Err(decline) });
+    inspect::set_compiling(false);
     pool.time_ns.fetch_add(started.elapsed().as_nanos() as u64, Relaxed);
     match result {
         Ok(body) => {
@@ -69,6 +71,7 @@ pub fn region(function: OpArray<'static>, index: u32, record: &'static Record) -
         }
         Err(decline) => {
             note_decline(decline);
+            inspect::declined(function, record, index, decline);
             Outcome::Never
         }
     }
@@ -92,7 +95,8 @@ fn install(
     let (op, site, kind) = (function.op(index), &record.sites()[index as usize], entry::kind(function, index));
     let is_last = site.versions() + 1 >= MAX_VERSIONS;
     let speculates = jit().mode_of(record.residence()) == Mode::Tracing && site.count() != 0;
-    let mut region = region::build(&Plan { function, record, entry: index, kind, speculates, inlines, is_last })?;
+    let plan = Plan { function, record, entry: index, kind, speculates, inlines, is_last };
+    let mut region = region::build(&plan)?;
     passes::run(&mut region.graph, jit().config.verify);
 
     let state = RegionState::new_in(space).ok_or(Decline::BufferFull)?;
@@ -102,8 +106,8 @@ fn install(
     if parts.iter().any(|(area, bytes)| !space.has_room(*area, bytes.len())) {
         return Err(Decline::BufferFull);
     }
-    dump::region(function, index, &region, &code, space);
     parts.iter().try_for_each(|(area, bytes)| space.append(*area, bytes))?;
+    inspect::compiled(&plan, &region, &code);
 
     state.opline.store(op.address(), Relaxed);
     state.handler.store(code.handler, Relaxed);

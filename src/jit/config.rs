@@ -40,7 +40,7 @@ pub struct Config {
     pub bisect_limit: Option<u64>,
     pub verify: bool,
     pub dumps: Dumps,
-    pub perf_map: bool,
+    pub inspect: super::inspect::Options,
     pub is_excluded: fn(OpArray) -> bool,
     pub is_dumped: fn(OpArray) -> bool,
 }

@@ -1,6 +1,5 @@
 //! `tusk.dump` and `tusk.perf=map`. A reader that has gone away is no reason to stop, so write errors are ignored.
 
-use super::arena::{Area, Space};
 use super::ir::Reason;
 use super::jit;
 use super::region::Region;
@@ -14,10 +13,9 @@ fn place(function: OpArray, index: u32) -> String {
     format!("{} ({}:{})", function.display_name(), function.filename(), function.op(index).line())
 }
 
-/// Call before the code is appended to the space.
-pub fn region(function: OpArray, index: u32, region: &Region, code: &Code, space: &Space) {
+pub fn region(function: OpArray, index: u32, region: &Region, code: &Code) {
     let (config, dumps) = (&jit().config, jit().config.dumps);
-    let (hot, cold) = (space.top(Area::Hot), space.top(Area::Cold));
+    let (hot, cold) = (code.hot_address, code.cold_address);
     if (dumps.trace || dumps.ir || dumps.asm) && (config.is_dumped)(function) {
         let name = place(function, index);
         if dumps.trace {
@@ -32,7 +30,7 @@ pub fn region(function: OpArray, index: u32, region: &Region, code: &Code, space
             let _ = write!(stderr(), "--- asm of {name}\n{hot}cold:\n{cold}");
         }
     }
-    if config.perf_map {
+    if config.inspect.perf_map {
         let name = place(function, index).replace(['\n', '\r'], " ");
         let lines = format!("{hot:x} {:x} {name}\n{cold:x} {:x} {name} cold\n", code.hot.len(), code.cold.len());
         write_perf_map(&lines);

@@ -6,6 +6,7 @@ mod config;
 mod decline;
 mod dump;
 mod entry;
+pub mod inspect;
 mod ir;
 mod passes;
 mod profile;
@@ -35,9 +36,6 @@ pub fn start(config: Config) -> Result<(), String> {
     let arena = Arena::new(config.buffer_size).map_err(refused)?;
     let (routines, code) = x64::Routines::assemble(&arena);
     arena.install_routines(&code).map_err(refused)?;
-    if config.perf_map {
-        dump::write_perf_map(&format!("{:x} {:x} tusk routines\n", arena.routines, code.len()));
-    }
     runtime::install_hooks();
     state::publish(Jit {
         mode: config.mode.into(),
@@ -49,6 +47,7 @@ pub fn start(config: Config) -> Result<(), String> {
         scripts_are_read_only: engine::protects_shared_scripts(),
         pinned: Default::default(),
     });
+    inspect::started(&code);
     Ok(())
 }
 
@@ -69,6 +68,7 @@ pub fn is_adopted(main: OpArray) -> bool {
 /// Starts counting, or compiles, a newly loaded script's functions. Its top-level code comes last.
 pub fn adopt(functions: &[OpArray], residence: Residence) {
     if started().is_some() {
+        inspect::adopted(functions);
         trigger::adopt(functions, residence);
     }
 }
@@ -94,6 +94,7 @@ pub fn forget(function: OpArray) {
 pub fn end_request() {
     let Some(jit) = started() else { return };
     jit.unpin();
+    inspect::emptying(Residence::Private);
     jit.arena.space(Residence::Private).empty();
     jit.arena.forget_memos();
     jit.arena.pool.first_request_is_over.store(true, Relaxed);
@@ -102,6 +103,7 @@ pub fn end_request() {
 /// Empties the shared arena after opcache has restarted. Preloaded code outlives a restart, so not for that.
 pub fn reset_shared() {
     if let Some(jit) = started() {
+        inspect::emptying(Residence::Shared);
         jit.arena.space(Residence::Shared).empty();
     }
 }

@@ -35,8 +35,9 @@ pub fn optimize(mut script: Script, options: &Options) -> Report {
     } else {
         let constants = Constants::new(CONSTANT_BYTES + code_bytes);
         let drafts = Driver::new(&script, &World::of(&script, &constants), options, &mut report).run();
-        for (index, draft) in drafts {
+        for (index, draft, ticket) in drafts {
             script.install(index, draft);
+            script.give_ticket(index, ticket);
         }
         let callees: FxHashMap<_, _> = script
             .functions()
@@ -73,7 +74,7 @@ struct Driver<'d, 'a> {
     /// From caller to callee.
     calls: Vec<(u32, u32)>,
     has_callers: Vec<bool>,
-    drafts: Vec<(usize, Draft)>,
+    drafts: Vec<(usize, Draft, usize)>,
 }
 
 /// A panic is a fault of the optimizer's, which costs only this function unless the user asked to hear of it.
@@ -110,7 +111,7 @@ impl<'d, 'a> Driver<'d, 'a> {
         Ok((code, pipeline))
     }
 
-    fn run(mut self) -> Vec<(usize, Draft)> {
+    fn run(mut self) -> Vec<(usize, Draft, usize)> {
         let count = self.functions.len();
         self.calls.iter().for_each(|&(_, callee)| self.has_callers[callee as usize] = true);
         for_each_component(count, &Lists::group(count, &self.calls), |members, is_recursive| {
@@ -164,7 +165,7 @@ impl<'d, 'a> Driver<'d, 'a> {
             return;
         };
         self.world.summaries[index].set(summary);
-        self.drafts.push((index, draft));
+        self.drafts.push((index, draft, (self.options.remember)(code.source, &pipeline.changes)));
         self.report.functions += 1;
         self.report.oplines_before += u64::from(code.source.op_count());
         self.report.oplines_after += code.insts.len() as u64;

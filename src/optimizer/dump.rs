@@ -34,7 +34,7 @@ fn joined<T: Display>(items: impl IntoIterator<Item = T>, separator: &str) -> St
     items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(separator)
 }
 
-fn kinds(mut mask: u32) -> String {
+pub fn kinds(mut mask: u32) -> String {
     let names = KIND_NAMES.iter().filter(|&&(bits, _)| {
         let has_all = mask & bits == bits;
         mask &= if has_all { !bits } else { !0 };
@@ -43,7 +43,7 @@ fn kinds(mut mask: u32) -> String {
     Some(joined(names.map(|&(_, name)| name), "|")).filter(|text| !text.is_empty()).unwrap_or_else(|| "nothing".into())
 }
 
-fn constant(value: Zval, is_nested: bool) -> String {
+pub fn constant(value: Zval, is_nested: bool) -> String {
     match (value.type_code(), value.as_literal_array()) {
         (_, Some(array)) if !is_nested => {
             let entries = array.entries().take(SHOWN_ELEMENTS).map(|(key, element)| match key {

@@ -56,6 +56,8 @@ pub struct Options {
     pub dump_after: bool,
     pub dump_ssa: bool,
     pub is_dumped: fn(OpArray) -> bool,
+    /// Is told what each pass changed in a function, and gives a number for the function to carry.
+    pub remember: fn(OpArray, &[u32; PASS_NAMES.len()]) -> usize,
 }
 
 /// Why a function was left as it was. Indexes `SKIP_REASONS`.

@@ -2,6 +2,7 @@
 
 mod lock;
 mod mapping;
+pub mod notes;
 mod space;
 
 pub use space::{Area, Space};

@@ -48,7 +48,7 @@ impl Graph {
         values.map(name).collect::<Vec<_>>().join(", ")
     }
 
-    fn line(&self, value: Value) -> String {
+    pub fn line(&self, value: Value) -> String {
         let inst = &self.insts[value];
         let result = inst.op.bank().map(|_| format!("{value} = ")).unwrap_or_default();
         let exit = inst.snapshot.map(|id| {

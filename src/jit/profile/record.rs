@@ -3,6 +3,7 @@
 use super::site::{Seen, Site, Targets};
 use crate::ffi::{Callable, Class, Op, OpArray, sys};
 use crate::jit::arena::Space;
+use crate::jit::arena::notes::Notes;
 use crate::jit::{Residence, entry, jit};
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize};
@@ -21,6 +22,7 @@ pub struct Record {
     file: AtomicUsize,
     op_count: AtomicU32,
     pub calls: AtomicU32,
+    pub notes: Notes,
     pub scope_varies: AtomicBool,
     pub is_excluded: AtomicBool,
 }

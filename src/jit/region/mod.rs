@@ -22,6 +22,7 @@ mod walk;
 
 use super::decline::Decline;
 use super::entry::{self, EntryKind};
+use super::inspect::Log;
 use super::ir::{self, Block, Graph, Value};
 use super::jit;
 use super::profile::{Record, Site};
@@ -58,6 +59,7 @@ pub struct Region {
     /// How many were lowered.
     pub oplines: u32,
     pub trace: String,
+    pub log: Log,
 }
 
 /// `None` where an opline has no fast path from here, and nothing has happened that its handler would do again.
@@ -147,6 +149,7 @@ struct Builder<'a> {
     oplines: u32,
     must_rebuild: bool,
     trace: Option<String>,
+    log: Log,
 }
 
 pub fn build(plan: &Plan) -> Result<Region, Decline> {
@@ -159,6 +162,7 @@ pub fn build(plan: &Plan) -> Result<Region, Decline> {
                 graph: builder.graph,
                 oplines: builder.oplines,
                 trace: builder.trace.unwrap_or_default(),
+                log: builder.log,
             });
         }
     }
@@ -187,6 +191,7 @@ impl<'a> Builder<'a> {
             oplines: 0,
             must_rebuild: false,
             trace: jit().config.dumps.trace.then(String::new),
+            log: Log::default(),
         }
     }
 

@@ -146,6 +146,8 @@ impl Builder<'_> {
     }
 
     fn lower_opline(&mut self) {
+        let (function, index) = (self.unit().function, self.unit().index);
+        self.log.opline(&self.graph, self.units[0].index, function, index);
         if self.plan.speculates
             && !self.plan.is_last
             && self.site().count() == 0

@@ -5,7 +5,7 @@ use super::{ExitRecord, NativeFrame, RegionState, rebuild};
 use crate::ffi::{LiveFrame, Op, OpArray, engine, layout, sys};
 use crate::jit::ir::Reason;
 use crate::jit::profile::{self, Record, WELL_KNOWN};
-use crate::jit::{Mode, dump, jit, trigger};
+use crate::jit::{Mode, dump, inspect, jit, trigger};
 use std::sync::atomic::Ordering::Relaxed;
 
 /// Called by every guard's stub. Returns the opline to go on at, in the engine's current frame.
@@ -61,6 +61,15 @@ pub(super) fn note(exit: &ExitRecord, frame: LiveFrame) -> bool {
     };
     let records = jit().mode_of(record.residence()) == Mode::Tracing;
     let is_new = next.count() < WELL_KNOWN / 4;
+    if departure.reason != Reason::End {
+        inspect::exited(
+            frame,
+            record,
+            index_of(function, departure.opline),
+            departure,
+            std::ptr::from_ref(exit).addr(),
+        );
+    }
     let mut learned = false;
     match departure.reason {
         Reason::End => return records && is_new,

@@ -26,6 +26,8 @@ pub struct Emitter<'a> {
     floats: Vec<(i64, Target)>,
     region: &'static RegionState,
     pub exit_records: Vec<u8>,
+    /// Where each instruction's code starts, if anyone will ask.
+    pub starts: Vec<(usize, Value)>,
     exit_records_address: usize,
     last_exit: Option<(Departure, Vec<Step<Origin>>, usize)>,
     last_exit_stub: Option<(usize, Target)>,
@@ -75,6 +77,7 @@ impl<'a> Emitter<'a> {
             floats: Vec::new(),
             region,
             exit_records: Vec::new(),
+            starts: Vec::new(),
             exit_records_address,
             last_exit: None,
             last_exit_stub: None,
@@ -121,6 +124,9 @@ impl<'a> Emitter<'a> {
                 match item {
                     Item::Move { to, from } => self.transfer(to, from),
                     Item::Inst(value, locations) => {
+                        if jit().config.inspect.wants_lines() {
+                            self.starts.push((self.a.here(), value));
+                        }
                         self.locations = locations;
                         self.inst(block, value);
                     }

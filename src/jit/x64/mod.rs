@@ -16,7 +16,7 @@ pub use routines::{Routines, stub};
 use super::arena::{Area, Space};
 use super::decline::Decline;
 use super::entry::{EntryHeader, Role};
-use super::ir::{Graph, Order};
+use super::ir::{Graph, Order, Value};
 use super::jit;
 use super::runtime::RegionState;
 use assembler::{Memory, RAX, asm, asm_memory};
@@ -33,6 +33,9 @@ pub fn missing_feature() -> Option<&'static str> {
 pub struct Code {
     pub hot: Vec<u8>,
     pub cold: Vec<u8>,
+    pub hot_address: usize,
+    pub cold_address: usize,
+    pub starts: Vec<(usize, Value)>,
     pub exit_records: Vec<u8>,
     /// How much of `hot` comes before the handler's header, which is data.
     pub instruction_bytes: usize,
@@ -67,7 +70,18 @@ pub fn generate(
     });
     let mut hot = emitter.a.finish();
     let cold = hot.split_off(hot_bytes);
-    Ok(Code { hot, cold, exit_records: emitter.exit_records, instruction_bytes, handler, body })
+    let (hot_address, cold_address, starts) = (start, space.top(Area::Cold), emitter.starts);
+    Ok(Code {
+        hot,
+        cold,
+        hot_address,
+        cold_address,
+        starts,
+        exit_records: emitter.exit_records,
+        instruction_bytes,
+        handler,
+        body,
+    })
 }
 
 pub fn disassemble(code: &[u8], address: usize) -> String {

@@ -3,6 +3,7 @@
 use crate::ffi::sys::*;
 use crate::ffi::{OpArray, Property, engine};
 use crate::jit::entry;
+use crate::jit::inspect::NotInlined;
 use crate::jit::profile::Record;
 use crate::jit::region::flow::Flow;
 use crate::jit::region::names::Scope;
@@ -26,13 +27,18 @@ const BUDGET: u32 = 350;
 const MAX_VARIABLES: u32 = 24;
 
 impl Builder<'_> {
-    fn inlinable(&mut self, code: OpArray<'static>) -> Option<(&'static Record, Rc<Flow>)> {
+    fn inlinable(&mut self, code: OpArray<'static>) -> Result<(&'static Record, Rc<Flow>), NotInlined> {
+        use NotInlined::*;
         const NEEDS_FRAME: u32 =
             ZEND_ACC_GENERATOR | ZEND_ACC_VARIADIC | ZEND_ACC_RETURN_REFERENCE | ZEND_ACC_HAS_FINALLY_BLOCK;
         let copies = self.units.iter().filter(|unit| unit.function.opcodes_address() == code.opcodes_address()).count();
-        let has_room = self.units.len() <= MAX_DEPTH && copies < 2 && code.variable_count() <= MAX_VARIABLES;
-        (self.plan.speculates && self.plan.inlines && has_room && !code.has_flag(NEEDS_FRAME)).then_some(())?;
-        let record = Record::of(code).filter(|record| !record.is_excluded.load(Relaxed))?;
+        self.plan.speculates.then_some(()).ok_or(NoProfile)?;
+        (!code.has_flag(NEEDS_FRAME)).then_some(()).ok_or(NeedsFrame)?;
+        self.plan.inlines.then_some(()).ok_or(RegionFull)?;
+        (copies < 2).then_some(()).ok_or(Recursive)?;
+        (self.units.len() <= MAX_DEPTH).then_some(()).ok_or(TooDeep)?;
+        (code.variable_count() <= MAX_VARIABLES).then_some(()).ok_or(ManyVariables)?;
+        let record = Record::of(code).filter(|record| !record.is_excluded.load(Relaxed)).ok_or(Excluded)?;
         let size = record.sites().iter().filter(|site| site.count() != 0).count();
         // Each of several targets would bring in its own callees, and those theirs.
         let is_one_of_several =
@@ -45,8 +51,17 @@ impl Builder<'_> {
             1 => SMALL,
             _ => 0,
         };
-        (size <= limit && record.sites()[entry::body_index(code) as usize].count() != 0).then_some(())?;
-        self.flow_of(code).filter(|flow| !flow.facts.has_dynamic_locals()).map(|flow| (record, flow))
+        let too_large = if self.oplines >= BUDGET {
+            RegionFull
+        } else if is_one_of_several {
+            SeveralTargets
+        } else {
+            TooLarge
+        };
+        (size <= limit).then_some(()).ok_or(if size > LARGE { TooLarge } else { too_large })?;
+        (record.sites()[entry::body_index(code) as usize].count() != 0).then_some(()).ok_or(NeverRan)?;
+        let flow = self.flow_of(code).filter(|flow| !flow.facts.has_dynamic_locals()).ok_or(DynamicLocals)?;
+        Ok((record, flow))
     }
 
     /// Whether some of the oplines call code that would leave nothing in registers.
@@ -59,7 +74,7 @@ impl Builder<'_> {
                 return matches!(op.opcode(), ZEND_DO_FCALL | ZEND_DO_UCALL);
             }
             let stays_inside = |builder: &mut Self, callee: crate::ffi::Callable| match callee.code() {
-                Some(code) => builder.inlinable(code).is_some(),
+                Some(code) => builder.inlinable(code).is_ok(),
                 None => super::builtins::is_lowered(callee),
             };
             opcodes::info(op.opcode()).is_some_and(|info| info.has(Traits::ENDS_CALL))
@@ -71,7 +86,9 @@ impl Builder<'_> {
 
     /// Makes the innermost pending call, whose arguments are all sent.
     pub fn inline(&mut self, code: OpArray<'static>) -> Lowered {
-        let (record, flow) = self.inlinable(code)?;
+        let (verdict, unit) = (self.inlinable(code), self.unit());
+        self.log.call((unit.function, unit.record, unit.index), code, verdict.as_ref().err().copied());
+        let (record, flow) = verdict.ok()?;
         self.lower_stack(self.state.stack().count() - 1);
         let mut header = self.state.frame_mut().calls.pop()?;
         let mut variables = std::mem::take(&mut header.args);
@@ -108,7 +125,7 @@ impl Builder<'_> {
             self.op().opcode() == ZEND_FETCH_OBJ_R && !self.unit().function.is_hook() && !engine::calls_are_watched();
         let getter =
             property.getter().filter(|getter| is_plain_read && object.ty.exact && !getter.has_call_notice())?;
-        self.inlinable(getter.code()?)?;
+        self.inlinable(getter.code()?).ok()?;
         let this = self.take_object(object);
         self.begin_known(getter, this, 0)?;
         self.inline(getter.code()?)
