@@ -7,9 +7,10 @@ mod log;
 pub use log::{Log, NotInlined};
 
 use super::decline::Decline;
-use super::ir::Departure;
-use super::profile::Record;
+use super::profile::{Port, Record, Site};
 use super::region::{Plan, Region};
+use super::runtime::ExitRecord;
+use super::types::Types;
 use super::x64::Code;
 use super::{Residence, dump, jit};
 use crate::ffi::{LiveFrame, OpArray};
@@ -50,7 +51,10 @@ pub fn declined(function: OpArray, record: &Record, entry: u32, decline: Decline
 
 /// Native code has left at opline `index` of the frame, whose profile does not know why yet. `guard` is any address
 /// that stands for this one exit of this one region.
-pub fn exited(frame: LiveFrame, record: &Record, index: u32, departure: Departure, guard: usize) {}
+pub fn exited(frame: LiveFrame, record: &Record, index: u32, exit: &ExitRecord) {}
+
+#[inline]
+pub fn observing(record: &Record, site: &Site, port: Port, types: Types) {}
 
 /// All the code of a space is about to be dropped.
 pub fn emptying(residence: Residence) {}

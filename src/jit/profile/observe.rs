@@ -3,6 +3,7 @@
 
 use super::{Port, Record, Seen, Site};
 use crate::ffi::{ArrayKey, LiveArray, LiveFrame, Op, Operand, Slot, Zval, sys};
+use crate::jit::inspect;
 use crate::jit::types::Types;
 use crate::optimizer::opcodes::{self, Access, Traits};
 
@@ -67,13 +68,18 @@ impl<'a> Observer<'a> {
 
     fn value(&self, port: Port, value: Zval<'a>) -> Zval<'a> {
         let inner = value.through_reference();
-        self.site.note_type(port, Types::of_code(inner.type_code()), value.type_code() == sys::IS_REFERENCE);
+        self.note_type(port, Types::of_code(inner.type_code()), value.type_code() == sys::IS_REFERENCE);
         inner
+    }
+
+    fn note_type(&self, port: Port, types: Types, by_reference: bool) {
+        inspect::observing(self.record, self.site, port, types);
+        self.site.note_type(port, types, by_reference);
     }
 
     fn found(&self, value: Option<Zval<'a>>) {
         if value.map(|value| self.value(Port::Found, value)).is_none() {
-            self.site.note_type(Port::Found, Types::UNDEF, false);
+            self.note_type(Port::Found, Types::UNDEF, false);
         }
     }
 
@@ -113,11 +119,7 @@ impl<'a> Observer<'a> {
         let array = iterator.live_array()?;
         self.layout(array);
         let (key, value) = array.at(iterator.extra())?;
-        self.site.note_type(
-            Port::Data,
-            if matches!(key, ArrayKey::Int(_)) { Types::INT } else { Types::STRING },
-            false,
-        );
+        self.note_type(Port::Data, if matches!(key, ArrayKey::Int(_)) { Types::INT } else { Types::STRING }, false);
         self.found(Some(value));
         Some(())
     }
@@ -157,7 +159,7 @@ impl<'a> Observer<'a> {
             }
             ZEND_DIV => {
                 let exact = op1?.as_int()?.checked_rem(op2?.as_int()?)? == 0;
-                self.site.note_type(Port::Found, if exact { Types::INT } else { Types::FLOAT }, false);
+                self.note_type(Port::Found, if exact { Types::INT } else { Types::FLOAT }, false);
             }
             _ if records_callee(self.op) => self.record.note_callee(self.site, self.frame.pending_callee()?),
             _ => {}

@@ -62,13 +62,7 @@ pub(super) fn note(exit: &ExitRecord, frame: LiveFrame) -> bool {
     let records = jit().mode_of(record.residence()) == Mode::Tracing;
     let is_new = next.count() < WELL_KNOWN / 4;
     if departure.reason != Reason::End {
-        inspect::exited(
-            frame,
-            record,
-            index_of(function, departure.opline),
-            departure,
-            std::ptr::from_ref(exit).addr(),
-        );
+        inspect::exited(frame, record, index_of(function, departure.opline), exit);
     }
     let mut learned = false;
     match departure.reason {

@@ -10,6 +10,7 @@ mod emitter;
 mod memory;
 mod registers;
 mod routines;
+pub mod unwind;
 
 pub use routines::{Routines, stub};
 
