@@ -1,7 +1,7 @@
 //! Values computed at compile time, by the engine's own operators.
 
 use super::symbols::Signature;
-use super::{LiteralArray, LiteralKey, Str, Zval, sys};
+use super::{ArrayKey, LiveArray, Str, Zval, sys};
 use std::cell::{Cell, RefCell};
 use std::mem::MaybeUninit;
 use std::ptr;
@@ -81,7 +81,7 @@ impl Constants {
             Zval::from_raw(chunk.as_ptr().add(chunk.len() - 1))
         };
         let text = value.as_str().map_or(0, |text| text.bytes().len());
-        let entries = value.as_literal_array().map_or(0, |array| array.count() as usize + 4);
+        let entries = value.live_array().map_or(0, |array| array.count() as usize + 4);
         self.budget.set(self.budget.get().saturating_sub(text + entries * ENTRY_BYTES));
         Some(value)
     }
@@ -139,7 +139,7 @@ impl Constants {
 
     /// An array whose keys are the integers and strings in `array`, as `IN_ARRAY` wants it.
     pub fn flipped(&self, array: Zval) -> Option<Zval<'_>> {
-        array.as_literal_array()?.entries().all(|(_, value)| is_key(value)).then_some(())?;
+        array.live_array()?.entries().all(|(_, value)| is_key(value)).then_some(())?;
         // SAFETY: an array of integers and strings.
         self.make_with(|result| unsafe { sys::tusk_constant_flip(result, array.raw()) })
     }
@@ -164,8 +164,8 @@ impl Constants {
 
     /// Where a jump table or a haystack, whose numeric strings stay strings, has this key.
     pub fn position_of_key(table: Zval, key: Zval) -> Option<usize> {
-        let key = key.as_int().map(LiteralKey::Int).or(key.as_str().map(LiteralKey::Str))?;
-        table.as_literal_array()?.entries().position(|entry| entry.0 == key)
+        let key = key.as_int().map(ArrayKey::Int).or(key.as_str().map(ArrayKey::Str))?;
+        table.live_array()?.entries().position(|entry| entry.0 == key)
     }
 
     /// `None` for NAN, whose conversion warns from PHP 8.5 on.
@@ -201,24 +201,20 @@ impl Constants {
                 sys::IS_NULL | sys::IS_FALSE | sys::IS_TRUE | sys::IS_PTR => true,
                 _ if left.bits() == right.bits() => true,
                 sys::IS_STRING => left.as_str().map(Str::bytes) == right.as_str().map(Str::bytes),
-                sys::IS_ARRAY => Self::arrays_match(left.as_literal_array(), right.as_literal_array(), Self::same),
+                sys::IS_ARRAY => Self::arrays_match(left.live_array(), right.live_array(), Self::same),
                 _ => false,
             }
     }
 
     /// Whether both have the same keys in the same order, with values that `matches` accepts.
-    pub fn arrays_match(
-        left: Option<LiteralArray>,
-        right: Option<LiteralArray>,
-        matches: fn(Zval, Zval) -> bool,
-    ) -> bool {
+    pub fn arrays_match(left: Option<LiveArray>, right: Option<LiveArray>, matches: fn(Zval, Zval) -> bool) -> bool {
         let (Some(left), Some(right)) = (left, right) else { return false };
         left.count() == right.count()
             && left.entries().zip(right.entries()).all(|(left, right)| left.0 == right.0 && matches(left.1, right.1))
     }
 }
 
-impl PartialEq for LiteralKey<'_> {
+impl PartialEq for ArrayKey<'_> {
     fn eq(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Int(left), Self::Int(right)) => left == right,

@@ -1,50 +1,7 @@
 //! Read-only views of an op_array's literals and try regions.
 
-use super::{OpArray, Str, Zval, sys};
+use super::{OpArray, Zval, sys};
 use std::{ptr, slice};
-
-#[derive(Clone, Copy)]
-pub enum LiteralKey<'a> {
-    Int(i64),
-    Str(Str<'a>),
-}
-
-/// An array that is known at compile time.
-#[derive(Clone, Copy)]
-pub struct LiteralArray<'a>(&'a sys::zend_array);
-
-impl<'a> LiteralArray<'a> {
-    pub fn count(self) -> u32 {
-        self.0.nNumOfElements
-    }
-
-    pub fn entries(self) -> impl Iterator<Item = (LiteralKey<'a>, Zval<'a>)> {
-        (0..self.0.nNumUsed as usize)
-            .map(move |at| self.entry(at))
-            .filter(|(_, value)| value.type_code() != sys::IS_UNDEF)
-    }
-
-    fn entry(self, at: usize) -> (LiteralKey<'a>, Zval<'a>) {
-        // SAFETY: `nNumUsed` entries exist, as zvals if the array is packed and as buckets if not.
-        unsafe {
-            if self.0.u.flags & sys::HASH_FLAG_PACKED != 0 {
-                return (LiteralKey::Int(at as i64), Zval::from_raw(self.0.__bindgen_anon_1.arPacked.add(at)));
-            }
-            let bucket = &*self.0.__bindgen_anon_1.arData.add(at);
-            let has_name = !bucket.key.is_null() && bucket.val.u1.type_info != sys::IS_UNDEF;
-            let key =
-                if has_name { LiteralKey::Str(Str::from_raw(bucket.key)) } else { LiteralKey::Int(bucket.h as i64) };
-            (key, Zval::from_raw(&bucket.val))
-        }
-    }
-}
-
-impl<'a> Zval<'a> {
-    pub fn as_literal_array(self) -> Option<LiteralArray<'a>> {
-        // SAFETY: the type selects the union's `arr` member.
-        (self.type_code() == sys::IS_ARRAY).then(|| LiteralArray(unsafe { &*self.raw().value.arr }))
-    }
-}
 
 impl<'a> OpArray<'a> {
     pub fn literal_values(self) -> impl ExactSizeIterator<Item = Zval<'a>> {

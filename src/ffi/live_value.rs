@@ -1,4 +1,4 @@
-//! Looking into the values of a running program, for as long as no PHP code runs.
+//! Looking into literals and the values of a running program, for as long as no PHP code runs.
 
 use super::{Callable, Class, Str, Zval, sys};
 use std::ptr;
@@ -33,6 +33,10 @@ impl<'a> LiveArray<'a> {
 
     pub fn is_shared(self) -> bool {
         self.0.gc.refcount > 1
+    }
+
+    pub fn count(self) -> u32 {
+        self.0.nNumOfElements
     }
 
     pub fn used(self) -> u32 {

@@ -9,6 +9,7 @@ pub use value::{Str, Zval};
 
 mod constants;
 mod draft;
+mod heap;
 mod literals;
 mod script;
 pub mod symbols;
@@ -16,7 +17,6 @@ pub mod zend;
 
 pub use constants::Constants;
 pub use draft::{Draft, HandlerTypes, Layout, Literal, dump_op_array};
-pub use literals::{LiteralArray, LiteralKey};
 pub use script::Script;
 
 pub mod host;

@@ -10,7 +10,7 @@ use super::analysis::ssa::{PhiKind, RESULT, Value};
 use super::analysis::{Flow, Typed};
 use super::code::Arg;
 use crate::ffi::zend::*;
-use crate::ffi::{Constants, LiteralKey, Slot, Zval};
+use crate::ffi::{ArrayKey, Constants, Slot, Zval};
 use std::fmt::{self, Display, Formatter};
 
 const KIND_NAMES: [(u32, &str); 13] = [
@@ -44,11 +44,11 @@ pub fn kinds(mut mask: u32) -> String {
 }
 
 pub fn constant(value: Zval, is_nested: bool) -> String {
-    match (value.type_code(), value.as_literal_array()) {
+    match (value.type_code(), value.live_array()) {
         (_, Some(array)) if !is_nested => {
             let entries = array.entries().take(SHOWN_ELEMENTS).map(|(key, element)| match key {
-                LiteralKey::Int(index) => format!("{index} => {}", constant(element, true)),
-                LiteralKey::Str(name) => format!("\"{}\" => {}", name.bytes().escape_ascii(), constant(element, true)),
+                ArrayKey::Int(index) => format!("{index} => {}", constant(element, true)),
+                ArrayKey::Str(name) => format!("\"{}\" => {}", name.bytes().escape_ascii(), constant(element, true)),
             });
             format!("[{}{}]", joined(entries, ", "), if array.count() as usize > SHOWN_ELEMENTS { ", ..." } else { "" })
         }

@@ -50,7 +50,7 @@ fn fits(domain: Domain, value: Zval) -> bool {
         kind if domain == Domain::Numbers => (1 << kind) & NUMBER != 0 && !value.as_float().is_some_and(f64::is_nan),
         IS_NULL | IS_FALSE | IS_TRUE | IS_LONG => true,
         IS_STRING => value.as_str().is_some_and(|text| text.bytes().len() <= LONGEST_STRING),
-        _ => value.as_literal_array().is_some_and(|array| {
+        _ => value.live_array().is_some_and(|array| {
             let is_plain = |element: Zval| matches!(element.type_code(), IS_LONG | IS_STRING) && fits(domain, element);
             array.count() <= LARGEST_ARRAY && array.entries().all(|(_, element)| is_plain(element))
         }),

@@ -5,6 +5,7 @@ use super::fact::{Detail, Fact};
 use crate::ffi::zend::*;
 use crate::ffi::{Constants, Slot};
 use crate::optimizer::code::{Arg, Code};
+use crate::optimizer::opcodes::Traits;
 
 const NULLISH: u32 = MAY_BE_NULL | MAY_BE_UNDEF;
 
@@ -32,20 +33,9 @@ impl Test {
         }
         let opline = (last as u32).checked_sub(1).filter(|before| cfg.oplines(block).contains(before))?;
         let test = &code.insts[opline as usize];
-        let is_test = matches!(
-            test.opcode,
-            ZEND_IS_IDENTICAL
-                | ZEND_IS_NOT_IDENTICAL
-                | ZEND_IS_EQUAL
-                | ZEND_IS_NOT_EQUAL
-                | ZEND_IS_SMALLER
-                | ZEND_IS_SMALLER_OR_EQUAL
-                | ZEND_TYPE_CHECK
-                | ZEND_INSTANCEOF
-                | ZEND_ISSET_ISEMPTY_CV
-        );
         let is_on_truth = !matches!(branch.opcode, ZEND_COALESCE | ZEND_JMP_NULL);
-        (is_test && is_on_truth && test.result == branch.op1).then_some(Self { opline, holds_on_jump })
+        (test.has(Traits::NARROWS) && is_on_truth && test.result == branch.op1)
+            .then_some(Self { opline, holds_on_jump })
     }
 
     pub fn subjects(self, code: &Code) -> impl Iterator<Item = Slot> + use<> {

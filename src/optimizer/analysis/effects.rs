@@ -138,7 +138,7 @@ impl Typed<'_, '_> {
                     && has_room(input(OP1))
                     && self.takes_quietly(index + 1, OP1)
             }
-            opcode if inst.has(Traits::OPERATOR) || matches!(opcode, ZEND_CASE | ZEND_CASE_STRICT) => {
+            opcode if inst.has(Traits::OPERATOR | Traits::COMPARES) => {
                 operator_is_quiet(opcode, input(OP1), input(OP2))
             }
             _ => false,

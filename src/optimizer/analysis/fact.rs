@@ -2,7 +2,7 @@
 
 use crate::ffi::symbols::{ClassView, DeclaredType};
 use crate::ffi::zend::*;
-use crate::ffi::{Constants, LiteralKey, Str, Zval};
+use crate::ffi::{ArrayKey, Constants, Str, Zval};
 use crate::optimizer::world::same_name;
 
 /// The value may have a reference count. Interned strings and the empty array have none.
@@ -225,15 +225,15 @@ impl<'a> Fact<'a> {
 
 fn covers(wide: Zval, narrow: Zval) -> bool {
     let matches = |wide: Zval, narrow: Zval| Constants::is_unknown(wide) || Constants::same(wide, narrow);
-    Constants::arrays_match(wide.as_literal_array(), narrow.as_literal_array(), matches)
+    Constants::arrays_match(wide.live_array(), narrow.live_array(), matches)
 }
 
 fn content_types(array: Zval) -> u32 {
-    let Some(array) = array.as_literal_array().filter(|array| array.count() <= LARGEST_SCANNED) else {
+    let Some(array) = array.live_array().filter(|array| array.count() <= LARGEST_SCANNED) else {
         return KEYS | MAY_BE_ARRAY_OF_ANY;
     };
     array.entries().fold(0, |types, (key, value)| {
-        let key = if matches!(key, LiteralKey::Int(_)) { MAY_BE_ARRAY_KEY_LONG } else { MAY_BE_ARRAY_KEY_STRING };
+        let key = if matches!(key, ArrayKey::Int(_)) { MAY_BE_ARRAY_KEY_LONG } else { MAY_BE_ARRAY_KEY_STRING };
         types | key | ((1 << value.type_code()) & MAY_BE_ANY) << MAY_BE_ARRAY_SHIFT
     })
 }

@@ -89,6 +89,14 @@ bitflags::bitflags! {
         const JUMPS = 1 << 22;
         /// Like an `OPERATOR`, has no effects for some types of operand, which `Typed::is_quiet` knows.
         const QUIETS = 1 << 23;
+        /// Compares two values, and gives a boolean.
+        const COMPARES = 1 << 24;
+        /// Its outcome tells something of the variables among its operands.
+        const NARROWS = 1 << 25;
+        /// Uses nothing of op1 but whether it is true.
+        const TRUTH = 1 << 26;
+        /// Like one that takes the `TRUTH`, may merge with the opline that makes its op1.
+        const FUSES = 1 << 27;
     }
 }
 
@@ -160,7 +168,7 @@ pub(super) fn jump_destination(from: u32, offset: u32) -> u32 {
 }
 
 pub(super) fn table_destinations(op: Op, index: u32) -> impl Iterator<Item = u32> {
-    let table = if let Operand::Const(table) = op.op2() { table.as_literal_array() } else { None };
+    let table = if let Operand::Const(table) = op.op2() { table.live_array() } else { None };
     table
         .into_iter()
         .flat_map(|table| table.entries())

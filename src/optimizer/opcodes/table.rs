@@ -61,31 +61,31 @@ opcodes! {
     ZEND_BW_AND                         Read    Read    None (INT|STRING|OBJECT)   CONST1 CONST2 OPERATOR COMMUTES STORES;
     ZEND_BW_XOR                         Read    Read    None (INT|STRING|OBJECT)   CONST1 CONST2 OPERATOR COMMUTES STORES;
     ZEND_BW_NOT                         Read    None    None (INT|STRING|OBJECT)   CONST1 STORES QUIETS;
-    ZEND_CONCAT                         Read    Read    None (STRING)              CONST1 CONST2 OPERATOR STORES TEXT;
+    ZEND_CONCAT                         Read    Read    None (STRING)              CONST1 CONST2 OPERATOR STORES TEXT FUSES;
     ZEND_FAST_CONCAT                    Read    Read    None (STRING)              CONST1 CONST2 OPERATOR STORES TEXT;
     ZEND_ROPE_INIT                      None    Read    None (NOTHING)             CONST2 TEXT;
     ZEND_ROPE_ADD                       Read    Read    None (NOTHING)             CONST2 TEXT;
     ZEND_ROPE_END                       Read    Read    None (STRING)              CONST2 STORES TEXT;
-    ZEND_BOOL                           Read    None    None (BOOL)                CONST1 STORES QUIETS;
-    ZEND_BOOL_NOT                       Read    None    None (BOOL)                CONST1 STORES QUIETS;
-    ZEND_BOOL_XOR                       Read    Read    None (BOOL)                CONST1 CONST2 OPERATOR COMMUTES STORES;
-    ZEND_IS_IDENTICAL                   Read    Read    None (BOOL)                SMART CONST1 CONST2 OPERATOR COMMUTES TYPED STORES;
-    ZEND_IS_NOT_IDENTICAL               Read    Read    None (BOOL)                SMART CONST1 CONST2 OPERATOR COMMUTES TYPED STORES;
-    ZEND_IS_EQUAL                       Read    Read    None (BOOL)                SMART CONST1 CONST2 OPERATOR COMMUTES TYPED STORES;
-    ZEND_IS_NOT_EQUAL                   Read    Read    None (BOOL)                SMART CONST1 CONST2 OPERATOR COMMUTES TYPED STORES;
-    ZEND_IS_SMALLER                     Read    Read    None (BOOL)                SMART CONST1 CONST2 OPERATOR TYPED STORES;
-    ZEND_IS_SMALLER_OR_EQUAL            Read    Read    None (BOOL)                SMART CONST1 CONST2 OPERATOR TYPED STORES;
+    ZEND_BOOL                           Read    None    None (BOOL)                CONST1 STORES QUIETS TRUTH;
+    ZEND_BOOL_NOT                       Read    None    None (BOOL)                CONST1 STORES QUIETS TRUTH;
+    ZEND_BOOL_XOR                       Read    Read    None (BOOL)                CONST1 CONST2 OPERATOR COMMUTES STORES COMPARES;
+    ZEND_IS_IDENTICAL                   Read    Read    None (BOOL)                SMART CONST1 CONST2 OPERATOR COMMUTES TYPED STORES COMPARES NARROWS;
+    ZEND_IS_NOT_IDENTICAL               Read    Read    None (BOOL)                SMART CONST1 CONST2 OPERATOR COMMUTES TYPED STORES COMPARES NARROWS;
+    ZEND_IS_EQUAL                       Read    Read    None (BOOL)                SMART CONST1 CONST2 OPERATOR COMMUTES TYPED STORES COMPARES NARROWS;
+    ZEND_IS_NOT_EQUAL                   Read    Read    None (BOOL)                SMART CONST1 CONST2 OPERATOR COMMUTES TYPED STORES COMPARES NARROWS;
+    ZEND_IS_SMALLER                     Read    Read    None (BOOL)                SMART CONST1 CONST2 OPERATOR TYPED STORES COMPARES NARROWS;
+    ZEND_IS_SMALLER_OR_EQUAL            Read    Read    None (BOOL)                SMART CONST1 CONST2 OPERATOR TYPED STORES COMPARES NARROWS;
     ZEND_SPACESHIP                      Read    Read    None (INT)                 CONST1 CONST2 OPERATOR STORES;
-    ZEND_CASE                           Read    Read    None (BOOL)                SMART KEEPS CONST2 QUIETS;
-    ZEND_CASE_STRICT                    Read    Read    None (BOOL)                SMART KEEPS CONST2 QUIETS;
+    ZEND_CASE                           Read    Read    None (BOOL)                SMART KEEPS CONST2 QUIETS COMPARES;
+    ZEND_CASE_STRICT                    Read    Read    None (BOOL)                SMART KEEPS CONST2 QUIETS COMPARES;
     ZEND_CAST                           Read    None    None (ANY)                 CONST1 STORES QUIETS;
-    ZEND_QM_ASSIGN                      Read    None    None (ANY)                 CONST1 TYPED STORES QUIETS;
+    ZEND_QM_ASSIGN                      Read    None    None (ANY)                 CONST1 TYPED STORES QUIETS FUSES;
     ZEND_COPY_TMP                       Read    None    None (ANY_OR_REF)          SAFE KEEPS;
 
     // Functions that the compiler turns into opcodes
     ZEND_STRLEN                         Read    None    None (INT)                 CONST1 STORES QUIETS;
     ZEND_COUNT                          Read    None    None (INT)                 CONST1 TYPED STORES QUIETS;
-    ZEND_TYPE_CHECK                     Read    None    None (BOOL)                SMART CONST1 STORES QUIETS;
+    ZEND_TYPE_CHECK                     Read    None    None (BOOL)                SMART CONST1 STORES QUIETS NARROWS;
     ZEND_GET_TYPE                       Read    None    None (STRING)              CONST1 STORES QUIETS;
     ZEND_IN_ARRAY                       Read    Read    None (BOOL)                SMART CONST1 STORES QUIETS;
     ZEND_ARRAY_KEY_EXISTS               Read    Read    None (BOOL)                SMART CONST1 CONST2 STORES QUIETS;
@@ -105,8 +105,8 @@ opcodes! {
     ZEND_POST_DEC                       Edit    None    None (ANY)                 TYPED QUIETS;
     ZEND_UNSET_CV                       Set     None    None (NOTHING)             QUIETS;
     ZEND_CHECK_VAR                      Read    None    None (NOTHING)             QUIETS;
-    ZEND_FREE                           Read    None    None (NOTHING);
-    ZEND_ISSET_ISEMPTY_CV               Probe   None    None (BOOL)                SMART STORES QUIETS;
+    ZEND_FREE                           Read    None    None (NOTHING)             FUSES;
+    ZEND_ISSET_ISEMPTY_CV               Probe   None    None (BOOL)                SMART STORES QUIETS NARROWS;
     ZEND_MAKE_REF                       Bind    None    None (ANY_OR_REF)          SAFE;
     ZEND_SEPARATE                       Read    None    None (ANY_OR_REF)          SAFE;
     ZEND_BIND_GLOBAL                    Bind    Read    None (NOTHING);
@@ -150,7 +150,7 @@ opcodes! {
     // Objects
     ZEND_NEW                            Read    None    None (OBJECT)              OPENS_CALL;
     ZEND_CLONE                          Read    None    None (OBJECT)              THIS;
-    ZEND_INSTANCEOF                     Read    Read    None (BOOL)                SMART STORES QUIETS;
+    ZEND_INSTANCEOF                     Read    Read    None (BOOL)                SMART STORES QUIETS NARROWS;
     ZEND_FETCH_OBJ_R                    Read    Read    None (ANY)                 THIS STORES;
     ZEND_FETCH_OBJ_IS                   Probe   Read    None (ANY)                 THIS STORES;
     ZEND_FETCH_OBJ_W                    Read    Read    None (ANY_OR_REF)          THIS INDIRECT;
@@ -197,10 +197,10 @@ opcodes! {
 
     // Branches
     ZEND_JMP                            Jump    None    None (NOTHING)             SAFE ENDS TYPED;
-    ZEND_JMPZ                           Read    Jump    None (NOTHING)             CONST1;
-    ZEND_JMPNZ                          Read    Jump    None (NOTHING)             CONST1;
-    ZEND_JMPZ_EX                        Read    Jump    None (BOOL)                CONST1;
-    ZEND_JMPNZ_EX                       Read    Jump    None (BOOL)                CONST1;
+    ZEND_JMPZ                           Read    Jump    None (NOTHING)             CONST1 TRUTH;
+    ZEND_JMPNZ                          Read    Jump    None (NOTHING)             CONST1 TRUTH;
+    ZEND_JMPZ_EX                        Read    Jump    None (BOOL)                CONST1 TRUTH;
+    ZEND_JMPNZ_EX                       Read    Jump    None (BOOL)                CONST1 TRUTH;
     ZEND_JMP_SET                        Read    Jump    None (ANY)                 CONST1;
     ZEND_COALESCE                       Probe   Jump    None (ANY)                 SAFE CONST1;
     ZEND_JMP_NULL                       Read    Jump    None (NULL|BOOL)           KEEPS;
@@ -250,7 +250,7 @@ opcodes! {
     ZEND_RECV_VARIADIC                  None    None    None (ARRAY);
     ZEND_VERIFY_RETURN_TYPE             Edit    None    None (ANY)                 KEEPS;
     ZEND_VERIFY_NEVER_TYPE              None    None    None (NOTHING)             ENDS;
-    ZEND_RETURN                         Read    None    None (NOTHING)             ENDS RETURNS CONST1;
+    ZEND_RETURN                         Read    None    None (NOTHING)             ENDS RETURNS CONST1 FUSES;
     ZEND_GENERATOR_RETURN               Read    None    None (NOTHING)             ENDS RETURNS CONST1;
     ZEND_RETURN_BY_REF                  Bind    None    None (NOTHING)             ENDS RETURNS;
     ZEND_GENERATOR_CREATE               None    None    None (NOTHING);

@@ -33,7 +33,7 @@ pub fn run<'a>(code: &mut Code<'a>, world: &World<'a>) -> u32 {
 fn is_plain(value: Zval) -> bool {
     let mut pending = smallvec::SmallVec::<[Zval; 4]>::from_elem(value, 1);
     while let Some(value) = pending.pop() {
-        match value.as_literal_array() {
+        match value.live_array() {
             Some(array) => pending.extend(array.entries().map(|(_, element)| element)),
             None if !(IS_NULL..=IS_STRING).contains(&value.type_code()) => return false,
             None => {}

@@ -28,13 +28,13 @@ fn lookup<'a>(function: &Function<'_, 'a>, haystack: Arg, strict: Option<usize>)
             Some(_) => return None,
         };
     let haystack = function.code.constant(haystack)?;
-    let elements = haystack.as_literal_array()?;
+    let elements = haystack.live_array()?;
     // Loosely, a number equals strings other than itself.
     let is_word = |value: Zval| value.as_str().is_some_and(|text| !Constants::is_numeric(text));
     (is_strict || elements.entries().all(|(_, value)| is_word(value))).then_some(())?;
     let table = function.world.constants.flipped(haystack)?;
     // A loose search asks an object for its string once for each element.
-    (is_strict || table.as_literal_array()?.count() == elements.count()).then_some((table, is_strict))
+    (is_strict || table.live_array()?.count() == elements.count()).then_some((table, is_strict))
 }
 
 fn write_lookup<'a>(function: &mut Function<'_, 'a>, index: usize, result: Arg, (table, is_strict): (Zval<'a>, bool)) {

@@ -30,20 +30,7 @@ pub fn run<'a>(code: &mut Code<'a>, world: &World<'a>) -> u32 {
 }
 
 fn may_fuse(inst: &Inst) -> bool {
-    inst.op1.is_temporary()
-        && matches!(
-            inst.opcode,
-            ZEND_JMPZ
-                | ZEND_JMPNZ
-                | ZEND_JMPZ_EX
-                | ZEND_JMPNZ_EX
-                | ZEND_BOOL
-                | ZEND_BOOL_NOT
-                | ZEND_QM_ASSIGN
-                | ZEND_RETURN
-                | ZEND_FREE
-                | ZEND_CONCAT
-        )
+    inst.op1.is_temporary() && inst.has(Traits::FUSES | Traits::TRUTH)
 }
 
 /// One opline that does the work of `first` and of `second`, which consumes its result as op1.
@@ -55,7 +42,7 @@ fn fuse<'a>(code: &mut Code<'a>, world: &World<'a>, first: Inst, second: Inst) -
     let on_first_operand = Inst { op1: first.op1, line: first.line, types: None, ..second };
     let is_tmp = matches!(first.result, Arg::Tmp(_));
     match (first.opcode, second.opcode) {
-        (ZEND_BOOL, ZEND_JMPZ | ZEND_JMPNZ | ZEND_JMPZ_EX | ZEND_JMPNZ_EX | ZEND_BOOL_NOT) => Some(on_first_operand),
+        (ZEND_BOOL, _) if second.has(Traits::TRUTH) => Some(on_first_operand),
         (ZEND_BOOL_NOT, ZEND_JMPZ | ZEND_JMPNZ) => {
             let mut branch = on_first_operand;
             branch.invert_branch();

@@ -26,7 +26,7 @@ impl<'a> Typed<'_, 'a> {
             let element = value.constant().filter(|value| !value.as_float().is_some_and(f64::is_nan));
             let is_whole = element.is_some() && array.is_none_or(|array| matches!(array.detail, Detail::Value(_)));
             (is_whole || wants_shapes && !value.may_be(MAY_BE_REF)).then_some(())?;
-            let is_small = |old: &Zval| old.as_literal_array().is_some_and(|old| old.count() < LARGEST_FOLLOWED);
+            let is_small = |old: &Zval| old.live_array().is_some_and(|old| old.count() < LARGEST_FOLLOWED);
             let old = if let Some(array) = array { Some(array.shape().filter(is_small)?) } else { None };
             let key = if let Some(key) = key { Some(key.constant()?) } else { None };
             let new = self.world.constants.with_element(old, key, element.unwrap_or(Constants::unknown()))?;
@@ -101,7 +101,7 @@ impl<'a> Typed<'_, 'a> {
     }
 
     pub(super) fn counted(self, index: usize) -> Fact<'a> {
-        let array = self.input(index, OP1).shape().and_then(Zval::as_literal_array);
+        let array = self.input(index, OP1).shape().and_then(Zval::live_array);
         array
             .and_then(|array| self.world.constants.int(array.count().into()))
             .map_or(Fact::of(MAY_BE_LONG), Fact::literal)

@@ -75,8 +75,7 @@ impl<'a> Typed<'_, 'a> {
             ZEND_JMPNZ_EX => Fact::bool(true),
             ZEND_ASSIGN if !writes_reference() => self.input(index, OP2),
             ZEND_ASSIGN_OP | ZEND_PRE_INC | ZEND_PRE_DEC if !writes_reference() => self.updated(index),
-            ZEND_CASE | ZEND_CASE_STRICT => self.operated(index),
-            _ if inst.has(Traits::OPERATOR) => self.operated(index),
+            _ if inst.has(Traits::OPERATOR | Traits::COMPARES) => self.operated(index),
             ZEND_BOOL
             | ZEND_BOOL_NOT
             | ZEND_BW_NOT

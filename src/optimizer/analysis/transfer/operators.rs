@@ -8,6 +8,7 @@ use crate::optimizer::analysis::fact::{COUNTED, Detail, Fact, KINDS, NUMBER};
 use crate::optimizer::analysis::interval::Interval;
 use crate::optimizer::analysis::ranges::{checked, compare, operator};
 use crate::optimizer::analysis::ssa::{OP1, OP2};
+use crate::optimizer::opcodes::{self, Traits};
 
 const LONGEST_STRING: usize = 16 * 1024;
 
@@ -66,15 +67,7 @@ impl<'a> Typed<'_, 'a> {
             ZEND_SPACESHIP => Fact::of(MAY_BE_LONG),
             ZEND_IS_IDENTICAL | ZEND_CASE_STRICT if !both(KINDS & left.types) => Fact::bool(false),
             ZEND_IS_NOT_IDENTICAL if !both(KINDS & left.types) => Fact::bool(true),
-            ZEND_IS_IDENTICAL
-            | ZEND_IS_NOT_IDENTICAL
-            | ZEND_IS_EQUAL
-            | ZEND_IS_NOT_EQUAL
-            | ZEND_IS_SMALLER
-            | ZEND_IS_SMALLER_OR_EQUAL
-            | ZEND_CASE
-            | ZEND_CASE_STRICT
-            | ZEND_BOOL_XOR => {
+            _ if opcodes::known_info(operator).has(Traits::COMPARES) => {
                 let ranges =
                     self.integer_ranges(index).flatten().filter(|_| left.is(MAY_BE_LONG) && right.is(MAY_BE_LONG));
                 Fact::decided(ranges.and_then(|(left, right)| compare(operator, left, right)))

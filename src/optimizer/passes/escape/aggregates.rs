@@ -2,7 +2,7 @@
 
 use crate::ffi::symbols::{ClassView, DeclaredType};
 use crate::ffi::zend::*;
-use crate::ffi::{LiteralKey, Slot, Zval};
+use crate::ffi::{ArrayKey, Slot, Zval};
 use crate::optimizer::analysis::ssa::{OP1, OP2, RESULT};
 use crate::optimizer::code::Arg;
 use crate::optimizer::opcodes::Traits;
@@ -11,15 +11,15 @@ use crate::optimizer::passes::Function;
 const MOST_FIELDS: usize = 8;
 
 pub struct Field<'a> {
-    key: LiteralKey<'a>,
+    key: ArrayKey<'a>,
     pub declared: Option<DeclaredType<'a>>,
 }
 
 impl Field<'_> {
     pub fn name(&self) -> String {
         match self.key {
-            LiteralKey::Int(index) => index.to_string(),
-            LiteralKey::Str(name) => name.to_string(),
+            ArrayKey::Int(index) => index.to_string(),
+            ArrayKey::Str(name) => name.to_string(),
         }
     }
 }
@@ -119,8 +119,8 @@ fn describe<'a>(function: &Function<'_, 'a>, mentions: &[(Slot, usize)]) -> Opti
     (!aggregate.accesses.is_empty()).then_some(aggregate)
 }
 
-fn key_of(literal: Zval) -> Option<LiteralKey> {
-    literal.as_int().map(LiteralKey::Int).or(literal.as_str().map(LiteralKey::Str))
+fn key_of(literal: Zval) -> Option<ArrayKey> {
+    literal.as_int().map(ArrayKey::Int).or(literal.as_str().map(ArrayKey::Str))
 }
 
 /// The class and the `NEW` of an assignment of a plain record without arguments.
@@ -137,16 +137,16 @@ fn new_record<'a>(function: &Function<'_, 'a>, assignment: usize) -> Option<(Cla
 }
 
 impl<'a> Aggregate<'a> {
-    fn field(&mut self, key: LiteralKey<'a>) -> Option<usize> {
+    fn field(&mut self, key: ArrayKey<'a>) -> Option<usize> {
         if let Some(known) = self.fields.iter().position(|field| field.key == key) {
             return Some(known);
         }
         let declared = match (self.class, key) {
             (None, _) => None,
-            (Some(class), LiteralKey::Str(name)) if class.is_builtin() => {
+            (Some(class), ArrayKey::Str(name)) if class.is_builtin() => {
                 name.bytes().first().filter(|&&first| first != 0).map(|_| None)?
             }
-            (Some(class), LiteralKey::Str(name)) => {
+            (Some(class), ArrayKey::Str(name)) => {
                 class.property(name).filter(|property| property.is_plain())?.declared_type()
             }
             _ => return None,
@@ -158,7 +158,7 @@ impl<'a> Aggregate<'a> {
     fn object(&self, function: &Function<'_, 'a>, assignment: usize) -> Option<Creation<'a>> {
         let (class, new) = new_record(function, assignment).filter(|&(class, _)| Some(class) == self.class)?;
         let default = |field: &Field<'a>| {
-            let LiteralKey::Str(name) = field.key else { return None };
+            let ArrayKey::Str(name) = field.key else { return None };
             class.default_value(class.property(name)?)
         };
         let initials =
@@ -170,7 +170,7 @@ impl<'a> Aggregate<'a> {
         let code = &*function.code;
         let mut initials = Vec::new();
         if let Some(literal) = code.constant(code.insts[assignment].op2) {
-            for (key, value) in literal.as_literal_array()?.entries() {
+            for (key, value) in literal.live_array()?.entries() {
                 initials.push((self.field(key)?, Initial::Constant(value)));
             }
             return Some(Creation { assignment, allocation: Vec::new(), initials });
@@ -184,7 +184,7 @@ impl<'a> Aggregate<'a> {
         for (position, index) in (0..).zip(elements) {
             let inst = &code.insts[index];
             (!inst.op1.is_unused() && !code.op1_access(index).may_make_reference()).then_some(())?;
-            let key = if is_list { LiteralKey::Int(position) } else { key_of(code.constant(inst.op2)?)? };
+            let key = if is_list { ArrayKey::Int(position) } else { key_of(code.constant(inst.op2)?)? };
             initials.push((self.field(key)?, Initial::Element(index)));
         }
         Some(Creation { assignment, allocation: Vec::new(), initials })

@@ -1,0 +1,116 @@
+//! Rust's allocator. Analysing one short function takes dozens of small tables, so freed ones are kept for the next.
+
+use super::sys;
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
+use std::ptr;
+
+/// Blocks come in powers of two, from this size, which is also their alignment.
+const SMALLEST: usize = 16;
+const LARGEST: usize = 16 * 1024;
+const CLASSES: usize = LARGEST.ilog2() as usize + 1;
+/// Bounds what a process holds on to: 2 MB in all.
+const MOST_KEPT: usize = 64;
+
+/// Free blocks of one size, linked through their first words.
+struct Shelf {
+    first: Cell<*mut u8>,
+    count: Cell<usize>,
+}
+
+struct Heap([Shelf; CLASSES]);
+
+// SAFETY: the shelves are used only where PHP, and so tusk, runs on one thread.
+unsafe impl Sync for Heap {}
+
+#[cfg_attr(not(test), global_allocator)]
+#[cfg_attr(test, expect(dead_code, reason = "tests run on many threads"))]
+static HEAP: Heap = Heap::new();
+
+impl Heap {
+    const fn new() -> Self {
+        Self([const { Shelf { first: Cell::new(ptr::null_mut()), count: Cell::new(0) } }; CLASSES])
+    }
+
+    /// The shelf for a request, and what is asked of the system in its place.
+    #[inline]
+    fn shelf(&self, layout: Layout) -> Option<(&Shelf, Layout)> {
+        (sys::USING_ZTS == 0 && layout.size() <= LARGEST && layout.align() <= SMALLEST).then_some(())?;
+        let class = ((layout.size() - 1) | (SMALLEST - 1)).ilog2() as usize + 1;
+        Some((self.0.get(class)?, Layout::from_size_align(1 << class, SMALLEST).ok()?))
+    }
+}
+
+// SAFETY: a block is always as large as its class, and is on a shelf only while it is free.
+unsafe impl GlobalAlloc for Heap {
+    #[inline]
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        // SAFETY: a shelved block holds the link that `dealloc` wrote; no layout has a size of zero.
+        unsafe {
+            let Some((shelf, whole)) = self.shelf(layout) else { return System.alloc(layout) };
+            let block = shelf.first.get();
+            if block.is_null() {
+                return System.alloc(whole);
+            }
+            shelf.first.set(*block.cast());
+            shelf.count.set(shelf.count.get() - 1);
+            block
+        }
+    }
+
+    #[inline]
+    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        // SAFETY: the block came from `alloc` with this layout, so it has room for a link.
+        unsafe {
+            match self.shelf(layout) {
+                Some((shelf, _)) if shelf.count.get() < MOST_KEPT => {
+                    *block.cast() = shelf.first.replace(block);
+                    shelf.count.set(shelf.count.get() + 1);
+                }
+                Some((_, whole)) => System.dealloc(block, whole),
+                None => System.dealloc(block, layout),
+            }
+        }
+    }
+
+    unsafe fn realloc(&self, block: *mut u8, layout: Layout, new_size: usize) -> *mut u8 {
+        // SAFETY: the caller promises that the new layout is valid, and that the block has the old one.
+        unsafe {
+            let new_layout = Layout::from_size_align_unchecked(new_size, layout.align());
+            match (self.shelf(layout), self.shelf(new_layout)) {
+                (None, None) => System.realloc(block, layout, new_size),
+                (Some((_, old)), Some((_, new))) if old == new => block,
+                _ => {
+                    let moved = self.alloc(new_layout);
+                    if !moved.is_null() {
+                        ptr::copy_nonoverlapping(block, moved, layout.size().min(new_size));
+                        self.dealloc(block, layout);
+                    }
+                    moved
+                }
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_growing_block_keeps_its_bytes_and_a_freed_one_is_reused() {
+        let (heap, bytes) = (Heap::new(), |size| Layout::from_size_align(size, 1).unwrap());
+        // SAFETY: each block is used within the size that it was last given.
+        unsafe {
+            let first = heap.alloc(bytes(1));
+            let mut block = first;
+            for size in 1..3 * LARGEST {
+                *block.add(size - 1) = size as u8;
+                block = heap.realloc(block, bytes(size), size + 1);
+            }
+            assert!((1..3 * LARGEST).all(|size| *block.add(size - 1) == size as u8));
+            heap.dealloc(block, bytes(3 * LARGEST));
+            assert_eq!(heap.alloc(bytes(SMALLEST)) == first, sys::USING_ZTS == 0);
+        }
+    }
+}
