@@ -17,6 +17,7 @@ tusk.jit=tracing (request)
 tusk.jit_bisect_limit=
 tusk.jit_buffer_size=128M
 tusk.jit_exclude=
+tusk.jit_fail_guards=0
 tusk.jit_hot_func=6000
 tusk.jit_hot_loop=4000
 tusk.jit_hot_side_exit=30

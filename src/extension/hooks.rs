@@ -42,7 +42,9 @@ pub fn register() {
     unsafe { sys::zend_register_extension(&mut extension, ptr::null_mut()) };
 }
 
+/// The library is about to be unloaded, and under Apache the engine lives on.
 pub fn unregister() {
+    jit::stop();
     let pass = REGISTERED_PASS.swap(0, Relaxed);
     if pass > 0 {
         // SAFETY: the engine gave us this number.
@@ -172,6 +174,7 @@ unsafe extern "C" fn jit_blacklist(call: *mut sys::zend_execute_data, result: *m
             // It words the error.
             NEXT_BLACKLIST.expect("a builtin has a handler")(call, result);
         } else if u32::from((*function).type_) == sys::ZEND_USER_FUNCTION && server::get().has_jit() {
+            loading::adopt_waiting();
             jit::exclude(OpArray::from_raw(function));
         }
     }

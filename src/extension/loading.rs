@@ -6,7 +6,9 @@ use super::{history, report, request, server};
 use crate::ffi::unit::{StoredScript, Unit};
 use crate::jit::{self, Residence};
 use crate::optimizer::{self, Options};
+use std::collections::BTreeSet;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
 /// opcache is about to store the script, for requests with any settings.
@@ -39,11 +41,36 @@ pub fn found_in_cache(pool: &Pool, script: StoredScript) {
     if !server::get().has_jit() || jit::is_adopted(script.main()) {
         return;
     }
-    if !script.is_shared() {
-        jit::adopt(&script.unit().op_arrays(), Residence::Private);
-    } else if !pool.is_being_stored(script) && pool.catch_up_with_restarts() {
-        jit::adopt(&script.unit().op_arrays(), Residence::Shared);
+    if script.is_shared() && (pool.is_being_stored(script) || !pool.catch_up_with_restarts()) {
+        return;
     }
+    if request::jit_mode().is_some() {
+        adopt(script);
+    } else {
+        waiting().insert(script.address());
+    }
+}
+
+/// Call when the request turns its JIT on.
+pub fn adopt_waiting() {
+    let addresses = std::mem::take(&mut *waiting());
+    // SAFETY: opcache keeps a script until the end of each request that has loaded it.
+    let scripts = addresses.into_iter().map(|address| unsafe { StoredScript::at(address) });
+    scripts.filter(|script| !jit::is_adopted(script.main())).for_each(adopt);
+}
+
+pub fn end_request() {
+    waiting().clear();
+}
+
+fn adopt(script: StoredScript) {
+    jit::adopt(&script.unit().op_arrays(), if script.is_shared() { Residence::Shared } else { Residence::Private });
+}
+
+/// The cached scripts that this request has loaded with its JIT off. Counting their calls would only slow it down.
+fn waiting() -> MutexGuard<'static, BTreeSet<usize>> {
+    static ADDRESSES: Mutex<BTreeSet<usize>> = Mutex::new(BTreeSet::new());
+    ADDRESSES.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn optimize(pool: &Pool, unit: &mut Unit, optimization: Optimization, for_cache: bool) {

@@ -1,6 +1,6 @@
 //! Follows a request's own settings.
 
-use super::{opcache, server, settings};
+use super::{loading, opcache, server, settings};
 use crate::jit::{self, Mode};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
@@ -24,6 +24,9 @@ pub fn apply_switches() {
     if server.has_jit() {
         jit::set_mode(jit_mode());
     }
+    if jit_mode().is_some() {
+        loading::adopt_waiting();
+    }
 }
 
 pub fn end() {
@@ -32,6 +35,7 @@ pub fn end() {
         jit::end_request();
     }
     if let Some(pool) = &server.pool {
+        loading::end_request();
         pool.end_request();
     }
 }

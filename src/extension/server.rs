@@ -87,6 +87,7 @@ impl Server {
             prof_threshold: settings.prof_threshold,
             buffer_size: settings.buffer_size,
             bisect_limit: settings.bisect_limit,
+            fail_guards: settings.fail_guards,
             verify: settings.verify,
             dumps: jit::Dumps {
                 trace: settings.dumps(Dump::Trace),

@@ -51,6 +51,7 @@ pub struct Settings {
     pub buffer_size: usize,
     pub exclude: Patterns,
     pub bisect_limit: Option<u64>,
+    pub fail_guards: u32,
     pub verify: bool,
     dumps: u32,
     pub dump_filter: Patterns,
@@ -79,6 +80,7 @@ static CURRENT: Mutex<Settings> = Mutex::new(Settings {
     buffer_size: 0,
     exclude: Patterns::NONE,
     bisect_limit: None,
+    fail_guards: 0,
     verify: false,
     dumps: 0,
     dump_filter: Patterns::NONE,
@@ -112,6 +114,7 @@ const SETTINGS: &[Setting] = &[
     Setting(c"tusk.jit_buffer_size",    c"128M",     Server,  |s, text| set(&mut s.buffer_size, buffer_size(text))),
     Setting(c"tusk.jit_exclude",        c"",         Server,  |s, text| set(&mut s.exclude, Ok(Patterns::parse(text)))),
     Setting(c"tusk.jit_bisect_limit",   c"",         Server,  |s, text| set(&mut s.bisect_limit, bisect_limit(text))),
+    Setting(c"tusk.jit_fail_guards",    c"0",        Server,  |s, text| set(&mut s.fail_guards, odds(text))),
     Setting(c"tusk.verify",             c"0",        Server,  |s, text| set(&mut s.verify, values::switch(text))),
     Setting(c"tusk.dump",               c"",         Server,  |s, text| set(&mut s.dumps, values::subset(text, &DUMP_NAMES))),
     Setting(c"tusk.dump_filter",        c"",         Server,  |s, text| set(&mut s.dump_filter, Ok(Patterns::parse(text)))),
@@ -134,6 +137,11 @@ fn trigger(text: &str) -> Parsed<Trigger> {
 fn threshold(text: &str) -> Parsed<u32> {
     const MOST: u64 = 1_000_000_000;
     values::quantity(text, 1..=MOST).map(|count| count as u32).ok_or_else(|| format!("a whole number from 1 to {MOST}"))
+}
+
+/// At 1, a function that leaves at its first guard would be no test of the others.
+fn odds(text: &str) -> Parsed<u32> {
+    if values::is_off(text) { Ok(0) } else { threshold(text).map(|odds| odds.max(2)) }
 }
 
 /// Native code reaches all of the buffer, and the engine, with 32-bit offsets.

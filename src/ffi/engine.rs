@@ -50,6 +50,12 @@ pub fn calls_are_watched() -> bool {
     unsafe { sys::tusk_calls_are_watched() }
 }
 
+/// Whether an allocation may pass the memory limit, and leave the error to the next interrupt.
+pub fn delays_out_of_memory() -> bool {
+    // SAFETY: returns a constant.
+    unsafe { sys::tusk_oom_is_delayed() }
+}
+
 /// Makes running code, native or not, stop at its next poll.
 pub fn raise_interrupt() {
     // SAFETY: only sets a flag.

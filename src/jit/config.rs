@@ -38,6 +38,8 @@ pub struct Config {
     pub prof_threshold: f64,
     pub buffer_size: usize,
     pub bisect_limit: Option<u64>,
+    /// For tests: one guard in this many fails though it holds. None does at zero.
+    pub fail_guards: u32,
     pub verify: bool,
     pub dumps: Dumps,
     pub inspect: super::inspect::Options,

@@ -51,6 +51,11 @@ pub fn start(config: Config) -> Result<(), String> {
     Ok(())
 }
 
+/// Takes the JIT's hooks out of the engine.
+pub fn stop() {
+    runtime::remove_hooks();
+}
+
 /// Sets the mode of the current request; `None` stops native code, also where it is running.
 pub fn set_mode(mode: Option<Mode>) {
     let Some(jit) = started() else { return };

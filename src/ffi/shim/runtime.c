@@ -162,6 +162,25 @@ void tusk_raise_interrupt(void)
 	}
 }
 
+#ifdef ZEND_HAS_OOM
+bool tusk_oom_is_delayed(void) { return true; }
+bool tusk_oom_is_pending(void) { return EG(delayed_oom).state == ZEND_OOM_STATE_PENDING; }
+
+/* Charges the pending error, if there is one, to the current frame's opline. */
+void tusk_oom_move_here(void)
+{
+	if (tusk_oom_is_pending()) {
+		zend_string_release(EG(delayed_oom).filename);
+		EG(delayed_oom).filename = zend_string_copy(zend_get_executed_filename_ex());
+		EG(delayed_oom).lineno = zend_get_executed_lineno();
+	}
+}
+#else
+bool tusk_oom_is_delayed(void) { return false; }
+bool tusk_oom_is_pending(void) { return false; }
+void tusk_oom_move_here(void) {}
+#endif
+
 /* Otherwise the end of a request drops its whole heap at once. */
 bool tusk_frees_one_by_one(void)
 {

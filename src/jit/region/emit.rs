@@ -82,8 +82,27 @@ impl Builder<'_> {
 
     /// Calls a helper that may run out of memory, so that the error names the right line.
     pub fn allocating(&mut self, helper: Helper, args: &[Value]) -> Value {
-        self.save_opline();
-        self.emit(Op::Call(helper), args)
+        self.allocating_at(self.op().address(), self.file_address(), |builder| builder.emit(Op::Call(helper), args))
+    }
+
+    pub fn file_address(&self) -> usize {
+        self.unit().function.filename().as_ptr().addr()
+    }
+
+    /// See `runtime::errors`.
+    pub fn allocating_at<T>(&mut self, opline: usize, file: usize, allocate: impl FnOnce(&mut Self) -> T) -> T {
+        let frame_file = self.units[self.state.real_depth()].function.filename().as_ptr().addr();
+        let name_file = |builder: &mut Self, name| {
+            if file != frame_file && engine::delays_out_of_memory() {
+                let (globals, name) = (builder.globals(), builder.address(name));
+                builder.store(Width::Word, globals, layout::globals::FILE, Heap::NONE, name);
+            }
+        };
+        self.save_opline_at(opline);
+        name_file(self, file);
+        let result = allocate(self);
+        name_file(self, 0);
+        result
     }
 
     pub fn compared(&mut self, relation: Relation, left: Value, right: impl Into<i64>) -> Check {

@@ -23,7 +23,14 @@ impl Builder<'_> {
         }
         self.fresh_count += 1;
         let id = FreshId(self.fresh_count);
-        self.state.fresh.push(Fresh { id, shape, fields, owners: 1, opline: self.op().address() });
+        self.state.fresh.push(Fresh {
+            id,
+            shape,
+            fields,
+            owners: 1,
+            opline: self.op().address(),
+            file: self.file_address(),
+        });
         Val { ty, repr: Repr::Fresh(id), hold: Hold::Owned }
     }
 
@@ -69,14 +76,14 @@ impl Builder<'_> {
             return payload;
         }
         let index = self.state.fresh_index(id).expect("a value in use is alive");
-        let Fresh { shape, fields, owners, opline, .. } = self.state.fresh.remove(index);
+        let Fresh { shape, fields, owners, opline, file, .. } = self.state.fresh.remove(index);
         let fields: Vec<Val> = fields.into_iter().filter_map(Local::val).map(|field| self.own(field)).collect();
         for &field in &fields {
             self.payload(field);
         }
 
-        self.save_opline_at(opline);
-        let (payload, first, stride) = self.allocate_shape(&shape, fields.len());
+        let (payload, first, stride) =
+            self.allocating_at(opline, file, |builder| builder.allocate_shape(&shape, fields.len()));
         if owners != 1 {
             let owners = self.int(owners);
             self.store(Width::Half, payload, layout::counted::REFCOUNT, Heap::NONE, owners);

@@ -17,6 +17,7 @@ mod ops;
 mod ownership;
 mod places;
 mod state;
+mod stress;
 mod value;
 mod walk;
 

@@ -121,6 +121,7 @@ pub struct Fresh {
     /// What its reference count would be.
     pub owners: u32,
     pub opline: usize,
+    pub file: usize,
 }
 
 /// Which call of a frame: its own, or a pending one.

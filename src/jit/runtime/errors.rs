@@ -1,15 +1,17 @@
 //! Keeps the file of a fatal error exact where it strikes in an inlined function that has no frame.
 //!
-//! Before it allocates, such code stores its own opline in the frame that does exist, which gives the line.
+//! Before it allocates, such code stores its own opline in the frame that does exist, which gives the line. An engine
+//! that raises the error later notes the file at once, so there the code also sets the engine's override for it.
 
 use crate::ffi::{LiveFrame, engine, sys};
 use crate::jit::Residence;
 use crate::jit::profile::Record;
-use std::sync::OnceLock;
+use std::ptr;
 
 type ErrorCallback = unsafe extern "C" fn(libc::c_int, *mut sys::zend_string, u32, *mut sys::zend_string);
 
-static ENGINE_CALLBACK: OnceLock<ErrorCallback> = OnceLock::new();
+/// Written only at start-up and shutdown.
+static mut ENGINE_CALLBACK: Option<ErrorCallback> = None;
 
 /// The file of the opline that the current frame points to, where that is another function's.
 unsafe fn inlined_file() -> Option<*mut sys::zend_string> {
@@ -30,7 +32,12 @@ unsafe extern "C" fn report(kind: libc::c_int, file: *mut sys::zend_string, line
     // SAFETY: the engine's callback gets what it would have got, or another script's name for the file.
     unsafe {
         let file = if kind as u32 == sys::E_ERROR { inlined_file().unwrap_or(file) } else { file };
-        if let Some(callback) = ENGINE_CALLBACK.get() {
+        // The error cuts short the code that would have cleared it. The engine's own uses override the line too.
+        let globals = engine::globals();
+        if kind as u32 == sys::E_ERROR && (*globals).lineno_override == -1 {
+            (*globals).filename_override = ptr::null_mut();
+        }
+        if let Some(callback) = ENGINE_CALLBACK {
             callback(kind, file, line, message);
         }
     }
@@ -38,10 +45,14 @@ unsafe extern "C" fn report(kind: libc::c_int, file: *mut sys::zend_string, line
 
 pub fn watch_errors() {
     // SAFETY: at start-up, on the one thread, as the hook is meant to be used.
+    unsafe { ENGINE_CALLBACK = ptr::replace(&raw mut sys::zend_error_cb, Some(report)) };
+}
+
+pub fn stop_watching_errors() {
+    // SAFETY: at shutdown, on the one thread.
     unsafe {
-        let callback = sys::zend_error_cb;
-        if callback.is_some_and(|callback| ENGINE_CALLBACK.set(callback).is_ok()) {
-            sys::zend_error_cb = Some(report);
+        if sys::zend_error_cb.map(|hook| hook as *const ()) == Some(report as *const ()) {
+            sys::zend_error_cb = ENGINE_CALLBACK;
         }
     }
 }

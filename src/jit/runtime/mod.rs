@@ -24,6 +24,11 @@ pub fn install_hooks() {
     errors::watch_errors();
 }
 
+pub fn remove_hooks() {
+    release::stop_watching_collector();
+    errors::stop_watching_errors();
+}
+
 pub fn address_of(helper: Helper) -> usize {
     let function = match helper {
         Helper::RunTimeCache => run_time_cache as *const (),

@@ -99,6 +99,7 @@ pub unsafe fn rebuild(exit: &ExitRecord, native: &NativeFrame) -> *mut sys::zend
     // SAFETY: the steps were made for this frame, and say where each value belongs.
     unsafe {
         (*frame).opline = exit.departure.opline as *const _;
+        let was_out_of_memory = sys::tusk_oom_is_pending();
         let fresh = allocate(exit, native);
         let mut allocated = fresh.iter();
         let mut target = frame.addr();
@@ -137,6 +138,9 @@ pub unsafe fn rebuild(exit: &ExitRecord, native: &NativeFrame) -> *mut sys::zend
             }
         }
         (*frame).opline = exit.departure.opline as *const _;
+        if !was_out_of_memory {
+            sys::tusk_oom_move_here();
+        }
     }
     frame
 }

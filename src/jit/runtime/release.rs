@@ -51,6 +51,18 @@ pub fn watch_collector() {
     }
 }
 
+/// An extension that hooked earlier, and has shut down earlier, has taken ours out with its own.
+pub fn stop_watching_collector() {
+    // SAFETY: at shutdown, on the one thread; `watch_collector` stored a function of this type.
+    unsafe {
+        if sys::gc_collect_cycles.map(|hook| hook as *const ()) == Some(collect_cycles as *const ()) {
+            sys::gc_collect_cycles = std::mem::transmute::<*mut (), Option<unsafe extern "C" fn() -> libc::c_int>>(
+                ENGINE_COLLECTOR.load(Relaxed),
+            );
+        }
+    }
+}
+
 /// Finishes a release whose decrement native code has done. Returns zero to go on there, or the opline to leave for.
 pub unsafe extern "C" fn settle_quietly(
     native: *mut NativeFrame,
