@@ -128,7 +128,7 @@ function remains(string $function, array $arguments): void
     warm($function, $arguments);
     $dump = dumped();
     preg_match_all('/^    +line (\d+) RETURN/m', section($dump, 'trace', $function), $returns);
-    $costs = '/\b(Push\w+|CallPhp|CallSelf|BeginCall|Handler|Step|Allocate\w+|NewObject)\b/';
+    $costs = '/\b(Push\w+|CallPhp|Handler|Step|Allocate\w+|NewObject)\b/';
     preg_match_all($costs, section($dump, 'ir', $function), $found);
     $list = fn (array $items) => implode(', ', array_unique($items)) ?: 'nothing';
     echo '  inlined from lines: ', $list($returns[1]), '; left: ', $list($found[0]), "\n";

@@ -33,6 +33,8 @@ macro_rules! common {
 }
 
 impl Callable {
+    pub const CALL_NOTICES: u32 = sys::ZEND_ACC_DEPRECATED | engine::ACC_NODISCARD | sys::ZEND_ACC_CALL_VIA_TRAMPOLINE;
+
     /// # Safety
     /// `address` is that of a function that lives while the view is used.
     pub unsafe fn at(address: usize) -> Self {
@@ -56,7 +58,7 @@ impl Callable {
     /// Whether the engine has more to do for a call than to run it.
     #[inline]
     pub fn has_call_notice(self) -> bool {
-        self.has_flag(sys::ZEND_ACC_DEPRECATED | engine::ACC_NODISCARD | sys::ZEND_ACC_CALL_VIA_TRAMPOLINE)
+        self.has_flag(Self::CALL_NOTICES)
     }
 
     pub fn name(self) -> Option<Str<'static>> {

@@ -56,6 +56,12 @@ pub fn delays_out_of_memory() -> bool {
     unsafe { sys::tusk_oom_is_delayed() }
 }
 
+#[inline(always)]
+pub fn is_interrupted() -> bool {
+    // SAFETY: the flag is one byte, which a signal handler may set at any time.
+    unsafe { (&raw const (*globals()).vm_interrupt).cast::<bool>().read_volatile() }
+}
+
 /// Makes running code, native or not, stop at its next poll.
 pub fn raise_interrupt() {
     // SAFETY: only sets a flag.

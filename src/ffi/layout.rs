@@ -12,7 +12,7 @@ macro_rules! offsets {
 }
 
 offsets! {
-    zval: zval { VALUE = value, TAG = u1, EXTRA = u2, }
+    zval: zval { VALUE = value, TAG = u1, TYPE_FLAGS = u1 + (sys::Z_TYPE_FLAGS_SHIFT / u8::BITS) as i32, EXTRA = u2, }
     counted: zend_refcounted_h { REFCOUNT = refcount, TYPE_INFO = u, }
     string: zend_string { HASH = h, LENGTH = len, BYTES = val, }
     array: zend_array {
@@ -26,12 +26,13 @@ offsets! {
     property: zend_property_info { FLAGS = flags, }
     op: zend_op { HANDLER = handler, }
     function: zend_op_array {
+        KIND = type_, FLAGS = fn_flags, PARAMETERS = num_args, VARIABLES = last_var, TEMPORARIES = T,
         ARG_FLAGS = type_, SCOPE = scope, OPCODES = opcodes,
         RUN_TIME_CACHE = run_time_cache__ptr, STATICS = static_variables_ptr__ptr,
     }
     frame: zend_execute_data {
         OPLINE = opline, CALL = call, RETURN_VALUE = return_value, FUNCTION = func, THIS = This,
-        INFO = This + super::zval::TAG,
+        INFO = This + super::zval::TAG, ARG_COUNT = This + super::zval::EXTRA,
         PREVIOUS = prev_execute_data, RUN_TIME_CACHE = run_time_cache,
     }
     generator: zend_generator {

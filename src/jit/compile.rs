@@ -2,11 +2,11 @@
 
 use super::arena::{Area, Space};
 use super::decline::Decline;
-use super::entry::{self, EntryHeader, EntryKind, Role};
+use super::entry::{self, EntryHeader, Role};
 use super::profile::Record;
 use super::region::{self, Plan};
 use super::runtime::RegionState;
-use super::{Mode, Residence, inspect, jit, passes, x64};
+use super::{Mode, Residence, Tier, inspect, jit, passes, x64};
 use crate::ffi::{Op, OpArray, engine};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::Ordering::Relaxed;
@@ -15,7 +15,9 @@ use std::time::Instant;
 /// The last version keeps every slow path in native code, so that nothing makes it exit for good.
 const MAX_VERSIONS: u8 = 12;
 /// An exit costs about as much as compiling this share of an opline, times the default `jit_hot_side_exit`.
-const OPLINES_PER_PATIENCE: u32 = 16;
+const OPLINES_PER_PATIENCE: u32 = 4;
+/// About as many as one call or iteration runs.
+const OPLINES_PER_FUEL: u32 = 32;
 
 pub enum Outcome {
     Compiled {
@@ -85,6 +87,13 @@ fn patience(versions: u8, oplines: u32) -> u32 {
     }
 }
 
+/// How many calls and iterations pay for compiling a region thoroughly.
+fn fuel(oplines: u32) -> i32 {
+    let config = &jit().config;
+    let runs = config.hot_loop.saturating_mul(config.very_hot).saturating_mul(1 + oplines / OPLINES_PER_FUEL);
+    runs.try_into().unwrap_or(i32::MAX)
+}
+
 fn install(
     function: OpArray<'static>,
     index: u32,
@@ -95,13 +104,14 @@ fn install(
     let (op, site, kind) = (function.op(index), &record.sites()[index as usize], entry::kind(function, index));
     let is_last = site.versions() + 1 >= MAX_VERSIONS;
     let speculates = jit().mode_of(record.residence()) == Mode::Tracing && site.count() != 0;
-    let plan = Plan { function, record, entry: index, kind, speculates, inlines, is_last };
+    let tier =
+        if record.is_very_hot.load(Relaxed) || jit().config.very_hot == 1 { Tier::Thorough } else { Tier::Quick };
+    let plan = Plan { function, record, entry: index, kind, tier, speculates, inlines, is_last };
     let mut region = region::build(&plan)?;
-    passes::run(&mut region.graph, jit().config.verify);
+    let order = passes::run(&mut region.graph, tier, jit().config.verify);
 
     let state = RegionState::new_in(space).ok_or(Decline::BufferFull)?;
-    let role = if kind == EntryKind::Loop { Role::NativeLoop } else { Role::Native };
-    let code = x64::generate(&region.graph, space, state, role, entry::engine_handler(op))?;
+    let code = x64::generate(&plan, &region.graph, &order, space, state)?;
     let parts = [(Area::Exits, &code.exit_records), (Area::Cold, &code.cold), (Area::Hot, &code.hot)];
     if parts.iter().any(|(area, bytes)| !space.has_room(*area, bytes.len())) {
         return Err(Decline::BufferFull);
@@ -112,6 +122,7 @@ fn install(
     state.opline.store(op.address(), Relaxed);
     state.handler.store(code.handler, Relaxed);
     state.patience.store(if is_last { 0 } else { patience(site.versions(), region.oplines) }, Relaxed);
+    state.fuel.store(fuel(region.oplines), Relaxed);
     site.note_version();
     entry::install(op, code.handler, record.residence());
     Ok(code.body)

@@ -17,6 +17,14 @@ pub enum Trigger {
     Profile,
 }
 
+/// How much a compilation may cost.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tier {
+    Quick,
+    /// For code that has proved very hot: larger callees are inlined, loops peeled and registers allocated with care.
+    Thorough,
+}
+
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Dumps {
     pub trace: bool,

@@ -9,7 +9,7 @@ use crate::optimizer::opcodes;
 use std::fs::OpenOptions;
 use std::io::{Write, stderr};
 
-fn place(function: OpArray, index: u32) -> String {
+pub fn place(function: OpArray, index: u32) -> String {
     format!("{} ({}:{})", function.display_name(), function.filename(), function.op(index).line())
 }
 

@@ -35,8 +35,9 @@ pub struct EntryHeader {
     pub label: usize,
     /// The same, as a function.
     pub function: usize,
-    /// What native code calls to run the function from its first opline, and from after its parameters.
+    /// What native code calls to run the function.
     pub start: usize,
+    /// The native code for this opline, if there is any.
     pub body: usize,
 }
 
@@ -97,6 +98,18 @@ pub fn kind(function: OpArray, index: u32) -> EntryKind {
     }
 }
 
+/// From each one's target to the jump itself.
+pub fn backward_jumps(function: OpArray) -> impl Iterator<Item = std::ops::Range<u32>> {
+    let jumps =
+        (0..).zip(function.ops()).filter(|(_, op)| opcodes::info(op.opcode()).is_some_and(|info| info.may_jump()));
+    jumps.flat_map(move |(index, _)| {
+        opcodes::jump_targets(function, index)
+            .into_iter()
+            .filter(move |&target| target <= index)
+            .map(move |target| target..index)
+    })
+}
+
 /// The function's own entry comes last.
 pub fn all(function: OpArray) -> Vec<u32> {
     let body = body_index(function);
@@ -104,17 +117,9 @@ pub fn all(function: OpArray) -> Vec<u32> {
     if body >= function.op_count() || !function.ops().take(body as usize).all(receives) {
         return Vec::new();
     }
-    let mut entries = Vec::new();
-    for (index, op) in (0..).zip(function.ops()).skip(body as usize) {
-        if index > body && kind(function, index) == EntryKind::Resume {
-            entries.push(index);
-        }
-        if opcodes::info(op.opcode()).is_some_and(|info| info.may_jump()) {
-            entries.extend(
-                opcodes::jump_targets(function, index).into_iter().filter(|&target| target <= index && target > body),
-            );
-        }
-    }
+    let resumes = (body + 1..function.op_count()).filter(|&index| kind(function, index) == EntryKind::Resume);
+    let loops = backward_jumps(function).map(|oplines| oplines.start).filter(|&target| target > body);
+    let mut entries: Vec<_> = resumes.chain(loops).collect();
     entries.sort_unstable();
     entries.dedup();
     entries.push(body);

@@ -3,6 +3,7 @@
 mod arena;
 mod compile;
 mod config;
+mod counts;
 mod decline;
 mod dump;
 mod entry;
@@ -16,7 +17,7 @@ mod trigger;
 mod types;
 mod x64;
 
-pub use config::{Config, Dumps, Mode, Residence, Status, Trigger};
+pub use config::{Config, Dumps, Mode, Residence, Status, Tier, Trigger};
 
 use crate::ffi::{OpArray, engine};
 use arena::{Area, Arena};
@@ -36,6 +37,7 @@ pub fn start(config: Config) -> Result<(), String> {
     let arena = Arena::new(config.buffer_size).map_err(refused)?;
     let (routines, code) = x64::Routines::assemble(&arena);
     arena.install_routines(&code).map_err(refused)?;
+    let counts = config.dumps.counts.then(counts::Counts::new).transpose().map_err(refused)?;
     runtime::install_hooks();
     state::publish(Jit {
         mode: config.mode.into(),
@@ -46,6 +48,8 @@ pub fn start(config: Config) -> Result<(), String> {
         map_base: engine::map_base_address(),
         scripts_are_read_only: engine::protects_shared_scripts(),
         pinned: Default::default(),
+        nested_bytes: Default::default(),
+        counts,
     });
     inspect::started(&code);
     Ok(())
@@ -99,6 +103,8 @@ pub fn forget(function: OpArray) {
 pub fn end_request() {
     let Some(jit) = started() else { return };
     jit.unpin();
+    jit.nested_bytes.set(0);
+    jit.counts.iter().for_each(counts::Counts::report);
     inspect::emptying(Residence::Private);
     jit.arena.space(Residence::Private).empty();
     jit.arena.forget_memos();

@@ -22,7 +22,8 @@ pub enum Verdict {
 fn threshold(role: Role) -> Option<u32> {
     let config = &jit().config;
     match role {
-        Role::CountsCalls if config.trigger == Trigger::Profile => Some(1),
+        // What `load` leaves uncompiled, another worker was compiling, or was killed before it could.
+        Role::CountsCalls if config.trigger != Trigger::Counters => Some(1),
         Role::CountsCalls => Some(config.hot_func.max(1)),
         Role::CountsIterations => Some(config.hot_loop.max(1)),
         Role::Idle | Role::Native | Role::NativeLoop => None,
@@ -67,6 +68,20 @@ fn compile_or_idle(function: OpArray<'static>, index: u32, record: &'static Reco
     None
 }
 
+/// The function's entry, or else the outermost loop around this one, if it runs often enough to be compiled in this
+/// loop's place. A loop that gets hot again after that is compiled by itself.
+fn busy_entry_around(function: OpArray, index: u32) -> Option<Op> {
+    let is_busy = |&op: &Op| {
+        let weight = EntryHeader::of(op).and_then(|header| weight(header.role));
+        weight.is_some_and(|weight| jit().arena.heat(op.address()).load(Relaxed) / weight >= SAMPLES)
+    };
+    let mut outer: Vec<_> =
+        entry::backward_jumps(function).filter(|it| it.start < index && index < it.end).map(|it| it.start).collect();
+    outer.push(entry::body_index(function));
+    outer.sort_unstable();
+    outer.into_iter().map(|index| function.op(index)).find(is_busy)
+}
+
 pub fn on_hot(function: OpArray<'static>, index: u32) -> Verdict {
     let (op, kind, pool) = (function.op(index), entry::kind(function, index), jit().arena.pool);
     jit().arena.heat(op.address()).store(0, Relaxed);
@@ -90,6 +105,14 @@ pub fn on_hot(function: OpArray<'static>, index: u32) -> Verdict {
             entry::set_role(op, Role::Idle, record.residence());
             return Verdict::Interpret;
         }
+    }
+    if kind == EntryKind::Loop
+        && site.versions() == 0
+        && let Some(outer) = busy_entry_around(function, index)
+    {
+        site.note_version();
+        fire_next_time(outer);
+        return Verdict::Interpret;
     }
     if records && Some(site.count().into()) < threshold(kind.counting_role()).min(Some(SAMPLES)) {
         fire_next_time(op);

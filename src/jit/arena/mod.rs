@@ -108,6 +108,11 @@ impl Arena {
         self.shared.holds(address) || self.private.holds(address)
     }
 
+    /// Covers every handler of ours.
+    pub fn span(&self) -> std::ops::Range<usize> {
+        self.shared.start(Area::Stubs)..self.private.start(Area::Cold)
+    }
+
     pub fn residence_of(&self, address: usize) -> Option<Residence> {
         [Residence::Shared, Residence::Private].into_iter().find(|&residence| self.space(residence).holds(address))
     }

@@ -62,9 +62,5 @@ helpers! {
     StringsEqual       NONE    NONE          Pure;
     CompareStrings     NONE    NONE          Pure;
 
-    PushCall           NONE    VOLATILE      Effect;
     PushClosureCall    NONE    VOLATILE      Effect;
-    /// Makes the innermost pending call, or readies it; returns the code that native code is to call.
-    BeginCall          NONE    PROGRAM       Effect;
-    CallBuiltin        NONE    PROGRAM       Effect;
 }

@@ -14,7 +14,7 @@ mod verify;
 pub use cond::{Cond, Relation};
 pub use heap::Heap;
 pub use helper::Helper;
-pub use op::{Access, Bank, FloatOp, IntOp, KeyKind, Kind, MathOp, Op, Survivor, Test, Width};
+pub use op::{Access, Bank, Callee, FloatOp, IntOp, KeyKind, Kind, MathOp, Op, Survivor, Test, Width};
 pub use order::{Dominators, Order};
 pub use snapshot::{Action, Departure, Form, MAX_FRESH, Reason, Snapshot, Step};
 pub use verify::verify;

@@ -89,6 +89,17 @@ pub enum Survivor {
     RootThroughReference,
 }
 
+/// A flag says that the frame has all its arguments, with the types that they must have.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Callee {
+    /// The function whose entry opline is the second argument.
+    Known(bool),
+    /// This region's.
+    Own(bool),
+    /// Whatever the frame names.
+    Any,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Op {
     /// Constants belong to no block: each use emits its own.
@@ -137,6 +148,10 @@ pub enum Op {
 
     /// Exits unless the test holds.
     Guard(Test),
+    /// Exits if an interrupt is pending, or if the region has become very hot.
+    Poll,
+    /// Releases the variable at this offset of a frame that is being left. Clobbers what a C call does.
+    ReleaseVariable(i32),
     /// Leaves for the interpreter if an exception is pending.
     CheckException,
     /// Calls a handler on an opline, and gives the opline that follows.
@@ -144,14 +159,14 @@ pub enum Op {
     /// Likewise, but leaves for the interpreter unless that is this many oplines on.
     Step(u32),
 
-    /// Takes a size and the call's flags, and gives the new frame.
+    /// Takes a size, or a function that is not constant, and the call's flags, and gives the new frame.
     PushFrame,
     PopFrame,
     SetFrame,
-    /// Calls native code for the current frame, and comes back in its caller's.
-    CallPhp,
-    /// Likewise, calling this region's own body.
-    CallSelf,
+    /// Runs a frame that has its arguments, its caller and the place for its result. Clobbers every register.
+    CallPhp(Callee),
+    /// Likewise for a builtin, with that place as the second argument. Leaves on an exception or an interrupt.
+    CallBuiltin,
     /// Where the interpreter, and callers that have checked the arguments, come in.
     Body,
 
@@ -203,12 +218,14 @@ impl Op {
             Self::Find(_) => (Heap::ARRAY, Heap::NONE, Pure),
             Self::Cached(helper, _) | Self::Memo(helper) | Self::Call(helper) => return helper.effects(),
             Self::AddRef | Self::ReleaseString | Self::Release(_) => (Heap::NONE, Heap::REFCOUNT, Effect),
-            Self::ReleaseInPlace(_) | Self::Handler | Self::Step(_) => (Heap::NONE, Heap::PROGRAM, Effect),
+            Self::ReleaseInPlace(_) | Self::ReleaseVariable(_) | Self::Handler | Self::Step(_) | Self::CallBuiltin => {
+                (Heap::NONE, Heap::PROGRAM, Effect)
+            }
             Self::PushFrame | Self::PopFrame | Self::CheckException => (Heap::NONE, Heap::VOLATILE, Effect),
             Self::SetFrame => (Heap::NONE, Heap::FRAME | Heap::SLOT.with_tags(), Effect),
-            Self::CallPhp | Self::CallSelf | Self::Body => (Heap::NONE, Heap::ALL, Effect),
+            Self::CallPhp(_) | Self::Body => (Heap::NONE, Heap::ALL, Effect),
             Self::Branch(test) => (read_by(test), Heap::NONE, Effect),
-            Self::Jump | Self::Exit | Self::Dispatch | Self::Return(_) | Self::Returned => {
+            Self::Poll | Self::Jump | Self::Exit | Self::Dispatch | Self::Return(_) | Self::Returned => {
                 (Heap::NONE, Heap::NONE, Effect)
             }
         };

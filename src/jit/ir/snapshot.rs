@@ -121,6 +121,8 @@ pub struct Departure {
     /// A digest of the opline's profile when it was compiled.
     pub profile: u16,
     pub reason: Reason,
+    /// How many inlined calls are under way.
+    pub depth: u8,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -18,7 +18,7 @@ pub fn verify(graph: &Graph) -> Result<(), String> {
                     return Err(format!("{value} in {block} uses {input}, which is not defined there"));
                 }
             }
-            let exits = matches!(graph.op(value), Op::Guard(_) | Op::Checked(_) | Op::Release(_) | Op::Exit);
+            let exits = matches!(graph.op(value), Op::Guard(_) | Op::Poll | Op::Checked(_) | Op::Release(_) | Op::Exit);
             if exits != graph.insts[value].snapshot.is_some() {
                 return Err(format!("{value} needs a snapshot exactly if it exits"));
             }

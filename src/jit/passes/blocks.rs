@@ -2,8 +2,7 @@
 
 use crate::jit::ir::{Block, Graph, Op, Order};
 
-pub fn simplify(graph: &mut Graph) {
-    let order = Order::of(graph);
+pub fn simplify(graph: &mut Graph, order: &Order) {
     for &block in &order.blocks {
         // One that was joined to its predecessor is empty.
         while !graph.blocks[block].insts.is_empty() {

@@ -11,30 +11,38 @@ mod sweep;
 #[cfg(test)]
 mod tests;
 
-use super::ir::{Graph, verify};
+use super::Tier::{self, Quick, Thorough};
+use super::ir::{Graph, Order, verify};
 
-type Pass = fn(&mut Graph);
+type Pass = fn(&mut Graph, &Order);
 
-const PIPELINE: [(&str, Pass); 7] = [
-    ("params", params::remove_redundant),
-    ("blocks", blocks::simplify),
-    ("numbering", numbering::run),
-    ("params", params::remove_redundant),
-    ("blocks", blocks::simplify),
-    ("sweep", sweep::run),
-    ("select", select::run),
+/// Each pass with the first tier that has it, and whether it changes the edges between blocks.
+#[rustfmt::skip]
+const PIPELINE: [(&str, Pass, Tier, bool); 7] = [
+    ("params",    params::remove_redundant, Quick,    false),
+    ("blocks",    blocks::simplify,         Quick,    true),
+    ("numbering", numbering::run,           Quick,    true),
+    ("params",    params::remove_redundant, Thorough, false),
+    ("blocks",    blocks::simplify,         Thorough, true),
+    ("sweep",     sweep::run,               Quick,    false),
+    ("select",    select::run,              Quick,    false),
 ];
 
 /// With `verifies`, panics at the first pass that breaks an invariant.
-pub fn run(graph: &mut Graph, verifies: bool) {
+pub fn run(graph: &mut Graph, tier: Tier, verifies: bool) -> Order {
     let check = |graph: &Graph, after: &str| {
         if verifies && let Err(fault) = verify(graph) {
             panic!("after {after}: {fault}\n{graph}");
         }
     };
     check(graph, "building");
-    for (name, pass) in PIPELINE {
-        pass(graph);
+    let mut order = Order::of(graph);
+    for (name, pass, _, changes_edges) in PIPELINE.into_iter().filter(|pass| pass.2 == Quick || tier == Thorough) {
+        pass(graph, &order);
         check(graph, name);
+        if changes_edges {
+            order = Order::of(graph);
+        }
     }
+    order
 }

@@ -28,8 +28,7 @@ struct Numbering<'a> {
     latest_version: u32,
 }
 
-pub fn run(graph: &mut Graph) {
-    let order = Order::of(graph);
+pub fn run(graph: &mut Graph, order: &Order) {
     let mut pass = Numbering {
         dominators: order.dominators(),
         aliases: Aliases::with_capacity(graph.insts.len()),
@@ -40,7 +39,7 @@ pub fn run(graph: &mut Graph) {
         here: 0,
         versions: [0; Heap::CLASSES],
         latest_version: 0,
-        order: &order,
+        order,
         graph,
     };
     let mut versions_after = vec![None; order.blocks.len()];

@@ -13,8 +13,7 @@ pub fn resolve(aliases: &Aliases, mut value: Value) -> Value {
     value
 }
 
-pub fn remove_redundant(graph: &mut Graph) {
-    let order = Order::of(graph);
+pub fn remove_redundant(graph: &mut Graph, order: &Order) {
     let mut aliases = Aliases::new();
     let (mut changed, mut any) = (true, false);
     while std::mem::take(&mut changed) {
@@ -33,7 +32,7 @@ pub fn remove_redundant(graph: &mut Graph) {
         }
     }
     if any {
-        retain(graph, &order, |param| aliases[param].is_none());
+        retain(graph, order, |param| aliases[param].is_none());
         graph.rename(|value| resolve(&aliases, value));
     }
 }

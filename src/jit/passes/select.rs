@@ -4,11 +4,27 @@ use super::params::{Aliases, resolve};
 use super::sweep;
 use crate::jit::ir::{Access, Bank, Block, Graph, Heap, Op, Order, Relation, Test, Value, Width};
 use cranelift_entity::SecondaryMap;
+use smallvec::SmallVec;
 
 type Counts = SecondaryMap<Value, u32>;
 
-pub fn run(graph: &mut Graph) {
-    let order = Order::of(graph);
+pub fn run(graph: &mut Graph, order: &Order) {
+    if graph.insts.values().any(|inst| matches!(inst.op, Op::FloatBits | Op::FloatFromBits)) {
+        move_floats_directly(graph, order);
+        sweep::run(graph, order);
+    }
+    let mut uses = Counts::new();
+    uses.resize(graph.insts.len());
+    for &value in order.blocks.iter().flat_map(|&block| &graph.blocks[block].insts) {
+        graph.inputs(value).for_each(|input| uses[input] += 1);
+    }
+    for &block in &order.blocks {
+        fuse_loads(graph, block, &uses);
+        copy_floating_arguments(graph, block);
+    }
+}
+
+fn move_floats_directly(graph: &mut Graph, order: &Order) {
     let insts: Vec<Value> = order.blocks.iter().flat_map(|&block| &graph.blocks[block].insts).copied().collect();
     let (mut uses, mut float_uses) = (Counts::with_capacity(graph.insts.len()), Counts::new());
     for &value in &insts {
@@ -18,7 +34,6 @@ pub fn run(graph: &mut Graph) {
             float_uses[graph.insts[value].args[0]] += 1;
         }
     }
-
     let mut aliases = Aliases::new();
     for &value in &insts {
         let inst = &mut graph.insts[value];
@@ -36,14 +51,6 @@ pub fn run(graph: &mut Graph) {
         }
     }
     graph.rename(|value| resolve(&aliases, value));
-
-    for &block in &order.blocks {
-        fuse_loads(graph, block, &uses);
-    }
-    sweep::run(graph);
-    for &block in &order.blocks {
-        copy_floating_arguments(graph, block);
-    }
 }
 
 fn store_floats_directly(graph: &mut Graph, store: Value) {
@@ -69,6 +76,7 @@ fn compares_in_place(graph: &Graph, relation: Relation, width: Width, other: Val
 
 fn fuse_loads(graph: &mut Graph, block: Block, uses: &Counts) {
     const WINDOW: usize = 6;
+    let mut fused = SmallVec::<[Value; 8]>::new();
     for position in 0..graph.blocks[block].insts.len() {
         let insts = &graph.blocks[block].insts;
         let value = insts[position];
@@ -84,7 +92,12 @@ fn fuse_loads(graph: &mut Graph, block: Block, uses: &Counts) {
             if let Op::Guard(old) | Op::Branch(old) | Op::Test(old) = &mut graph.insts[value].op {
                 *old = test;
             }
+            fused.push(load);
         }
+    }
+    if !fused.is_empty() {
+        fused.sort_unstable();
+        graph.blocks[block].insts.retain(|value| fused.binary_search(value).is_err());
     }
 }
 

@@ -4,8 +4,7 @@ use super::params;
 use crate::jit::ir::{Graph, Kind, Op, Order};
 use cranelift_entity::{EntitySet, SecondaryMap};
 
-pub fn run(graph: &mut Graph) {
-    let order = Order::of(graph);
+pub fn run(graph: &mut Graph, order: &Order) {
     let mut home = SecondaryMap::with_default((Graph::ENTRY, 0));
     let mut pending = Vec::new();
     for &block in &order.blocks {
@@ -35,5 +34,5 @@ pub fn run(graph: &mut Graph) {
     for &block in &order.blocks {
         graph.blocks[block].insts.retain(|&value| live.contains(value));
     }
-    params::retain(graph, &order, |param| live.contains(param));
+    params::retain(graph, order, |param| live.contains(param));
 }

@@ -25,6 +25,7 @@ pub struct Record {
     pub notes: Notes,
     pub scope_varies: AtomicBool,
     pub is_excluded: AtomicBool,
+    pub is_very_hot: AtomicBool,
 }
 
 fn bucket(space: &Space, opcodes: usize) -> &'static AtomicUsize {

@@ -3,6 +3,7 @@
 use super::Builder;
 use crate::ffi::{engine, layout};
 use crate::jit::ir::{Access, Bank, Block, Cond, Heap, Helper, IntOp, Op, Relation, Value, Width};
+use std::sync::atomic::AtomicU64;
 
 /// A condition with its arguments.
 #[derive(Clone, Copy)]
@@ -103,6 +104,13 @@ impl Builder<'_> {
         let result = allocate(self);
         name_file(self, 0);
         result
+    }
+
+    pub fn count(&mut self, counter: &'static AtomicU64) {
+        let address = self.address(counter.as_ptr().addr());
+        let count = self.load(Width::Word, address, 0, Heap::VOLATILE);
+        let count = self.compute(IntOp::Add, count, 1);
+        self.store(Width::Word, address, 0, Heap::VOLATILE, count);
     }
 
     pub fn compared(&mut self, relation: Relation, left: Value, right: impl Into<i64>) -> Check {

@@ -8,7 +8,7 @@ use super::fresh::object_size;
 use super::state::{Call, CallKind, Frame, Part, Shape};
 use super::value::{Local, Repr, Val};
 use crate::ffi::{Operand, Slot, layout, sys};
-use crate::jit::ir::{Action, Departure, Form, Heap, Op, Reason, Snapshot, SnapshotId, Step, Value, Width};
+use crate::jit::ir::{Action, Departure, Form, Op, Reason, Snapshot, SnapshotId, Step, Value};
 use crate::jit::jit;
 use crate::jit::types::Types;
 
@@ -113,10 +113,7 @@ impl Builder<'_> {
     }
 
     pub fn poll_interrupt(&mut self, resume: u32) {
-        let globals = self.globals();
-        let is_pending = self.load(Width::Byte, globals, layout::globals::INTERRUPT, Heap::VOLATILE);
-        let is_quiet = self.is_zero(is_pending);
-        self.exiting(Op::Guard(is_quiet.cond.into()), &[is_quiet.left, is_quiet.right], Reason::Interrupt, resume);
+        self.exiting(Op::Poll, &[], Reason::Interrupt, resume);
     }
 
     fn snapshot(&mut self, opline: u32, reason: Reason, resume: u32) -> SnapshotId {
@@ -126,6 +123,7 @@ impl Builder<'_> {
             resume: resume as i32 - opline as i32,
             profile: unit.record.sites()[opline as usize].digest(),
             reason,
+            depth: self.state.depth() as u8,
         };
         let state = std::mem::take(&mut self.state);
         let mut writer = Writer { zero: self.int(0), builder: self, state: &state, steps: Vec::new() };

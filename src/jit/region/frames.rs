@@ -101,6 +101,7 @@ impl Builder<'_> {
             self.state.stack().take(height).filter(|it| !it.2.exists).map(|(depth, index, _)| (depth, index)).collect();
         for (depth, index) in missing {
             if index.is_some() {
+                self.ready_callee(self.state.frames[depth].call(index).kind);
                 let call = self.push_call(depth, index);
                 let (base, pending) = (self.frame_pointer(), self.pending_call_below(depth, index));
                 self.store(Width::Word, call, frame::PREVIOUS, Heap::NONE, pending);
@@ -145,6 +146,15 @@ impl Builder<'_> {
         }
     }
 
+    /// The interpreter takes a pending call's function to have its run-time cache. One that was looked up does.
+    pub fn ready_callee(&mut self, kind: CallKind) {
+        if let CallKind::Direct { known: Some(function), .. } = kind
+            && function.code().is_some()
+        {
+            self.run_time_cache_of(function);
+        }
+    }
+
     pub fn request_table(&mut self) -> Value {
         let base = self.address(crate::jit::jit().map_base);
         self.load(Width::Word, base, 0, Heap::TABLES)
@@ -169,28 +179,17 @@ impl Builder<'_> {
         let this = self.take_for_frame(at(Key::This(index)), releases_this);
         let (callee, this, count) = (self.payload(callee), self.payload(this), self.int(arg_count));
 
-        let call = match kind {
-            CallKind::Direct { known: Some(function), info } => {
-                if function.code().is_some() {
-                    self.run_time_cache_of(function);
-                }
-                let args = [
-                    self.int(function.frame_size(arg_count)),
-                    self.int(i64::from(arg_count) << u32::BITS | i64::from(info)),
-                ];
-                let (call, function) = (self.emit(Op::PushFrame, &args), self.address(function.address()));
-                self.store(Width::Word, call, frame::FUNCTION, Heap::NONE, function);
-                call
-            }
-            CallKind::Direct { info, .. } => {
-                let info = self.int(info);
-                self.emit(Op::Call(Helper::PushCall), &[callee, info, count])
-            }
-            _ => self.emit(Op::Call(Helper::PushClosureCall), &[callee, count]),
-        };
-        if matches!(kind, CallKind::Direct { .. }) {
+        let call = if let CallKind::Direct { known, info } = kind {
+            let callee = known.map_or(callee, |function| self.address(function.address()));
+            let size = known.map_or(callee, |function| self.int(function.frame_size(arg_count)));
+            let header = self.int(i64::from(arg_count) << u32::BITS | i64::from(info));
+            let call = self.emit(Op::PushFrame, &[size, header]);
+            self.store(Width::Word, call, frame::FUNCTION, Heap::NONE, callee);
             self.store(Width::Word, call, frame::THIS, Heap::NONE, this);
-        }
+            call
+        } else {
+            self.emit(Op::Call(Helper::PushClosureCall), &[callee, count])
+        };
         for (number, arg) in (0..).zip(args) {
             self.store_zval(unread_slot(call, number), arg, Types::SLOT);
         }
@@ -210,13 +209,7 @@ impl Builder<'_> {
     }
 
     /// Makes a pushed call of a known function the current frame. Its caller is the unit at `caller`.
-    pub fn enter_frame(
-        &mut self,
-        caller: usize,
-        call: Value,
-        kind: CallKind,
-        variables: impl Iterator<Item = (u32, Val)>,
-    ) {
+    fn enter_frame(&mut self, caller: usize, call: Value, kind: CallKind, variables: impl Iterator<Item = (u32, Val)>) {
         let cache = match kind {
             CallKind::Direct { known: Some(function), .. } => self.run_time_cache_of(function),
             _ => {

@@ -5,9 +5,9 @@ use super::flow::modified_variables;
 use super::state::{Call, Key, Part, Temp};
 use super::value::Local;
 use crate::ffi::{Operand, engine, sys};
-use crate::jit::entry;
 use crate::jit::ir::{Op, Relation};
 use crate::jit::types::Types;
+use crate::jit::{entry, jit};
 use crate::optimizer::opcodes::{self, Traits};
 use smallvec::{SmallVec, smallvec};
 
@@ -17,6 +17,9 @@ impl Builder<'_> {
         if info.has(Traits::ENDS_CALL) && op.opcode() != sys::ZEND_CALLABLE_CONVERT && !engine::calls_are_watched() {
             self.call_unknown();
             return self.goto(index + 1);
+        }
+        if let Some(counter) = jit().counts.as_ref().and_then(|counts| counts.slow_path(self.unit().function, index)) {
+            self.count(counter);
         }
         self.sync();
         if !self.is_cold() {

@@ -9,6 +9,7 @@ use super::merge::{Form, Path, Storage, is_at_hand};
 use super::state::{Fresh, Key, Part, Position, Temp};
 use super::value::{Hold, Local, Type};
 use crate::ffi::sys;
+use crate::jit::Tier;
 use crate::jit::ir::{Args, Block, Op};
 use crate::jit::types::Types;
 use crate::optimizer::Loop;
@@ -43,8 +44,8 @@ impl Builder<'_> {
         let flow = self.unit().flow.clone();
         let header = flow.header_opline(target);
         let is_inside = |index| index != header && flow.is_in_loop(target, index);
-        let enters_midway = self.unit().pending.keys().any(|&index| is_inside(index));
-        if !enters_midway && !self.unit().pending.contains_key(&header) {
+        let enters_midway = self.unit().pending.oplines().any(is_inside);
+        if !enters_midway && self.unit().pending.first_in(header..header + 1).is_none() {
             return;
         }
         let summary = flow.summary(self.unit().function, target);
@@ -54,7 +55,8 @@ impl Builder<'_> {
             self.walk(Some(target));
             self.abandon_pending(is_inside);
         }
-        if let Some(paths) = self.unit_mut().pending.remove(&header) {
+        let paths: Vec<_> = self.unit_mut().pending.take(header).collect();
+        if !paths.is_empty() {
             self.unit_mut().index = header;
             let paths =
                 paths.into_iter().filter_map(|path| self.prune(path, flow.facts.loops.header(target))).collect();
@@ -75,7 +77,8 @@ impl Builder<'_> {
             .iter()
             .filter(|&&index| !self.plan.speculates || sites[index as usize].count() != 0)
             .count();
-        !summary.has_inner_loops
+        self.plan.tier == Tier::Thorough
+            && !summary.has_inner_loops
             && size <= if self.plan.speculates { MAX_PEELED_OPLINES } else { MAX_PEELED_OPLINES / 3 }
             && self.oplines < PEELING_BUDGET
             && !self.calls_out(&summary.oplines)
@@ -138,7 +141,7 @@ impl Builder<'_> {
         state.allocated.clear();
         let open = OpenLoop { header, block, height: state.height(), fresh: state.fresh.clone(), locals };
         self.unit_mut().loops.push(open);
-        self.unit_mut().pending.insert(header, vec![Path { block, state }]);
+        self.unit_mut().pending.add(header, Path { block, state });
     }
 
     /// With `is_unsettled`, the loop writes it and has not run yet.

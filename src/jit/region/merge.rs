@@ -163,7 +163,9 @@ impl Builder<'_> {
             builder.raise_stack(height);
             builder.lower_stack(height);
             for &(depth, index, kind) in &kinds {
-                if builder.state.frames[depth].call(index).kind != kind {
+                let own = builder.state.frames[depth].call(index).kind;
+                if own != kind {
+                    builder.ready_callee(own);
                     let call = builder.state.frame_at(depth).call_mut(index);
                     *call = if kind == CallKind::Opaque { Call::opaque() } else { Call { kind, ..call.clone() } };
                 }

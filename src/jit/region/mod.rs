@@ -15,6 +15,7 @@ mod names;
 mod operands;
 mod ops;
 mod ownership;
+mod pending;
 mod places;
 mod state;
 mod stress;
@@ -25,18 +26,18 @@ use super::decline::Decline;
 use super::entry::{self, EntryKind};
 use super::inspect::Log;
 use super::ir::{self, Block, Graph, Value};
-use super::jit;
 use super::profile::{Record, Site};
 use super::types::Types;
+use super::{Tier, jit};
 use crate::ffi::{Op, OpArray, Zval};
 use crate::optimizer::opcodes::{self, OpInfo};
 use flow::Flow;
 use loops::{Hints, OpenLoop};
 use merge::Path;
 use names::Scope;
+use pending::Pending;
 use rustc_hash::FxHashMap;
 use state::{Call, Frame, State};
-use std::collections::BTreeMap;
 use std::rc::Rc;
 use value::{Local, Type};
 
@@ -48,6 +49,7 @@ pub struct Plan {
     pub record: &'static Record,
     pub entry: u32,
     pub kind: EntryKind,
+    pub tier: Tier,
     /// Whether to go by the profile.
     pub speculates: bool,
     pub inlines: bool,
@@ -79,10 +81,9 @@ struct Unit {
     /// Its profile shows cases that its fast paths lack.
     needs_slow_path: bool,
     slow_paths: Vec<Path>,
-    /// Paths by the opline that they lead to.
-    pending: BTreeMap<u32, Vec<Path>>,
+    pending: Pending,
     loops: Vec<OpenLoop>,
-    /// For an inlined call, the paths that have left it, with the result if the caller wants it.
+    /// The paths that have left it; for an inlined call, with the result if the caller wants it.
     returns: Vec<(Path, Option<value::Val>)>,
 }
 
@@ -247,6 +248,7 @@ impl<'a> Builder<'a> {
             None => self.walk(None),
         }
         self.abandon_pending(|_| true);
+        self.finish_returns();
         if self.is_too_large() { Err(Decline::TooLarge) } else { Ok(()) }
     }
 
@@ -260,7 +262,7 @@ impl<'a> Builder<'a> {
         });
         self.goto(0);
         self.walk_oplines(0..body, None);
-        let paths = self.unit_mut().pending.remove(&body).expect("receiving arguments can succeed");
+        let paths: Vec<_> = self.unit_mut().pending.take(body).collect();
         let block = self.graph.new_block(false);
         for path in paths {
             self.resume(path);

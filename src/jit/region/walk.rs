@@ -6,9 +6,11 @@ use super::value::Local;
 use super::{Builder, Lowered};
 use crate::ffi::{Slot, sys};
 use crate::jit::ir::{Reason, Survivor};
+use crate::jit::jit;
 use crate::jit::profile::Port;
 use crate::jit::types::Types;
 use crate::optimizer::{Block, Loop};
+use smallvec::{SmallVec, smallvec};
 use std::fmt::Write;
 use std::ops::Range;
 
@@ -62,9 +64,9 @@ impl Builder<'_> {
 
     pub fn walk_oplines(&mut self, oplines: Range<u32>, block: Option<Block>) {
         let mut rest = oplines.clone();
-        while let Some(index) = self.unit().pending.range(rest.clone()).next().map(|it| *it.0) {
+        while let Some(index) = self.unit().pending.first_in(rest.clone()) {
             rest.start = index + 1;
-            let mut paths = self.unit_mut().pending.remove(&index).unwrap_or_default();
+            let mut paths: SmallVec<[Path; 1]> = self.unit_mut().pending.take(index).collect();
             if self.is_too_large() {
                 continue;
             }
@@ -72,8 +74,8 @@ impl Builder<'_> {
             if let Some(block) = block.filter(|_| index == oplines.start) {
                 paths = paths.into_iter().filter_map(|path| self.prune(path, block)).collect();
             }
-            if !self.keeps_apart(&paths) {
-                paths = vec![self.merge(paths)];
+            if paths.len() > 1 && !self.keeps_apart(&paths) {
+                paths = smallvec![self.merge(paths.into_vec())];
             }
             for path in paths {
                 self.resume(path);
@@ -157,6 +159,7 @@ impl Builder<'_> {
         }
         self.oplines += 1;
         self.trace();
+        jit().counts.iter().for_each(|counts| self.count(counts.oplines()));
         self.unit_mut().needs_slow_path = false;
         self.arm(Self::lower);
         let slow_paths = std::mem::take(&mut self.unit_mut().slow_paths);
@@ -183,16 +186,13 @@ impl Builder<'_> {
         if !self.close_loop(target)
             && let Some(path) = self.suspend()
         {
-            self.unit_mut().pending.entry(target).or_default().push(path);
+            self.unit_mut().pending.add(target, path);
         }
     }
 
     /// Sends the paths that wait at these oplines to the interpreter.
     pub fn abandon_pending(&mut self, test: impl Fn(u32) -> bool) {
-        let abandoned: Vec<_> = self.unit_mut().pending.extract_if(.., |&index, _| test(index)).collect();
-        for (index, path) in
-            abandoned.into_iter().flat_map(|(index, paths)| paths.into_iter().map(move |path| (index, path)))
-        {
+        for (index, path) in self.unit_mut().pending.take_where(test) {
             self.resume(path);
             self.exit_to(index, Reason::End);
         }

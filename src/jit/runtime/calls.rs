@@ -1,14 +1,15 @@
 //! Calls whose target native code does not know, calls of builtins, and the rarer ways to return.
 
-use super::exits::rethrow;
+use super::NativeFrame;
+use super::exits::{rethrow, serve_interrupt};
+use super::recorder::Session;
 use super::release::{destroy, release, release_counted};
 use super::values::set_tag;
-use crate::ffi::{Callable, RequestPointer, Slot, engine, layout, sys};
-use crate::jit::entry::{self, EntryHeader};
+use crate::ffi::{Callable, OpArray, RequestPointer, Slot, engine, layout, sys};
 use crate::jit::jit;
 use std::ptr;
 
-type Frame = *mut sys::zend_execute_data;
+pub(super) type Frame = *mut sys::zend_execute_data;
 
 unsafe fn slot(frame: Frame, index: u32) -> *mut sys::zval {
     // SAFETY: callers stay within the frame.
@@ -17,7 +18,7 @@ unsafe fn slot(frame: Frame, index: u32) -> *mut sys::zval {
 
 /// Sets it up first if this request has not.
 #[inline(always)]
-unsafe fn run_time_cache(function: Callable) -> *mut *mut libc::c_void {
+pub(super) unsafe fn run_time_cache(function: Callable) -> *mut *mut libc::c_void {
     // SAFETY: the function is a user function, and its field says where the pointer is.
     unsafe {
         let slot = match function.run_time_cache() {
@@ -31,7 +32,7 @@ unsafe fn run_time_cache(function: Callable) -> *mut *mut libc::c_void {
 
 /// Pushes a frame, leaving its `$this` or called scope, its arguments and its link to the caller.
 #[inline]
-pub unsafe extern "C" fn push_call(function: *mut sys::zend_function, mut info: u32, arg_count: u32) -> Frame {
+pub unsafe fn push_call(function: *mut sys::zend_function, mut info: u32, arg_count: u32) -> Frame {
     // SAFETY: the function is alive, and the frame is claimed before it is written.
     unsafe {
         let (globals, callee) = (engine::globals(), Callable::at(function.addr()));
@@ -70,7 +71,7 @@ pub unsafe extern "C" fn push_closure_call(closure: *mut sys::zend_object, arg_c
 }
 
 #[inline(always)]
-unsafe fn pop(frame: Frame) {
+pub(super) unsafe fn pop(frame: Frame) {
     // SAFETY: the frame is the last on the VM stack.
     unsafe {
         if (*frame).This.u1.type_info & sys::ZEND_CALL_ALLOCATED == 0 {
@@ -82,8 +83,8 @@ unsafe fn pop(frame: Frame) {
 }
 
 /// Runs a builtin whose frame is filled but not linked, and frees the frame. `result` may be null.
-#[inline]
-pub unsafe extern "C" fn call_builtin(call: Frame, result: *mut sys::zval) {
+/// Returns whether `after_builtin` has work to do.
+pub unsafe extern "C" fn call_builtin(call: Frame, result: *mut sys::zval) -> bool {
     // SAFETY: the frame is the last on the VM stack, and holds a builtin and its arguments.
     unsafe {
         let globals = engine::globals();
@@ -113,6 +114,19 @@ pub unsafe extern "C" fn call_builtin(call: Frame, result: *mut sys::zval) {
             release_counted((*call).This.value.counted);
         }
         pop(call);
+        !(*globals).exception.is_null() | engine::is_interrupted()
+    }
+}
+
+/// Returns the opline to leave native code for.
+pub unsafe extern "C" fn after_builtin(frame: Frame) -> usize {
+    // SAFETY: the frame is current, and at the opline that made the call.
+    unsafe {
+        if !(*engine::globals()).exception.is_null() {
+            return rethrow(frame);
+        }
+        (*frame).opline = (*frame).opline.add(1);
+        serve_interrupt(frame)
     }
 }
 
@@ -129,38 +143,46 @@ unsafe fn move_extra_arguments(frame: Frame, function: &sys::zend_op_array) {
     }
 }
 
-/// Makes the current frame's innermost pending call if it is of a builtin, and otherwise makes its frame current.
-/// Returns the code that native code is to call next.
-pub unsafe extern "C" fn begin_call(result: *mut sys::zval) -> usize {
-    let routines = &jit().routines;
-    // SAFETY: the current frame is at an opline that makes its innermost pending call.
+/// Does the callee's part of setting up a user function's frame.
+pub unsafe extern "C" fn open_frame(frame: Frame) {
+    // SAFETY: the caller has done its part.
     unsafe {
-        let globals = engine::globals();
-        let caller = (*globals).current_execute_data;
-        let frame = (*caller).call;
-        let callee = Callable::at((*frame).func.addr());
-        if callee.has_call_notice() {
-            return routines.interpret_call;
-        }
-        (*caller).call = (*frame).prev_execute_data;
-        let Some(function) = callee.code() else {
-            call_builtin(frame, result);
-            return if (*globals).exception.is_null() { routines.nothing } else { routines.rethrow };
-        };
-        let arg_count = (*frame).This.u2.num_args;
-        if arg_count > callee.parameter_count() {
+        let (function, arg_count) = (OpArray::from_raw((*frame).func.cast()), (*frame).This.u2.num_args);
+        let parameters = function.callable().parameter_count();
+        if arg_count > parameters {
             move_extra_arguments(frame, function.raw());
         }
-        for variable in arg_count.min(callee.parameter_count())..function.variable_count() {
+        for variable in arg_count.min(parameters)..function.variable_count() {
             set_tag(slot(frame, variable), sys::IS_UNDEF);
         }
-        (*frame).prev_execute_data = caller;
         (*frame).call = ptr::null_mut();
-        (*frame).return_value = result;
-        (*frame).run_time_cache = run_time_cache(callee);
-        (*globals).current_execute_data = frame;
-        EntryHeader::of(function.op(entry::body_index(function)))
-            .map_or(routines.interpret_start, |header| header.start)
+        (*frame).opline = function.raw().opcodes;
+        (*engine::globals()).current_execute_data = frame;
+        (*frame).run_time_cache = run_time_cache(function.callable());
+    }
+}
+
+/// Readies the stepping loop to run a function that has no native code.
+pub unsafe extern "C" fn begin_interpreting(native: &mut NativeFrame, frame: Frame) {
+    // SAFETY: the caller has done its part of the frame.
+    unsafe {
+        open_frame(frame);
+        native.session = Session::finishing(frame, (*frame).prev_execute_data);
+        native.session.skip_first_step();
+    }
+}
+
+/// Likewise to run the opline that makes the call, which becomes pending again.
+pub unsafe extern "C" fn leave_call_to_engine(native: &mut NativeFrame, frame: Frame) {
+    // SAFETY: the frame names its caller, which is current.
+    unsafe {
+        let caller = (*frame).prev_execute_data;
+        (*frame).prev_execute_data = std::mem::replace(&mut (*caller).call, frame);
+        native.session = Session::finishing(frame, caller);
+        let callee = Callable::at((*frame).func.addr());
+        if callee.code().is_some() && !callee.has_flag(sys::ZEND_ACC_CALL_VIA_TRAMPOLINE) {
+            run_time_cache(callee);
+        }
     }
 }
 

@@ -3,7 +3,7 @@
 use super::NativeFrame;
 use crate::jit::arena::Space;
 use crate::jit::ir::{Departure, Step};
-use std::sync::atomic::{AtomicU32, AtomicUsize};
+use std::sync::atomic::{AtomicI32, AtomicU32, AtomicUsize};
 use std::{ptr, slice};
 
 /// The standing of one compilation of a region. Valid when zeroed.
@@ -14,6 +14,8 @@ pub struct RegionState {
     pub handler: AtomicUsize,
     /// Exits left before it is compiled again; zero if it will not be.
     pub patience: AtomicU32,
+    /// In the quick tier, calls and iterations left before it is compiled thoroughly.
+    pub fuel: AtomicI32,
 }
 
 impl RegionState {

@@ -1,5 +1,6 @@
 //! What happens when native code gives up: the state is rebuilt, the cause is noted, and the interpreter goes on.
 
+use super::calls::Frame;
 use super::recorder::Session;
 use super::{ExitRecord, NativeFrame, RegionState, rebuild};
 use crate::ffi::{LiveFrame, Op, OpArray, engine, layout, sys};
@@ -15,13 +16,16 @@ pub unsafe extern "C" fn on_exit(native: &mut NativeFrame, exit: &'static ExitRe
         let frame = rebuild::rebuild(exit, native);
         let resume = resume_address(exit);
         (*frame).opline = resume as *const _;
-        native.session = Session::single_step();
+        let root = root_frame(frame, exit);
+        native.session = Session::finishing(root, (*root).prev_execute_data);
         if exit.departure.reason == Reason::Interrupt {
-            sys::tusk_serve_interrupt(frame);
-            return (*(*engine::globals()).current_execute_data).opline.addr();
+            if exit.region.fuel.load(Relaxed) < 0 {
+                promote(exit.region, LiveFrame::from_raw(root).code());
+            }
+            return if engine::is_interrupted() { serve_interrupt(frame) } else { resume };
         }
         if note(exit, LiveFrame::from_raw(frame)) {
-            native.session = Session::recording(outermost_caller(frame, exit.region), 0);
+            native.session.record();
         }
         if exit.departure.reason == Reason::End {
             native.session.skip_first_step();
@@ -30,18 +34,34 @@ pub unsafe extern "C" fn on_exit(native: &mut NativeFrame, exit: &'static ExitRe
     }
 }
 
-/// The caller of the function that the region was compiled for, into which the others were inlined.
-unsafe fn outermost_caller(
-    mut frame: *mut sys::zend_execute_data,
-    region: &RegionState,
-) -> *mut sys::zend_execute_data {
-    // SAFETY: the frames from the innermost to that function's are of user code.
+/// Returns the opline to go on at.
+pub(super) unsafe fn serve_interrupt(frame: Frame) -> usize {
+    // SAFETY: the frame is current, and about to run its opline.
     unsafe {
-        while !LiveFrame::from_raw(frame).code().holds_opline(region.opline.load(Relaxed)) {
-            frame = (*frame).prev_execute_data;
-        }
-        (*frame).prev_execute_data
+        sys::tusk_serve_interrupt(frame);
+        (*(*engine::globals()).current_execute_data).opline.addr()
     }
+}
+
+/// The frame of the function that the region was compiled for, into which the others were inlined.
+pub(super) unsafe fn root_frame(mut frame: Frame, exit: &ExitRecord) -> Frame {
+    for _ in 0..exit.departure.depth {
+        // SAFETY: an inlined call's frame has been rebuilt, with a link to its caller's.
+        frame = unsafe { (*frame).prev_execute_data };
+    }
+    frame
+}
+
+fn promote(region: &RegionState, function: OpArray) {
+    // Calls that are under way go on in this code.
+    region.fuel.store(i32::MAX, Relaxed);
+    Record::of(function).inspect(|record| record.is_very_hot.store(true, Relaxed));
+    retire(region);
+}
+
+fn retire(region: &RegionState) {
+    // SAFETY: the region's code was running, so its function is alive.
+    trigger::retire(unsafe { Op::at(region.opline.load(Relaxed)) }, region.handler.load(Relaxed));
 }
 
 pub(super) fn resume_address(exit: &ExitRecord) -> usize {
@@ -53,6 +73,10 @@ pub(super) fn note(exit: &ExitRecord, frame: LiveFrame) -> bool {
     let (departure, function) = (exit.departure, frame.code());
     if departure.reason != Reason::End {
         jit().arena.pool.side_exits.fetch_add(1, Relaxed);
+        jit()
+            .counts
+            .iter()
+            .for_each(|counts| counts.exit(function, index_of(function, departure.opline), departure.reason));
         dump::exit(function, index_of(function, departure.opline), departure.reason);
     }
     let Some(record) = Record::of(function) else { return false };
@@ -92,8 +116,7 @@ pub(super) fn index_of(function: OpArray, opline: usize) -> u32 {
 fn spend_patience(region: &RegionState) -> u32 {
     let patience = region.patience.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(1)).unwrap_or(0);
     if patience == 1 {
-        // SAFETY: the region's code was running, so its function is alive.
-        trigger::retire(unsafe { Op::at(region.opline.load(Relaxed)) }, region.handler.load(Relaxed));
+        retire(region);
     }
     patience
 }

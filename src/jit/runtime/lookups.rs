@@ -108,7 +108,12 @@ unsafe fn answer(
 pub unsafe extern "C" fn find_method(class: usize, key: usize, scope: usize, entry: &Cell<MemoEntry>) -> usize {
     let find = |Question { class, name, scope }| {
         let method = class.method(name, scope).filter(|_| class.has_standard_members()).map(|found| found.member);
-        Some(method.filter(|method| !method.has_flag(sys::ZEND_ACC_STATIC)).map_or(0, |method| method.address()))
+        let method = method.filter(|method| !method.has_flag(sys::ZEND_ACC_STATIC));
+        if let Some(method) = method.filter(|method| method.code().is_some()) {
+            // SAFETY: it is a user function.
+            unsafe { super::calls::run_time_cache(method) };
+        }
+        Some(method.map_or(0, |method| method.address()))
     };
     // SAFETY: the arguments are passed on.
     unsafe { answer(class, key, scope, entry, find) }

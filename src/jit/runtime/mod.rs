@@ -6,6 +6,7 @@ mod exit_record;
 pub mod exits;
 pub mod lookups;
 mod native_frame;
+mod nesting;
 mod rebuild;
 pub mod recorder;
 pub mod release;
@@ -57,10 +58,7 @@ pub fn address_of(helper: Helper) -> usize {
         Helper::StringsIdentical => strings::identical as _,
         Helper::StringsEqual => strings::equal as _,
         Helper::CompareStrings => strings::compare as _,
-        Helper::PushCall => calls::push_call as _,
         Helper::PushClosureCall => calls::push_closure_call as _,
-        Helper::BeginCall => calls::begin_call as _,
-        Helper::CallBuiltin => calls::call_builtin as _,
     };
     function.addr()
 }

@@ -84,7 +84,8 @@ unsafe fn leave_after_release(native: &mut NativeFrame, exit: &ExitRecord) -> us
     unsafe {
         let frame = (*engine::globals()).current_execute_data;
         rebuild::finish_releases(exit, native);
-        native.session = Session::single_step();
+        let root = exits::root_frame(frame, exit);
+        native.session = Session::finishing(root, (*root).prev_execute_data);
         if !COLLECTOR_RAN.load(Relaxed) {
             exits::note(exit, LiveFrame::from_raw(frame));
         }

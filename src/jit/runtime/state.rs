@@ -2,6 +2,7 @@
 
 use crate::ffi::sys;
 use crate::jit::arena::Arena;
+use crate::jit::counts::Counts;
 use crate::jit::x64::Routines;
 use crate::jit::{Config, Mode, Residence};
 use std::cell::{Cell, RefCell};
@@ -19,6 +20,9 @@ pub struct Jit {
     pub mode: Cell<Mode>,
     /// Copies of private closures that keep their oplines alive, since code may compare others' with them.
     pub pinned: RefCell<Vec<*mut sys::zend_op_array>>,
+    /// The C stack, of all fibers together, that native code holds while it waits for the interpreter.
+    pub nested_bytes: Cell<usize>,
+    pub counts: Option<Counts>,
 }
 
 static JIT: AtomicPtr<Jit> = AtomicPtr::new(ptr::null_mut());

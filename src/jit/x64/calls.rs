@@ -1,34 +1,14 @@
-//! Calls of C and of PHP, VM frames, and returns. Each clobbers `rax`, `r11` and the flags, and what it says.
+//! Calls of C, and checks for what it may leave behind. Each clobbers `rax`, `r11` and the flags, and what it says.
 
 use super::assembler::*;
 use super::emitter::Emitter;
 use super::registers::Location;
-use super::routines::{RETURN_PAIR_SIZE, native_word};
+use super::routines::{address, native_word};
 use crate::ffi::engine::global_address;
-use crate::ffi::layout::{self, frame, globals};
-use crate::ffi::sys;
-use crate::jit::ir::{Helper, Op};
-use crate::jit::jit;
-use crate::jit::runtime::{self, NativeFrame};
-
-/// Return addresses are only a cache of the VM's frames, and are dropped beyond this many: fibers' stacks are small.
-const MAX_NATIVE_DEPTH: i32 = 1024;
-
-/// A frame with any of these flags holds more than its variables, or was not called by PHP code.
-pub const UNUSUAL_RETURN: u32 = sys::ZEND_CALL_TOP
-    | sys::ZEND_CALL_ALLOCATED
-    | sys::ZEND_CALL_HAS_SYMBOL_TABLE
-    | sys::ZEND_CALL_FREE_EXTRA_ARGS
-    | sys::ZEND_CALL_HAS_EXTRA_NAMED_PARAMS
-    | sys::ZEND_CALL_RELEASE_THIS
-    | sys::ZEND_CALL_CLOSURE;
-
-pub fn pop_and_return(a: &mut Assembler) {
-    a.store(global_address(globals::STACK_TOP), FRAME);
-    a.load(FRAME, Memory::Based(FRAME, frame::PREVIOUS));
-    a.store(global_address(globals::CURRENT_FRAME), FRAME);
-    asm!(a; xor eax, eax; ret);
-}
+use crate::ffi::layout::{self, globals};
+use crate::jit::Tier;
+use crate::jit::ir::{Helper, Op, Value};
+use crate::jit::runtime::{self, NativeFrame, calls};
 
 impl Emitter<'_> {
     /// Clobbers what the C calling convention allows. The result is in `rax`.
@@ -91,7 +71,7 @@ impl Emitter<'_> {
         self.a.copy(to, RAX);
     }
 
-    fn jump_if_thrown(&mut self, target: usize) {
+    pub fn jump_if_thrown(&mut self, target: usize) {
         asm_memory!(self.a; [cmp QWORD] global_address(globals::EXCEPTION); [, 0]);
         self.a.jump_if(!Flag::EQUAL, target);
     }
@@ -100,85 +80,21 @@ impl Emitter<'_> {
         self.jump_if_thrown(self.routines.rethrow);
     }
 
-    /// The flags and the number of arguments come as one constant, in the order that the frame has them.
-    pub fn push_frame(&mut self, to: Register, size: Location, header: Location) {
-        let (Location::Constant(size), Location::Constant(header)) = (size, header) else {
-            unreachable!("a known callee's frame is constant")
-        };
-        let done = self.a.label();
-        let store_header = move |emitter: &mut Self, header| {
-            emitter.a.constant(RAX, header);
-            emitter.a.store(Memory::Based(to, frame::INFO), RAX);
-        };
-        let extend = self.out_of_line(move |emitter| {
-            emitter.call_keeping(sys::zend_vm_stack_extend as *const () as usize, &[Location::Constant(size)]);
-            emitter.a.copy(to, RAX);
-            store_header(emitter, header | i64::from(sys::ZEND_CALL_ALLOCATED));
-            emitter.a.jump(done);
-        });
-        self.a.load(to, global_address(globals::STACK_TOP));
-        self.a.address(RAX, Memory::Based(to, size as i32));
-        asm_memory!(self.a; [cmp rax,] global_address(globals::STACK_END); []);
-        self.a.jump_if(Flag::ABOVE, extend);
-        self.a.store(global_address(globals::STACK_TOP), RAX);
-        store_header(self, header);
-        self.a.bind(done);
+    /// In a hot block it clobbers what a C call does.
+    pub fn call_builtin(&mut self, args: &[Location]) {
+        let call = if self.is_cold { Self::call_keeping } else { Self::call_c };
+        call(self, calls::call_builtin as *const () as usize, args);
+        asm!(self.a; test al, al);
+        self.a.jump_if(!Flag::EQUAL, self.routines.after_builtin);
     }
 
-    pub fn pop_frame(&mut self, frame: Location) {
-        let (register, done) = (self.in_register(frame, R11), self.a.label());
-        let free_page = self.out_of_line(move |emitter| {
-            emitter.call_keeping(sys::tusk_frame_pop as *const () as usize, &[Location::Int(register)]);
-            emitter.a.jump(done);
-        });
-        asm_memory!(self.a; [test DWORD] Memory::Based(register, frame::INFO); [, sys::ZEND_CALL_ALLOCATED as i32]);
-        self.a.jump_if(!Flag::EQUAL, free_page);
-        self.a.store(global_address(globals::STACK_TOP), register);
-        self.a.bind(done);
-    }
-
-    pub fn set_frame(&mut self, frame: Location) {
-        self.transfer(Location::Int(FRAME), frame);
-        self.a.store(global_address(globals::CURRENT_FRAME), FRAME);
-    }
-
-    /// Clobbers every allocatable register and every spill slot. Without a target it calls this region's body.
-    pub fn call_php(&mut self, target: Option<Location>) {
-        let (target, body) = (target.map(|target| self.in_register(target, R11)), self.body);
-        let too_deep = self.out_of_line(move |emitter| {
-            asm!(emitter.a; lea rsp, [rbp - RETURN_PAIR_SIZE]);
-            match target {
-                Some(target) => asm!(emitter.a; jmp Rq(target)),
-                None => emitter.a.jump(body),
-            }
-        });
-        asm!(self.a; lea rax, [rbp - MAX_NATIVE_DEPTH * RETURN_PAIR_SIZE]; cmp rsp, rax);
-        self.a.jump_if(Flag::BELOW, too_deep);
-        asm!(self.a; push rax);
-        match target {
-            Some(target) => asm!(self.a; call Rq(target)),
-            None => self.a.call(body),
+    pub fn poll(&mut self, value: Value) {
+        let exit = self.exit_stub(value);
+        asm_memory!(self.a; [cmp BYTE] global_address(globals::INTERRUPT); [, 0]);
+        self.a.jump_if(!Flag::EQUAL, exit);
+        if self.tier == Tier::Quick {
+            asm_memory!(self.a; [sub DWORD] address(&self.region.fuel); [, 1]);
+            self.a.jump_if(Flag::SIGN, exit);
         }
-        asm!(self.a; pop rax);
-    }
-
-    pub fn finish_return(&mut self, may_have_thrown: bool) {
-        asm!(self.a; test DWORD [r14 + frame::INFO], UNUSUAL_RETURN as i32);
-        self.a.jump_if(!Flag::EQUAL, self.routines.general_return);
-        if may_have_thrown {
-            self.jump_if_thrown(self.routines.general_return);
-        }
-        pop_and_return(&mut self.a);
-    }
-
-    pub fn returned(&mut self, opline: Location) {
-        self.transfer(Location::Int(OPLINE), opline);
-        self.compare(OPLINE, Location::Constant(jit().halt_op as i64));
-        self.a.jump_if(Flag::EQUAL, self.routines.leave);
-        // Only the opline after the caller's is where its return address leads.
-        asm!(self.a; mov rax, [r14 + frame::OPLINE]; add rax, layout::OP_SIZE; sub rax, r15);
-        self.a.jump_if(!Flag::EQUAL, self.routines.leave);
-        self.jump_if_thrown(self.routines.leave);
-        asm!(self.a; ret);
     }
 }

@@ -4,8 +4,8 @@ use super::assembler::*;
 use super::registers::{Allocation, Item, Location, Locations};
 use super::routines::{Keeping, Routines, native_word};
 use crate::jit::ir::{Block, Departure, Graph, Op, Order, Step, Value};
-use crate::jit::jit;
 use crate::jit::runtime::{ExitRecord, NativeFrame, Origin, RegionState};
+use crate::jit::{Tier, jit};
 use cranelift_entity::SecondaryMap;
 
 type Deferred<'a> = Box<dyn FnOnce(&mut Emitter<'a>) + 'a>;
@@ -15,7 +15,9 @@ pub struct Emitter<'a> {
     pub graph: &'a Graph,
     pub routines: &'static Routines,
     pub keeping: Keeping,
-    /// Where the interpreter and direct calls come in.
+    /// Where calls come in.
+    pub start: usize,
+    /// Where the interpreter comes in.
     pub body: Target,
     pub is_cold: bool,
     locations: Locations,
@@ -24,7 +26,8 @@ pub struct Emitter<'a> {
     next: Option<Target>,
     deferred: Vec<Deferred<'a>>,
     floats: Vec<(i64, Target)>,
-    region: &'static RegionState,
+    pub region: &'static RegionState,
+    pub tier: Tier,
     pub exit_records: Vec<u8>,
     /// Where each instruction's code starts, if anyone will ask.
     pub starts: Vec<(usize, Value)>,
@@ -59,6 +62,7 @@ impl<'a> Emitter<'a> {
         graph: &'a Graph,
         allocation: &Allocation,
         region: &'static RegionState,
+        tier: Tier,
         hot: usize,
         exit_records_address: usize,
     ) -> Self {
@@ -76,6 +80,8 @@ impl<'a> Emitter<'a> {
             deferred: Vec::new(),
             floats: Vec::new(),
             region,
+            tier,
+            start: hot,
             exit_records: Vec::new(),
             starts: Vec::new(),
             exit_records_address,
@@ -175,7 +181,10 @@ impl<'a> Emitter<'a> {
             Op::PushFrame => self.push_frame(to, args[0], args[1]),
             Op::PopFrame => self.pop_frame(args[0]),
             Op::SetFrame => self.set_frame(args[0]),
-            Op::CallPhp | Op::CallSelf => self.call_php(args.first().copied()),
+            Op::CallPhp(callee) => self.call_php(callee, &args),
+            Op::CallBuiltin => self.call_builtin(&args),
+            Op::Poll => self.poll(value),
+            Op::ReleaseVariable(offset) => self.release_variable(offset),
             Op::Body => self.a.bind(self.body),
             Op::Jump => self.goto(self.label(self.graph.blocks[block].successors[0])),
             Op::Branch(test) => self.branch(block, test, args[0], args[1]),

@@ -4,9 +4,11 @@
 
 mod arithmetic;
 mod assembler;
+mod call_routines;
 mod calls;
 mod conditions;
 mod emitter;
+mod frames;
 mod memory;
 mod registers;
 mod routines;
@@ -16,9 +18,10 @@ pub use routines::{Routines, stub};
 
 use super::arena::{Area, Space};
 use super::decline::Decline;
-use super::entry::{EntryHeader, Role};
+use super::entry::{self, EntryHeader, EntryKind, Role};
 use super::ir::{Graph, Order, Value};
 use super::jit;
+use super::region::Plan;
 use super::runtime::RegionState;
 use assembler::{Memory, RAX, asm, asm_memory};
 use emitter::Emitter;
@@ -45,19 +48,23 @@ pub struct Code {
 }
 
 pub fn generate(
+    plan: &Plan,
     graph: &Graph,
+    order: &Order,
     space: &Space,
     region: &'static RegionState,
-    role: Role,
-    (label, function): (usize, usize),
 ) -> Result<Code, Decline> {
-    let order = Order::of(graph);
-    let allocation = registers::Allocation::new(graph, &order, jit().config.verify)?;
+    let allocation = registers::Allocation::new(graph, order, plan.tier, jit().config.verify)?;
+    let (label, function) = entry::engine_handler(plan.function.op(plan.entry));
+    let role = if plan.kind == EntryKind::Loop { Role::NativeLoop } else { Role::Native };
     let start = space.top(Area::Hot);
-    let mut emitter = Emitter::new(graph, &allocation, region, start, space.top(Area::Exits));
+    let mut emitter = Emitter::new(graph, &allocation, region, plan.tier, start, space.top(Area::Exits));
     let (mut instruction_bytes, mut handler, mut hot_bytes) = (0, 0, 0);
     let mut body = start;
-    emitter.emit(&order, &allocation, |emitter| {
+    if plan.kind == EntryKind::Function {
+        emitter.prologue(plan.function);
+    }
+    emitter.emit(order, &allocation, |emitter| {
         let a = &mut emitter.a;
         instruction_bytes = a.here() - start;
         body = a.address_of(emitter.body).expect("a region's body is hot");

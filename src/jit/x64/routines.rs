@@ -6,11 +6,11 @@
 
 use super::assembler::*;
 use crate::ffi::engine::global_address;
-use crate::ffi::layout::{self, array, bucket, counted, frame, globals, string};
+use crate::ffi::layout::{self, array, bucket, frame, globals, string};
 use crate::ffi::sys;
 use crate::jit::arena::{Arena, HEAT_COUNTERS};
 use crate::jit::entry::{EntryHeader, Role};
-use crate::jit::runtime::{NativeFrame, calls, exits, recorder, release, values};
+use crate::jit::runtime::{NativeFrame, exits, recorder, release, values};
 use crate::jit::{Residence, jit};
 use memoffset::offset_of;
 
@@ -43,11 +43,15 @@ pub struct Routines {
     pub rethrow: usize,
     /// Finishes any return of a function whose variables are released.
     pub general_return: usize,
-    /// What native code calls where there is no native callee.
-    pub interpret_start: usize,
-    pub interpret_body: usize,
-    pub interpret_call: usize,
-    pub nothing: usize,
+    /// What native code calls for a function that has no native code, and for one that it does not know.
+    pub interpret: usize,
+    pub call_any: usize,
+    /// For a frame with too few or too many arguments, or no run-time cache. Keeps `ecx`.
+    pub fit_frame: usize,
+    /// Jumped to when a builtin has left an exception or an interrupt.
+    pub after_builtin: usize,
+    /// Gives up a variable's count of the value in `rdi`, as a C function would.
+    pub release: usize,
     /// For regions that use no float registers, and for those that do.
     pub keeping: [Keeping; 2],
 }
@@ -65,13 +69,13 @@ impl Routines {
         let mut routines = Self::default();
         let mut a = Assembler::new(arena.routines);
         routines.boundary(&mut a);
-        routines.interpreted_calls(&mut a);
-        routines.general_return = routines.returning(&mut a);
+        routines.calling(&mut a, arena);
+        routines.returning(&mut a);
         routines.keeping = [false, true].map(|floats| routines.keeping(&mut a, arena, floats));
         (routines, a.finish())
     }
 
-    fn start(a: &mut Assembler) -> usize {
+    pub(super) fn start(a: &mut Assembler) -> usize {
         a.align(16);
         a.here()
     }
@@ -89,12 +93,17 @@ impl Routines {
         asm!(a; mov rax, r15; lea rsp, [rbp - RETURN_PAIR_SIZE]; ret);
 
         self.step = Self::start(a);
-        asm!(a; mov rdi, rbp; mov rsi, r14; mov rdx, r15);
+        asm!(a; mov rdi, rbp; mov rsi, r14; mov rdx, r15; lea rcx, [rbp - RETURN_PAIR_SIZE]; sub rcx, rsp);
         a.call(recorder::step as *const () as usize);
-        asm!(a; test rax, rax);
-        a.jump_if(Flag::EQUAL, self.leave);
+        a.load(FRAME, global_address(globals::CURRENT_FRAME));
+        asm!(a; mov r15, rdx; test rax, rax);
+        let is_over = a.skip_if(Flag::EQUAL);
         asm!(a; call rax);
         a.jump(self.step);
+        a.land(is_over);
+        asm!(a; test r15, r15);
+        a.jump_if(!Flag::EQUAL, self.leave);
+        asm!(a; ret);
 
         let decide = Self::start(a);
         asm!(a; mov rdi, rbp; mov rsi, r14; mov rdx, r15);
@@ -109,49 +118,6 @@ impl Routines {
         a.call(exits::rethrow as *const () as usize);
         asm!(a; mov r15, rax);
         a.jump(self.leave);
-    }
-
-    fn interpreted_calls(&mut self, a: &mut Assembler) {
-        let parameter_count = offset_of!(sys::zend_op_array, num_args) as i32;
-        self.interpret_start = Self::start(a);
-        asm!(a; mov rax, [r14 + frame::FUNCTION]; mov r15, [rax + layout::function::OPCODES]);
-        a.jump(self.leave);
-
-        self.interpret_body = Self::start(a);
-        asm!(a; mov rax, [r14 + frame::FUNCTION]; imul r15d, [rax + parameter_count], layout::OP_SIZE; add r15, [rax + layout::function::OPCODES]);
-        a.jump(self.leave);
-
-        self.interpret_call = Self::start(a);
-        asm!(a; mov r15, [r14 + frame::OPLINE]; mov rdi, rbp);
-        a.call(recorder::begin_single_step as *const () as usize);
-        a.jump(self.step);
-
-        self.nothing = Self::start(a);
-        asm!(a; xor eax, eax; ret);
-    }
-
-    /// Clobbers every allocatable register.
-    fn returning(&self, a: &mut Assembler) -> usize {
-        let (start, slow) = (Self::start(a), a.label());
-        // The common case: a method whose object outlives the call, and is already known to the collector.
-        asm!(a; mov eax, [r14 + frame::INFO]; and eax, super::calls::UNUSUAL_RETURN as i32; cmp eax, sys::ZEND_CALL_RELEASE_THIS as i32);
-        a.jump_if(!Flag::EQUAL, slow);
-        asm!(a; mov rcx, [r14 + frame::THIS]; cmp DWORD [rcx + counted::REFCOUNT], 1);
-        a.jump_if(Flag::EQUAL, slow);
-        asm!(a; test DWORD [rcx + counted::TYPE_INFO], layout::KNOWN_TO_COLLECTOR as i32);
-        a.jump_if(Flag::EQUAL, slow);
-        asm_memory!(a; [cmp QWORD] global_address(globals::EXCEPTION); [, 0]);
-        a.jump_if(!Flag::EQUAL, slow);
-        asm!(a; sub DWORD [rcx + counted::REFCOUNT], 1);
-        super::calls::pop_and_return(a);
-
-        a.bind(slow);
-        asm!(a; mov rdi, r14);
-        a.call(calls::finish_return as *const () as usize);
-        asm!(a; mov r14, rdx; mov r15, rax; test rax, rax);
-        a.jump_if(!Flag::EQUAL, self.leave);
-        asm!(a; ret);
-        start
     }
 
     fn keeping(&self, a: &mut Assembler, arena: &Arena, floats: bool) -> Keeping {
@@ -198,7 +164,10 @@ impl Routines {
         asm!(a; push rax);
         call_with_exit(a, release::settle_quietly as _);
         asm!(a; test rax, rax);
-        a.jump_if(!Flag::EQUAL, resume);
+        let stays = a.skip_if(Flag::EQUAL);
+        asm!(a; add rsp, RETURN_PAIR_SIZE);
+        a.jump(resume);
+        a.land(stays);
         restore(a);
         asm!(a; pop rax; ret);
 
@@ -315,7 +284,7 @@ pub fn begin_handler(a: &mut Assembler, header: EntryHeader) -> (usize, impl Fn(
 pub fn stub(at: usize, role: Role, (label, function): (usize, usize)) -> (Vec<u8>, usize) {
     let (routines, arena) = (&jit().routines, &jit().arena);
     let mut a = Assembler::new(at);
-    let header = EntryHeader { role, label, function, start: routines.interpret_start, body: routines.interpret_body };
+    let header = EntryHeader { role, label, function, start: routines.interpret, body: 0 };
     let (handler, interpret) = begin_handler(&mut a, header);
     debug_assert!(matches!(arena.residence_of(handler), Some(Residence::Shared | Residence::Private)));
     if let Some(weight) = crate::jit::trigger::weight(role) {

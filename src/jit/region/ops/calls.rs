@@ -3,14 +3,14 @@
 use super::type_checks::is_satisfied;
 use crate::ffi::sys::*;
 use crate::ffi::{Callable, OpArray, engine, layout};
-use crate::jit::entry::{self, EntryHeader, EntryKind};
-use crate::jit::ir::{Heap, Helper, Op, Reason, Relation, Value, Width};
+use crate::jit::Tier;
+use crate::jit::entry::{self, EntryKind};
+use crate::jit::ir::{Args, Callee, Heap, Op, Reason, Relation, Value, Width};
 use crate::jit::profile::Seen;
 use crate::jit::region::state::CallKind;
 use crate::jit::region::value::{Local, Type, admitted_by};
 use crate::jit::region::{Builder, Lowered};
 use crate::jit::types::Types;
-use memoffset::offset_of;
 
 impl Builder<'_> {
     pub fn make_call(&mut self) -> Lowered {
@@ -64,9 +64,9 @@ impl Builder<'_> {
         let Some(code) = function.code() else {
             return self.builtin_call(function).or_else(|| self.call_builtin(function));
         };
-        (function.required_count()..=function.parameter_count()).contains(&call.arg_count).then_some(())?;
         entry::residence(code)?;
-        self.inline(code).or_else(|| self.call_directly(code))
+        let fits = (function.required_count()..=function.parameter_count()).contains(&call.arg_count);
+        fits.then(|| self.inline(code)).flatten().or_else(|| self.call_directly(code))
     }
 
     /// Takes the innermost pending call out of the state, and gives its frame, filled but not linked.
@@ -109,57 +109,43 @@ impl Builder<'_> {
     fn call_builtin(&mut self, function: Callable) -> Lowered {
         let args = [self.finish_arguments(), self.result_address(self.state.depth())];
         self.save_opline();
-        self.emit(Op::Call(Helper::CallBuiltin), &args);
-        self.emit(Op::CheckException, &[]);
+        self.emit(Op::CallBuiltin, &args);
         self.after_call(self.result_type(function));
-        self.poll_interrupt(self.unit().index + 1);
         Some(())
+    }
+
+    fn call_php(&mut self, callee: Callee, entry: Option<Value>, result: Type) {
+        let (frame, caller) = (self.finish_arguments(), self.frame_pointer());
+        let destination = self.result_address(self.state.depth());
+        self.save_opline();
+        self.store(Width::Word, frame, layout::frame::RETURN_VALUE, Heap::NONE, destination);
+        self.store(Width::Word, frame, layout::frame::PREVIOUS, Heap::NONE, caller);
+        let args: Args = [frame].into_iter().chain(entry).collect();
+        self.emit(Op::CallPhp(callee), &args);
+        self.after_call(result);
     }
 
     fn call_directly(&mut self, code: OpArray<'static>) -> Lowered {
         let (call, function) = (self.innermost_call(), code.callable());
         let scope = function.scope().filter(|_| !function.has_flag(ZEND_ACC_CLOSURE));
-        let is_checked = |(index, arg): (u32, &Local)| match function.parameter_type(index) {
+        let fits = |(index, arg): (u32, &Local)| match function.parameter_type(index) {
             None => true,
             declared => is_satisfied(arg.ty(), declared, scope),
         };
-        let skips_parameters = call.arg_count == function.parameter_count() && (0..).zip(&call.args).all(is_checked);
-
-        let (frame, undefined) = (self.finish_arguments(), self.bare(Types::UNDEF));
-        self.enter_frame(
-            self.state.depth(),
-            frame,
-            call.kind,
-            (call.arg_count..code.variable_count()).map(|index| (index, undefined)),
-        );
-        if skips_parameters
-            && self.plan.kind == EntryKind::Function
-            && code.opcodes_address() == self.plan.function.opcodes_address()
-        {
-            self.emit(Op::CallSelf, &[]);
+        let is_checked = call.arg_count == function.parameter_count() && (0..).zip(&call.args).all(fits);
+        let is_own = self.plan.kind == EntryKind::Function
+            && self.plan.tier == Tier::Thorough
+            && code.opcodes_address() == self.plan.function.opcodes_address();
+        if is_own {
+            self.call_php(Callee::Own(is_checked), None, self.result_type(function));
         } else {
-            // Its entry's handler is always one of ours, and has a header.
             let entry = self.address(code.op(entry::body_index(code)).address());
-            let handler = self.load(Width::Word, entry, layout::op::HANDLER, Heap::VOLATILE);
-            let field = if skips_parameters { offset_of!(EntryHeader, body) } else { offset_of!(EntryHeader, start) };
-            let target =
-                self.load(Width::Word, handler, field as i32 - size_of::<EntryHeader>() as i32, Heap::VOLATILE);
-            self.emit(Op::CallPhp, &[target]);
+            self.call_php(Callee::Known(is_checked), Some(entry), self.result_type(function));
         }
-        self.after_call(self.result_type(function));
         Some(())
     }
 
     pub fn call_unknown(&mut self) {
-        self.sync();
-        self.save_opline();
-        let result = self.result_address(self.state.depth());
-        let (target, globals) = (self.emit(Op::Call(Helper::BeginCall), &[result]), self.globals());
-        let frame = self.load(Width::Word, globals, layout::globals::CURRENT_FRAME, Heap::VOLATILE);
-        self.emit(Op::SetFrame, &[frame]);
-        self.emit(Op::CallPhp, &[target]);
-        self.state.frame_mut().calls.pop();
-        self.after_call((Types::ANY | Types::REFERENCE).into());
-        self.poll_interrupt(self.unit().index + 1);
+        self.call_php(Callee::Any, None, (Types::ANY | Types::REFERENCE).into());
     }
 }

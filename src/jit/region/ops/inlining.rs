@@ -1,65 +1,98 @@
 //! Lowering a callee in its caller's region, with a frame only from where something could look at it.
 
 use crate::ffi::sys::*;
-use crate::ffi::{OpArray, Property, engine};
-use crate::jit::entry;
+use crate::ffi::{Op, OpArray, Property, engine};
 use crate::jit::inspect::NotInlined;
-use crate::jit::profile::Record;
+use crate::jit::profile::{Record, Seen, Site};
 use crate::jit::region::flow::Flow;
 use crate::jit::region::names::Scope;
 use crate::jit::region::state::{CallKind, Frame};
 use crate::jit::region::value::{Local, Val};
 use crate::jit::region::{Builder, Lowered, Unit};
 use crate::jit::types::Types;
+use crate::jit::{Tier, entry};
 use crate::optimizer::opcodes::{self, Traits};
 use std::rc::Rc;
 use std::sync::atomic::Ordering::Relaxed;
 
 const MAX_DEPTH: usize = 6;
-/// In oplines that have run. A callee this small is cheaper than its call.
-const TINY: usize = 8;
-const SMALL: usize = 24;
-const MEDIUM: usize = 60;
-const LARGE: usize = 160;
-/// Beyond this many oplines in the region, only small callees are inlined; beyond twice that, none.
-const BUDGET: u32 = 350;
+/// The most oplines that a callee may bring in, with its own callees: if it needs a frame after all, if it needs none,
+/// and if it needs none and is called in a loop. Those that have not run do not count.
+fn size_limits(tier: Tier) -> [usize; 3] {
+    if tier == Tier::Quick { [8, 24, 24] } else { [24, 80, 200] }
+}
+/// A function of this size is inlined into itself, once.
+const MAX_RECURSIVE_SIZE: usize = 60;
+/// Beyond this many oplines in the region, the limits are the quick tier's; beyond twice that, nothing is inlined.
+const BUDGET: u32 = 400;
 /// Each is in every snapshot.
 const MAX_VARIABLES: u32 = 24;
+
+const NEEDS_FRAME: u32 =
+    ZEND_ACC_GENERATOR | ZEND_ACC_VARIADIC | ZEND_ACC_RETURN_REFERENCE | ZEND_ACC_HAS_FINALLY_BLOCK;
+
+/// The oplines of a function that would be lowered.
+fn lowered(
+    code: OpArray<'static>,
+    record: &Record,
+    speculates: bool,
+) -> impl Iterator<Item = (Op<'static>, &'static Site)> {
+    code.ops().zip(record.sites()).filter(move |(_, site)| !speculates || site.count() != 0)
+}
+
+/// Takes the function's oplines, with those of all that it calls, out of `room`. `None` if they are more than that, or
+/// if it calls something that needs a frame.
+fn fit_whole(code: OpArray<'static>, speculates: bool, room: &mut usize) -> Option<()> {
+    let record = Record::of(code).filter(|_| !code.has_flag(NEEDS_FRAME))?;
+    for (op, site) in lowered(code, record, speculates) {
+        *room = room.checked_sub(1)?;
+        if opcodes::info(op.opcode())?.has(Traits::ENDS_CALL) {
+            (speculates && !site.seen().contains(Seen::OTHER_TARGET)).then_some(())?;
+            site.callees(op).into_iter().try_for_each(|callee| match callee.code() {
+                Some(code) => fit_whole(code, speculates, room),
+                None => super::builtins::is_lowered(callee).then_some(()),
+            })?;
+        }
+    }
+    Some(())
+}
 
 impl Builder<'_> {
     fn inlinable(&mut self, code: OpArray<'static>) -> Result<(&'static Record, Rc<Flow>), NotInlined> {
         use NotInlined::*;
-        const NEEDS_FRAME: u32 =
-            ZEND_ACC_GENERATOR | ZEND_ACC_VARIADIC | ZEND_ACC_RETURN_REFERENCE | ZEND_ACC_HAS_FINALLY_BLOCK;
         let copies = self.units.iter().filter(|unit| unit.function.opcodes_address() == code.opcodes_address()).count();
-        self.plan.speculates.then_some(()).ok_or(NoProfile)?;
         (!code.has_flag(NEEDS_FRAME)).then_some(()).ok_or(NeedsFrame)?;
         self.plan.inlines.then_some(()).ok_or(RegionFull)?;
         (copies < 2).then_some(()).ok_or(Recursive)?;
         (self.units.len() <= MAX_DEPTH).then_some(()).ok_or(TooDeep)?;
         (code.variable_count() <= MAX_VARIABLES).then_some(()).ok_or(ManyVariables)?;
         let record = Record::of(code).filter(|record| !record.is_excluded.load(Relaxed)).ok_or(Excluded)?;
-        let size = record.sites().iter().filter(|site| site.count() != 0).count();
+        let speculates = self.plan.speculates;
+        (!speculates || record.sites()[entry::body_index(code) as usize].count() != 0).then_some(()).ok_or(NeverRan)?;
+        (self.oplines < 2 * BUDGET).then_some(()).ok_or(RegionFull)?;
         // Each of several targets would bring in its own callees, and those theirs.
         let is_one_of_several =
             self.units.iter().any(|unit| unit.record.sites()[unit.index as usize].callees(unit.op()).len() > 2);
-        let limit = match self.oplines / BUDGET {
-            0 if is_one_of_several && self.units.len() > 1 => TINY,
-            0 if is_one_of_several => SMALL,
-            0 if self.loop_depth != 0 && copies == 0 => LARGE,
-            0 => MEDIUM,
-            1 => SMALL,
-            _ => 0,
+        let is_roomy = self.oplines < BUDGET && !is_one_of_several && speculates;
+        let tier = if is_roomy { self.plan.tier } else { Tier::Quick };
+        let [with_frame, frameless, in_loop] = size_limits(tier);
+        let with_frame = match () {
+            () if tier == Tier::Thorough && copies == 1 => MAX_RECURSIVE_SIZE,
+            () if speculates && !is_one_of_several => with_frame,
+            () => 0,
         };
-        let too_large = if self.oplines >= BUDGET {
-            RegionFull
-        } else if is_one_of_several {
-            SeveralTargets
-        } else {
-            TooLarge
-        };
-        (size <= limit).then_some(()).ok_or(if size > LARGE { TooLarge } else { too_large })?;
-        (record.sites()[entry::body_index(code) as usize].count() != 0).then_some(()).ok_or(NeverRan)?;
+        let mut room = if self.loop_depth == 0 { frameless } else { in_loop };
+        if lowered(code, record, speculates).nth(with_frame).is_some()
+            && fit_whole(code, speculates, &mut room).is_none()
+        {
+            return Err(if is_one_of_several {
+                SeveralTargets
+            } else if speculates {
+                TooLarge
+            } else {
+                NoProfile
+            });
+        }
         let flow = self.flow_of(code).filter(|flow| !flow.facts.has_dynamic_locals()).ok_or(DynamicLocals)?;
         Ok((record, flow))
     }

@@ -1,6 +1,7 @@
 //! Returning, from an inlined call or from the region's own frame.
 
-use crate::ffi::{Operand, engine, layout};
+use crate::ffi::{Operand, Slot, engine, layout};
+use crate::jit::Tier;
 use crate::jit::ir::{Heap, Op, Survivor, Width};
 use crate::jit::profile::Port;
 use crate::jit::region::boxing::Place;
@@ -32,13 +33,13 @@ impl Builder<'_> {
         let is_acyclic = val.set() == Types::STRING || self.unallocated(val).is_some();
         let Operand::Cv(slot) = self.op().op1() else { return self.take(Port::Op1, val) };
         let home = self.here(Key::Variable(slot.0));
-        let (local, own) = (self.state.get(home), self.peek(home));
+        let own = self.peek(home);
         if !is_acyclic || own.set() == Types::REFERENCE || !own.is_owned() {
             return self.take(Port::Op1, val);
         }
         self.recall_loans(Lender::Variable(slot.0), Hold::Owned);
         let null = self.bare(Types::NULL);
-        self.state.set(home, local.with(null));
+        self.state.set(home, Local::Dirty(null));
         own
     }
 
@@ -46,7 +47,7 @@ impl Builder<'_> {
         let depth = self.state.depth();
         let is_wanted = self.units[depth - 1].op().result().is_used();
         // While it is in the frame, it gets a count like any other copy if its lender goes.
-        let holder = Temp(crate::ffi::Slot(self.unit().function.variable_count()), Part::Zval);
+        let holder = Temp(Slot(self.unit().function.variable_count()), Part::Zval);
         self.state.frame_mut().temps.clear();
         if is_wanted {
             self.set_temp(holder, val)
@@ -79,15 +80,6 @@ impl Builder<'_> {
     fn return_to_caller(&mut self, val: Val) {
         self.payload(val);
         let val = self.own(val);
-        let variables = 0..self.unit().function.variable_count();
-        let holds_containers = |builder: &Self| {
-            variables
-                .clone()
-                .any(|index| builder.state.frame().get(Key::Variable(index)).ty().set.intersects(Types::CONTAINER))
-        };
-        let may_run_code =
-            holds_containers(self) || val.set().intersects(Types::CONTAINER) || !self.state.garbage.is_empty();
-
         let destination = self.frame_field(layout::frame::RETURN_VALUE);
         let is_unwanted = self.is_zero(destination);
         let deliver = |builder: &mut Self| {
@@ -102,7 +94,31 @@ impl Builder<'_> {
             destination
         });
 
-        if holds_containers(self) || !self.state.garbage.is_empty() {
+        let counted = self.state.frame().variables.iter().filter(|local| local.ty().set.intersects(Types::COUNTED));
+        let is_plain = self.state.garbage.is_empty() && self.state.fresh.is_empty();
+        if self.plan.tier == Tier::Quick && is_plain && counted.count() > 2 {
+            self.state.frame_mut().temps.clear();
+            let path = self.suspend().expect("the path was not ended");
+            return self.unit_mut().returns.push((path, None));
+        }
+        self.leave_frame(val.set().intersects(Types::CONTAINER));
+    }
+
+    /// Ends the returns that share the release of their variables.
+    pub fn finish_returns(&mut self) {
+        let paths: Vec<_> = self.unit_mut().returns.drain(..).map(|it| it.0).collect();
+        if !paths.is_empty() {
+            let path = self.merge(paths);
+            self.resume(path);
+            self.leave_frame(true);
+        }
+    }
+
+    fn leave_frame(&mut self, may_have_thrown: bool) {
+        let variables = 0..self.unit().function.variable_count();
+        let may_run_code = !self.state.garbage.is_empty()
+            || self.state.frame().variables.iter().any(|local| local.ty().set.intersects(Types::CONTAINER));
+        if may_run_code {
             let (globals, caller) = (self.globals(), self.frame_field(layout::frame::PREVIOUS));
             self.store(Width::Word, globals, layout::globals::CURRENT_FRAME, Heap::VOLATILE, caller);
         }
@@ -113,9 +129,14 @@ impl Builder<'_> {
                 self.release_in_place(val, survivor);
                 has_called = true;
             }
-            let Some(home) = index.map(|index| self.here(Key::Variable(index))) else { break };
+            let Some(index) = index else { break };
+            let home = self.here(Key::Variable(index));
             match self.state.get(home) {
                 local if !local.ty().set.intersects(Types::COUNTED) => continue,
+                Local::InFrame(_) | Local::Cached(_) if self.plan.tier == Tier::Quick => {
+                    self.emit(Op::ReleaseVariable(Slot(index).frame_offset() as i32), &[]);
+                    continue;
+                }
                 // Reading it again is cheaper than keeping it across a call.
                 Local::Cached(val) if has_called => self.state.set(home, Local::InFrame(val.ty)),
                 _ => {}
@@ -124,7 +145,7 @@ impl Builder<'_> {
             self.discard(val, Survivor::Root);
             self.state.set(home, Local::InFrame(Types::UNDEF.into()));
         }
-        self.graph.terminate(self.block, Op::Return(may_run_code), &[], &[]);
+        self.graph.terminate(self.block, Op::Return(may_run_code || may_have_thrown), &[], &[]);
         self.suspend();
     }
 }

@@ -1,80 +1,48 @@
-//! Register allocation, by regalloc2. Constants and the frame take no part: each use emits its own.
+//! A graph as an allocator sees it: numbered instructions, their operands and what they clobber.
 
-use super::assembler::{CALLEE_SAVED, CALLER_SAVED, FLOAT_SCRATCH, OPLINE, RAX, RCX, Register};
-use crate::jit::decline::Decline;
 use crate::jit::ir::{Bank, Graph, Op, Order, Value};
-use crate::jit::runtime::SPILL_SLOTS;
+use crate::jit::x64::assembler::{CALLER_SAVED, FLOAT_SCRATCH, OPLINE, RCX, Register};
 use cranelift_entity::SecondaryMap;
-use regalloc2::{
-    Algorithm, Block, Edit, Inst, InstOrEdit, InstRange, MachineEnv, Operand, Output, PReg, PRegSet, RegClass,
-    RegallocOptions, VReg,
-};
+use regalloc2::{Block, Inst, InstRange, Operand, PReg, PRegSet, RegClass, VReg};
 use smallvec::SmallVec;
 use std::ops::Range;
 
-/// Where a value is at one instruction.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Location {
-    Int(Register),
-    Float(Register),
-    Spill(usize),
-    /// A float by its bits.
-    Constant(i64),
-}
-
-pub type Locations = SmallVec<[(Value, Location); 8]>;
-
-pub enum Item {
-    Move {
-        to: Location,
-        from: Location,
-    },
-    /// With the locations of its inputs and its result.
-    Inst(Value, Locations),
-}
-
 /// Where a call leaves its result, since it clobbers whatever else it might be given.
-pub const CALL_RESULT: Register = RCX;
+const CALL_RESULT: Register = RCX;
 
 /// Whether it calls C code and lets it clobber registers. In a cold block it saves them instead, so that a slow
 /// path puts no spills on the fast one.
-pub fn calls_c(op: Op) -> bool {
-    matches!(op, Op::Call(_) | Op::Handler | Op::Step(_))
+fn calls_c(op: Op) -> bool {
+    matches!(op, Op::Call(_) | Op::CallBuiltin | Op::Handler | Op::Step(_))
 }
 
 #[derive(Default)]
-struct BlockInfo {
-    insts: Range<usize>,
-    successors: SmallVec<[Block; 2]>,
-    predecessors: SmallVec<[Block; 2]>,
-    params: Vec<VReg>,
-    arguments: Vec<VReg>,
-    is_cold: bool,
+pub struct BlockInfo {
+    pub insts: Range<usize>,
+    pub successors: SmallVec<[Block; 2]>,
+    pub predecessors: SmallVec<[Block; 2]>,
+    pub params: Vec<VReg>,
+    pub arguments: Vec<VReg>,
+    pub is_cold: bool,
 }
 
-struct InstInfo {
-    value: Value,
-    operands: Range<usize>,
-    clobbers: PRegSet,
+pub struct InstInfo {
+    pub value: Value,
+    pub operands: Range<usize>,
+    pub clobbers: PRegSet,
     /// For a terminator, whether it has successors.
     branches: Option<bool>,
 }
 
-#[derive(Default)]
-struct Program {
-    blocks: Vec<BlockInfo>,
-    insts: Vec<InstInfo>,
-    operands: Vec<Operand>,
-    values: Vec<Value>,
+pub struct Program {
+    pub blocks: Vec<BlockInfo>,
+    pub insts: Vec<InstInfo>,
+    pub operands: Vec<Operand>,
+    pub values: Vec<Value>,
     vregs: SecondaryMap<Value, Option<VReg>>,
 }
 
-pub struct Allocation {
-    program: Program,
-    output: Output,
-}
-
-fn register_set(class: RegClass, registers: impl IntoIterator<Item = Register>) -> PRegSet {
+pub fn register_set(class: RegClass, registers: impl IntoIterator<Item = Register>) -> PRegSet {
     registers.into_iter().fold(PRegSet::empty(), |set, register| set.with(PReg::new(register.into(), class)))
 }
 
@@ -101,7 +69,9 @@ impl Program {
             }
         }
         let mut clobbers = PRegSet::empty();
-        if !is_cold && (calls_c(inst.op) || matches!(inst.op, Op::ReleaseInPlace(_))) {
+        if !is_cold && (calls_c(inst.op) || matches!(inst.op, Op::ReleaseInPlace(_)))
+            || matches!(inst.op, Op::ReleaseVariable(_))
+        {
             clobbers = call_clobbers;
         }
         if matches!(inst.op, Op::Handler | Op::Step(_)) && !is_cold {
@@ -119,8 +89,15 @@ impl Program {
         self.insts.push(InstInfo { value, operands: first..self.operands.len(), clobbers, branches: None });
     }
 
-    fn new(graph: &Graph, order: &Order) -> Self {
-        let mut program = Self::default();
+    pub fn new(graph: &Graph, order: &Order) -> Self {
+        let mut program = Self {
+            blocks: Vec::with_capacity(order.blocks.len()),
+            insts: Vec::with_capacity(graph.insts.len()),
+            operands: Vec::with_capacity(2 * graph.insts.len()),
+            values: Vec::with_capacity(graph.insts.len()),
+            vregs: SecondaryMap::new(),
+        };
+        program.vregs.resize(graph.insts.len());
         let mut call_clobbers = register_set(RegClass::Int, CALLER_SAVED);
         call_clobbers.union_from(register_set(RegClass::Float, 0..FLOAT_SCRATCH));
         let number = |&block: &crate::jit::ir::Block| Block::new(order.position(block));
@@ -205,64 +182,5 @@ impl regalloc2::Function for Program {
 
     fn is_block_cold(&self, block: Block) -> bool {
         self.blocks[block.index()].is_cold
-    }
-}
-
-fn location(allocation: regalloc2::Allocation) -> Location {
-    match allocation.as_reg() {
-        Some(register) if register.class() == RegClass::Int => Location::Int(register.hw_enc() as Register),
-        Some(register) => Location::Float(register.hw_enc() as Register),
-        None => Location::Spill(allocation.index()),
-    }
-}
-
-impl Allocation {
-    /// With `verifies`, panics unless regalloc2's checker accepts the result.
-    pub fn new(graph: &Graph, order: &Order, verifies: bool) -> Result<Self, Decline> {
-        let program = Program::new(graph, order);
-        let none = PRegSet::empty();
-        let machine = MachineEnv {
-            preferred_regs_by_class: [
-                register_set(RegClass::Int, CALLER_SAVED),
-                register_set(RegClass::Float, 0..FLOAT_SCRATCH),
-                none,
-            ],
-            non_preferred_regs_by_class: [register_set(RegClass::Int, CALLEE_SAVED), none, none],
-            scratch_by_class: [
-                Some(PReg::new(RAX.into(), RegClass::Int)),
-                Some(PReg::new(FLOAT_SCRATCH.into(), RegClass::Float)),
-                None,
-            ],
-            fixed_stack_slots: Vec::new(),
-        };
-        let options = RegallocOptions { verbose_log: false, validate_ssa: verifies, algorithm: Algorithm::Ion };
-        let output =
-            regalloc2::run(&program, &machine, &options).unwrap_or_else(|error| panic!("register allocation: {error}"));
-        if verifies {
-            let mut checker = regalloc2::checker::Checker::new(&program, &machine);
-            checker.prepare(&output);
-            checker.run().expect("the allocation keeps every value");
-        }
-        if output.num_spillslots > SPILL_SLOTS { Err(Decline::TooLarge) } else { Ok(Self { program, output }) }
-    }
-
-    pub fn uses_floats(&self) -> bool {
-        self.program.operands.iter().any(|operand| operand.class() == RegClass::Float)
-    }
-
-    /// What to emit for the block at this position.
-    pub fn items(&self, position: usize) -> impl Iterator<Item = Item> {
-        self.output.block_insts_and_edits(&self.program, Block::new(position)).map(|item| match item {
-            InstOrEdit::Edit(&Edit::Move { from, to }) => Item::Move { to: location(to), from: location(from) },
-            InstOrEdit::Inst(inst) => {
-                let info = &self.program.insts[inst.index()];
-                let values =
-                    self.program.operands[info.operands.clone()].iter().map(|it| self.program.values[it.vreg().vreg()]);
-                Item::Inst(
-                    info.value,
-                    values.zip(self.output.inst_allocs(inst).iter().copied().map(location)).collect(),
-                )
-            }
-        })
     }
 }

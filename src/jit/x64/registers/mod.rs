@@ -1,0 +1,102 @@
+//! Register allocation. Constants and the frame take no part: each use emits its own.
+
+mod greedy;
+mod liveness;
+mod program;
+
+use super::assembler::{CALLEE_SAVED, CALLER_SAVED, FLOAT_SCRATCH, RAX, Register};
+use crate::jit::Tier;
+use crate::jit::decline::Decline;
+use crate::jit::ir::{Graph, Order, Value};
+use crate::jit::runtime::SPILL_SLOTS;
+use program::{Program, register_set};
+use regalloc2::{Algorithm, Block, Edit, InstOrEdit, MachineEnv, Output, PReg, PRegSet, RegClass, RegallocOptions};
+use smallvec::SmallVec;
+
+/// Where a value is at one instruction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Location {
+    Int(Register),
+    Float(Register),
+    Spill(usize),
+    /// A float by its bits.
+    Constant(i64),
+}
+
+pub type Locations = SmallVec<[(Value, Location); 8]>;
+
+pub enum Item {
+    Move {
+        to: Location,
+        from: Location,
+    },
+    /// With the locations of its inputs and its result.
+    Inst(Value, Locations),
+}
+
+pub struct Allocation {
+    program: Program,
+    output: Output,
+}
+
+fn location(allocation: regalloc2::Allocation) -> Location {
+    match allocation.as_reg() {
+        Some(register) if register.class() == RegClass::Int => Location::Int(register.hw_enc() as Register),
+        Some(register) => Location::Float(register.hw_enc() as Register),
+        None => Location::Spill(allocation.index()),
+    }
+}
+
+impl Allocation {
+    /// With `verifies`, panics unless regalloc2's checker accepts the result.
+    pub fn new(graph: &Graph, order: &Order, tier: Tier, verifies: bool) -> Result<Self, Decline> {
+        let program = Program::new(graph, order);
+        let none = PRegSet::empty();
+        let machine = MachineEnv {
+            preferred_regs_by_class: [
+                register_set(RegClass::Int, CALLER_SAVED),
+                register_set(RegClass::Float, 0..FLOAT_SCRATCH),
+                none,
+            ],
+            non_preferred_regs_by_class: [register_set(RegClass::Int, CALLEE_SAVED), none, none],
+            scratch_by_class: [
+                Some(PReg::new(RAX.into(), RegClass::Int)),
+                Some(PReg::new(FLOAT_SCRATCH.into(), RegClass::Float)),
+                None,
+            ],
+            fixed_stack_slots: Vec::new(),
+        };
+        let options = RegallocOptions { verbose_log: false, validate_ssa: verifies, algorithm: Algorithm::Ion };
+        let output = match tier {
+            Tier::Quick => greedy::run(&program),
+            Tier::Thorough => regalloc2::run(&program, &machine, &options)
+                .unwrap_or_else(|error| panic!("register allocation: {error}")),
+        };
+        if verifies {
+            let mut checker = regalloc2::checker::Checker::new(&program, &machine);
+            checker.prepare(&output);
+            checker.run().expect("the allocation keeps every value");
+        }
+        if output.num_spillslots > SPILL_SLOTS { Err(Decline::TooLarge) } else { Ok(Self { program, output }) }
+    }
+
+    pub fn uses_floats(&self) -> bool {
+        self.program.operands.iter().any(|operand| operand.class() == RegClass::Float)
+    }
+
+    /// What to emit for the block at this position.
+    pub fn items(&self, position: usize) -> impl Iterator<Item = Item> {
+        self.output.block_insts_and_edits(&self.program, Block::new(position)).map(|item| match item {
+            InstOrEdit::Edit(&Edit::Move { from, to }) => Item::Move { to: location(to), from: location(from) },
+            InstOrEdit::Inst(inst) => {
+                let info = &self.program.insts[inst.index()];
+                let values =
+                    self.program.operands[info.operands.clone()].iter().map(|it| self.program.values[it.vreg().vreg()]);
+                Item::Inst(
+                    info.value,
+                    values.zip(self.output.inst_allocs(inst).iter().copied().map(location)).collect(),
+                )
+            }
+        })
+    }
+}
