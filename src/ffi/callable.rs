@@ -85,6 +85,12 @@ impl Callable {
         is_user.then(|| unsafe { OpArray::from_raw(self.0.cast()) })
     }
 
+    /// The C function of a builtin.
+    pub fn handler(self) -> Option<usize> {
+        // SAFETY: a function that has no oplines is an internal one.
+        self.code().is_none().then(|| unsafe { (*self.0).internal_function.handler })?.map(|handler| handler as usize)
+    }
+
     /// Whether every request of every worker finds it at this address.
     pub fn is_shared(self) -> bool {
         if self.has_flag(sys::ZEND_ACC_CLOSURE | sys::ZEND_ACC_CALL_VIA_TRAMPOLINE) {

@@ -172,10 +172,10 @@ impl Class {
     }
 
     /// The method that `$object->name()` means in `scope`.
-    pub fn method(self, lowercase_name: Str, scope: Option<Self>) -> Option<Found<Callable>> {
+    pub fn method(self, name: Str, scope: Option<Self>) -> Option<Found<Callable>> {
         self.resolve(scope, |class| {
             // SAFETY: the table holds pointers to the class's methods.
-            let method = unsafe { Callable::at(find(&class.0.function_table, lowercase_name)?.bits() as usize) };
+            let method = unsafe { Callable::at(engine::find_in_any_case(&class.0.function_table, name)?) };
             Some((method, method.flags(), method.scope()?))
         })
     }

@@ -100,13 +100,16 @@ pub fn find_function(lowercase_name: Str) -> Option<Callable> {
 /// A class that is declared and linked. Never autoloads.
 pub fn find_class(name: Str) -> Option<Class> {
     // SAFETY: the class table exists during a request, and holds pointers to classes.
-    unsafe {
-        let table = (*globals()).class_table;
-        if !name.bytes().iter().any(u8::is_ascii_uppercase) {
-            return Class::from_address(find(table, name)?.bits() as usize);
-        }
-        Class::from_address(sys::zend_hash_find_ptr_lc(table, name.as_ptr()).addr())
+    unsafe { Class::from_address(find_in_any_case((*globals()).class_table, name)?) }
+}
+
+/// The pointer that a table with lowercase keys has for a name.
+pub(super) fn find_in_any_case(table: *const sys::HashTable, name: Str) -> Option<usize> {
+    if !name.bytes().iter().any(u8::is_ascii_uppercase) {
+        return Some(find(table, name)?.bits() as usize);
     }
+    // SAFETY: callers pass the engine's own tables.
+    Some(unsafe { sys::zend_hash_find_ptr_lc(table, name.as_ptr()) }.addr()).filter(|&address| address != 0)
 }
 
 /// Likewise for a class operand, whose lowercase spelling follows it. Allocates nothing.

@@ -20,10 +20,11 @@ offsets! {
         CAPACITY = nTableSize, NEXT_INDEX = nNextFreeElement,
     }
     bucket: Bucket { NEXT = val + super::zval::EXTRA, HASH = h, KEY = key, }
+    class: zend_class_entry { NAME = name, }
     object: zend_object { CLASS = ce, }
     reference: zend_reference { VALUE = val, TYPE_SOURCES = sources, }
     constant: zend_constant { VALUE = value, }
-    property: zend_property_info { FLAGS = flags, }
+    property: zend_property_info { FLAGS = flags, TYPE_MASK = type_ + super::TYPE_MASK, }
     op: zend_op { HANDLER = handler, }
     function: zend_op_array {
         KIND = type_, FLAGS = fn_flags, PARAMETERS = num_args, VARIABLES = last_var, TEMPORARIES = T,
@@ -40,7 +41,8 @@ offsets! {
     }
     globals: zend_executor_globals {
         CURRENT_FRAME = current_execute_data, STACK_TOP = vm_stack_top, STACK_END = vm_stack_end,
-        INTERRUPT = vm_interrupt, EXCEPTION = exception, SYMBOLS = symbol_table, FILE = filename_override,
+        INTERRUPT = vm_interrupt, EXCEPTION = exception, SYMBOLS = symbol_table, CLASSES = class_table,
+        ASSERTIONS = assertions, FILE = filename_override,
     }
 }
 
@@ -52,6 +54,7 @@ pub mod closure {
     pub const CALLED_SCOPE: i32 = THIS + super::ZVAL_SIZE;
 }
 
+const TYPE_MASK: i32 = memoffset::offset_of!(sys::zend_type, type_mask) as i32;
 pub const WORD_SIZE: i32 = size_of::<usize>() as i32;
 pub const ZVAL_SIZE: i32 = size_of::<sys::zval>() as i32;
 pub const BUCKET_SIZE: i32 = size_of::<sys::Bucket>() as i32;

@@ -14,10 +14,12 @@ pub enum ArrayKey<'a> {
 
 impl<'a> ArrayKey<'a> {
     /// The key that a string stands for: an integer where it is written like one.
+    #[inline]
     pub fn of_string(string: Str<'a>) -> Self {
         let mut index = 0;
+        let is_word = string.bytes().first().is_none_or(|&first| first > b'9');
         // SAFETY: the string is alive, and `index` is only written.
-        if unsafe { sys::tusk_string_is_index(string.as_ptr(), &raw mut index) } {
+        if !is_word && unsafe { sys::tusk_string_is_index(string.as_ptr(), &raw mut index) } {
             Self::Int(index as i64)
         } else {
             Self::Str(string)
@@ -80,6 +82,20 @@ impl<'a> LiveArray<'a> {
 pub struct LiveObject<'a>(&'a sys::zend_object);
 
 impl<'a> LiveObject<'a> {
+    /// # Safety
+    /// The object lives while the view is used.
+    pub unsafe fn from_raw(object: *const sys::zend_object) -> Self {
+        // SAFETY: the caller's promise.
+        Self(unsafe { &*object })
+    }
+
+    /// Whether its methods are its class's. An extension decides that for a whole class.
+    pub fn has_standard_methods(self) -> bool {
+        // SAFETY: handlers outlive their objects.
+        let finder = unsafe { (*self.0.handlers).get_method };
+        finder.is_some_and(|finder| finder as usize == sys::zend_std_get_method as *const () as usize)
+    }
+
     pub fn class(self) -> Option<Class> {
         // SAFETY: an object's class outlives it.
         unsafe { Class::from_address(self.0.ce.addr()) }

@@ -33,4 +33,4 @@ mod live_value;
 
 pub use callable::{Callable, DeclaredType, RequestPointer};
 pub use class::{Class, Found, Property};
-pub use live_value::{ArrayKey, LiveArray, LiveFrame};
+pub use live_value::{ArrayKey, LiveArray, LiveFrame, LiveObject};

@@ -20,13 +20,13 @@ pub const HEAT_COUNTERS: usize = 1 << 15;
 pub const MEMO_ENTRIES: usize = 1 << 11;
 pub const SCRATCH_WORDS: usize = 64;
 
-/// A remembered answer about a class, a name and a scope.
+/// A remembered answer about a class and a name, in some scope or other context.
 #[derive(Clone, Copy, Default)]
 #[repr(C)]
 pub struct MemoEntry {
     pub class: usize,
     pub key: usize,
-    pub scope: usize,
+    pub context: usize,
     pub answer: usize,
 }
 
@@ -39,6 +39,9 @@ pub struct ProcessData {
     pub enabled: AtomicBool,
     /// What a look-up finds where there is no element.
     pub undefined: UnsafeCell<sys::zval>,
+    /// Where a builtin that needs no frame on the VM's stack finds its arguments, and leaves its result.
+    pub builtin_frame: UnsafeCell<[sys::zval; sys::ZEND_CALL_FRAME_SLOT as usize + 4]>,
+    pub builtin_result: UnsafeCell<sys::zval>,
     /// Arguments of helpers that take a list.
     pub scratch: [Cell<usize>; SCRATCH_WORDS],
 }

@@ -40,10 +40,12 @@ helpers! {
     AllocateList       NONE    NONE          Effect;
     /// Likewise, with the keys in the scratch area.
     AllocateMap        NONE    NONE          Effect;
+    NewArray           NONE    NONE          Effect;
     NewReference       NONE    NONE          Effect;
     SeparateArray      NONE    REFCOUNT      Effect;
-    /// These three return the element, null if it is new.
+    /// These four return the element, null if it is new.
     InsertIndex        NONE    ARRAY_GROWTH  Effect;
+    InsertName         NONE    ARRAY_GROWTH  Effect;
     InsertKey          NONE    ARRAY_GROWTH  Effect;
     /// Or a null pointer where the next index is taken.
     Append             NONE    ARRAY_GROWTH  Effect;

@@ -167,6 +167,8 @@ pub enum Op {
     CallPhp(Callee),
     /// Likewise for a builtin, with that place as the second argument. Leaves on an exception or an interrupt.
     CallBuiltin,
+    /// Calls a builtin's C function on a frame and a result that are not on the VM's stack. No PHP code runs.
+    CallQuietly,
     /// Where the interpreter, and callers that have checked the arguments, come in.
     Body,
 
@@ -217,7 +219,9 @@ impl Op {
             Self::Store(access) => (Heap::NONE, access.heap, Effect),
             Self::Find(_) => (Heap::ARRAY, Heap::NONE, Pure),
             Self::Cached(helper, _) | Self::Memo(helper) | Self::Call(helper) => return helper.effects(),
-            Self::AddRef | Self::ReleaseString | Self::Release(_) => (Heap::NONE, Heap::REFCOUNT, Effect),
+            Self::CallQuietly | Self::AddRef | Self::ReleaseString | Self::Release(_) => {
+                (Heap::NONE, Heap::REFCOUNT, Effect)
+            }
             Self::ReleaseInPlace(_) | Self::ReleaseVariable(_) | Self::Handler | Self::Step(_) | Self::CallBuiltin => {
                 (Heap::NONE, Heap::PROGRAM, Effect)
             }

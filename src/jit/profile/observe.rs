@@ -150,7 +150,13 @@ impl<'a> Observer<'a> {
             | ZEND_POST_INC_OBJ
             | ZEND_POST_DEC_OBJ => self.property(op1, op2)?,
             ZEND_FE_FETCH_R => self.next_element(op1?)?,
-            ZEND_INIT_METHOD_CALL | ZEND_INSTANCEOF | ZEND_VERIFY_RETURN_TYPE => self.class_of(op1),
+            ZEND_INIT_METHOD_CALL => {
+                if !op1?.live_object()?.has_standard_methods() {
+                    self.site.note(Seen::OWN_METHODS);
+                }
+                self.class_of(op1);
+            }
+            ZEND_INSTANCEOF | ZEND_VERIFY_RETURN_TYPE => self.class_of(op1),
             ZEND_NEW | ZEND_INIT_STATIC_METHOD_CALL | ZEND_FETCH_CLASS_CONSTANT => {
                 self.record.note_class(self.site, self.frame.called_scope())
             }

@@ -27,6 +27,8 @@ bitflags::bitflags! {
         const SHARED = 1 << 2;
         /// A target that the site has no room for, or that its code may not name.
         const OTHER_TARGET = 1 << 3;
+        /// An object that has its own way to find methods.
+        const OWN_METHODS = 1 << 4;
     }
 }
 

@@ -33,6 +33,7 @@ fn has_fast_paths_for_all_sound_uses(op: crate::ffi::Op) -> bool {
         | ZEND_TYPE_CHECK => true,
         ZEND_JMPZ | ZEND_JMPNZ | ZEND_JMPZ_EX | ZEND_JMPNZ_EX | ZEND_BOOL | ZEND_BOOL_NOT | ZEND_INSTANCEOF
         | ZEND_COALESCE => true,
+        ZEND_DO_FCALL | ZEND_DO_FCALL_BY_NAME | ZEND_DO_ICALL | ZEND_GET_CLASS => true,
         ZEND_ASSIGN
         | ZEND_QM_ASSIGN
         | ZEND_RETURN
@@ -81,7 +82,7 @@ impl Builder<'_> {
         }
     }
 
-    fn or_slow_path(&mut self, check: Check) {
+    pub fn or_slow_path(&mut self, check: Check) {
         if self.decided(check) != Some(true) {
             let slow = self.fork(check, true);
             self.unit_mut().slow_paths.push(slow);

@@ -7,7 +7,7 @@ use crate::ffi::layout::{self, closure, frame};
 use crate::ffi::{Callable, Class, DeclaredType, Found, OpArray, Operand, Str, engine, sys};
 use crate::jit::Residence;
 use crate::jit::ir::{Heap, Helper, IntOp, Op, Reason, Relation, Value, Width};
-use crate::jit::profile::{Record, Seen};
+use crate::jit::profile::{Port, Record, Seen};
 use crate::jit::runtime::lookups;
 use crate::jit::types::Types;
 use std::sync::atomic::Ordering::Relaxed;
@@ -234,10 +234,23 @@ impl Builder<'_> {
         self.emit(Op::Cached(helper, slot as i32), &args)
     }
 
-    pub fn memo(&mut self, helper: Helper, class: Value, name: Str) -> Value {
-        let key = self.address(lookups::memo_key(helper, name.as_ptr().addr()));
-        let scope = if helper == Helper::IsInstance { self.int(0) } else { self.scope_value() };
-        self.emit(Op::Memo(helper), &[class, key, scope])
+    /// `name` lasts as long as the request. The answer also depends on `context`.
+    pub fn memo(&mut self, helper: Helper, object: Val, name: Value, context: Value) -> Value {
+        let args = [self.class_of(object), self.compute(IntOp::Or, name, lookups::memo_tag(helper) as i64), context];
+        if helper == Helper::FindMethod {
+            let object = self.payload(object);
+            return self.emit(Op::Memo(helper), &[args[0], args[1], args[2], object]);
+        }
+        self.emit(Op::Memo(helper), &args)
+    }
+
+    /// Op2 as a member's name, where the engine has one copy of it for the whole request.
+    pub fn interned_name(&mut self) -> Option<Value> {
+        let name = self.read(Port::Op2, Types::STRING)?;
+        let tag = self.tag(name);
+        let is_interned = self.compared(Relation::Equal, tag, sys::IS_STRING);
+        self.require(is_interned, Reason::Value);
+        Some(self.payload(name))
     }
 }
 

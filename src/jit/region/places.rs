@@ -55,12 +55,20 @@ impl Builder<'_> {
     /// An operand that the opline writes: a variable, or the result of a fetch for writing.
     pub fn target(&mut self, port: Port) -> Option<(Target, Input)> {
         let operand = self.operand(port);
-        let home = self.home_of(operand)?;
-        let val = self.peek(home);
         if let Operand::Cv(slot) = operand {
+            let home = self.home_of(operand)?;
+            let val = self.peek(home);
             let (input, referent) = self.examine(val, Some(home), port);
             return Some((referent.map_or(Target::Variable(slot.0), Target::Referent), input));
         }
+        let place = self.pointee(port)?;
+        Some(self.target_at(place, Types::VARIABLE.into(), port))
+    }
+
+    /// What an operand points to, which is checked to be the result of a fetch for writing.
+    pub fn pointee(&mut self, port: Port) -> Option<Place> {
+        let home = self.home_of(self.operand(port))?;
+        let val = self.peek(home);
         let address = self.payload(val);
         let place = self.pointees.get(&address).copied().filter(|_| val.set() == Types::INDIRECT);
         // A pointer of unknown origin may be to a variable whose value is cached.
@@ -70,11 +78,7 @@ impl Builder<'_> {
         let is_indirect = self.has_type(val, Types::INDIRECT);
         self.require(is_indirect, Reason::Type);
         self.learn(Input { home: Some(home), ..val.into() }, Types::INDIRECT);
-        Some(self.target_at(
-            place.unwrap_or(Place { base: address, offset: 0, heap: Heap::ANY_ZVAL }),
-            Types::VARIABLE.into(),
-            port,
-        ))
+        Some(place.unwrap_or(Place { base: address, offset: 0, heap: Heap::ANY_ZVAL }))
     }
 
     /// The result of a fetch for writing.

@@ -17,9 +17,11 @@ static mut ENGINE_CALLBACK: Option<ErrorCallback> = None;
 unsafe fn inlined_file() -> Option<*mut sys::zend_string> {
     // SAFETY: the current frame, where there is one, is valid, and is only read further if it is of user code.
     unsafe {
-        let frame = (*engine::globals()).current_execute_data.as_ref()?;
-        let is_internal = u32::from(frame.func.as_ref()?.type_) == sys::ZEND_INTERNAL_FUNCTION;
-        if is_internal || LiveFrame::from_raw(frame).code().holds_opline(frame.opline.addr()) {
+        let mut frame = (*engine::globals()).current_execute_data.as_ref()?;
+        while u32::from(frame.func.as_ref()?.type_) == sys::ZEND_INTERNAL_FUNCTION {
+            frame = frame.prev_execute_data.as_ref()?;
+        }
+        if LiveFrame::from_raw(frame).code().holds_opline(frame.opline.addr()) {
             return None;
         }
         [Residence::Shared, Residence::Private]

@@ -1,6 +1,6 @@
 //! Finds what names mean. None of these runs PHP code or reports anything: zero sends native code to the engine.
 
-use crate::ffi::{Class, Op, Operand, Str, engine, sys};
+use crate::ffi::{Class, LiveObject, Op, Operand, Str, engine, sys};
 use crate::jit::arena::MemoEntry;
 use crate::jit::ir::Helper;
 use crate::jit::jit;
@@ -13,6 +13,7 @@ pub mod property_answer {
     pub const WRITABLE_TYPES_SHIFT: i64 = u32::BITS as i64;
     /// In the place of a type's bit: any scope that sees the property may write it, and more than once.
     pub const MODIFIABLE: i64 = 1 << (WRITABLE_TYPES_SHIFT + super::sys::IS_UNDEF as i64);
+    pub const UNTYPED: i64 = 1 << (WRITABLE_TYPES_SHIFT + super::sys::IS_REFERENCE as i64);
 }
 
 /// Fills a run-time cache slot as the opline's handler would.
@@ -71,62 +72,62 @@ pub unsafe extern "C" fn find_frameless(cache: *mut usize, opline: usize) -> usi
 }
 
 /// Tells the helpers' entries for one name apart, in bits that a string's address does not use.
-pub fn memo_key(helper: Helper, name: usize) -> usize {
-    name | [Helper::FindMethod, Helper::FindProperty, Helper::IsInstance]
-        .iter()
-        .position(|&it| it == helper)
-        .unwrap_or(0)
-}
-
-/// The arguments of a memoised helper.
-struct Question {
-    class: Class,
-    name: Str<'static>,
-    scope: Option<Class>,
+pub fn memo_tag(helper: Helper) -> usize {
+    [Helper::FindMethod, Helper::FindProperty, Helper::IsInstance].iter().position(|&it| it == helper).unwrap_or(0)
 }
 
 /// An answer of `None` is zero, and is not remembered.
 unsafe fn answer(
     class: usize,
     key: usize,
-    scope: usize,
+    context: usize,
     entry: &Cell<MemoEntry>,
-    find: impl FnOnce(Question) -> Option<usize>,
+    find: impl FnOnce(Class, Str<'static>) -> Option<usize>,
 ) -> usize {
-    // SAFETY: native code passes an object's class, a key made by `memo_key` and a function's scope.
-    let question = unsafe {
-        let name = Str::from_raw((key & !(align_of::<sys::zend_string>() - 1)) as *const _);
-        Class::from_address(class).map(|class| Question { class, name, scope: Class::from_address(scope) })
+    // SAFETY: native code passes an object's class, and a name with a `memo_tag`.
+    let (found, name) = unsafe {
+        (Class::from_address(class), Str::from_raw((key & !(align_of::<sys::zend_string>() - 1)) as *const _))
     };
-    let Some(answer) = question.and_then(find) else { return 0 };
+    let Some(answer) = found.and_then(|class| find(class, name)) else { return 0 };
     jit().arena.process.memo_is_used.set(true);
-    entry.set(MemoEntry { class, key, scope, answer });
+    entry.set(MemoEntry { class, key, context, answer });
     answer
 }
 
 /// Finds only instance methods that a call simply runs.
-pub unsafe extern "C" fn find_method(class: usize, key: usize, scope: usize, entry: &Cell<MemoEntry>) -> usize {
-    let find = |Question { class, name, scope }| {
-        let method = class.method(name, scope).filter(|_| class.has_standard_members()).map(|found| found.member);
-        let method = method.filter(|method| !method.has_flag(sys::ZEND_ACC_STATIC));
-        if let Some(method) = method.filter(|method| method.code().is_some()) {
-            // SAFETY: it is a user function.
-            unsafe { super::calls::run_time_cache(method) };
-        }
-        Some(method.map_or(0, |method| method.address()))
-    };
-    // SAFETY: the arguments are passed on.
-    unsafe { answer(class, key, scope, entry, find) }
+pub unsafe extern "C" fn find_method(
+    object: *const sys::zend_object,
+    key: usize,
+    scope: usize,
+    entry: &Cell<MemoEntry>,
+) -> usize {
+    // SAFETY: native code passes a live object and a function's scope.
+    unsafe {
+        answer((*object).ce.addr(), key, scope, entry, |class, name| {
+            let found = class
+                .method(name, Class::from_address(scope))
+                .filter(|_| LiveObject::from_raw(object).has_standard_methods());
+            let method = found.map(|found| found.member).filter(|method| !method.has_flag(sys::ZEND_ACC_STATIC));
+            if let Some(method) = method.filter(|method| method.code().is_some()) {
+                super::calls::run_time_cache(method);
+            }
+            Some(method.map_or(0, |method| method.address()))
+        })
+    }
 }
 
 pub unsafe extern "C" fn find_property(class: usize, key: usize, scope: usize, entry: &Cell<MemoEntry>) -> usize {
-    let find = |Question { class, name, scope }| {
+    // SAFETY: native code passes a function's scope.
+    let seen_from = unsafe { Class::from_address(scope) };
+    let find = |class: Class, name| {
         let property =
-            class.property(name, scope).filter(|found| class.has_standard_members() && !found.member.has_hooks());
+            class.property(name, seen_from).filter(|found| class.has_standard_members() && !found.member.has_hooks());
         Some(property.map_or(0, |found| {
             let types = found.member.declared_type().map_or(Types::ANY, |declared| Types::of_mask(declared.mask()));
-            let writable =
-                i64::from(types.bits()) << property_answer::WRITABLE_TYPES_SHIFT | property_answer::MODIFIABLE;
+            let untyped = if found.member.declared_type().is_none() { property_answer::UNTYPED } else { 0 };
+            let writable = untyped
+                | i64::from(types.bits()) << property_answer::WRITABLE_TYPES_SHIFT
+                | property_answer::MODIFIABLE;
             (i64::from(found.member.offset()) | if found.member.restricts_writes() { 0 } else { writable }) as usize
         }))
     };
@@ -134,8 +135,11 @@ pub unsafe extern "C" fn find_property(class: usize, key: usize, scope: usize, e
     unsafe { answer(class, key, scope, entry, find) }
 }
 
-pub unsafe extern "C" fn is_instance(class: usize, key: usize, scope: usize, entry: &Cell<MemoEntry>) -> usize {
-    let find = |Question { class, name, .. }| engine::find_class(name).map(|other| class.is_a(other).into());
+/// That no class has the name is only remembered with the size of the class table, where native code gives that.
+pub unsafe extern "C" fn is_instance(class: usize, key: usize, classes: usize, entry: &Cell<MemoEntry>) -> usize {
+    let find = |class: Class, name| {
+        engine::find_class(name).map(|other| class.is_a(other).into()).or((classes != 0).then_some(0))
+    };
     // SAFETY: the arguments are passed on.
-    unsafe { answer(class, key, scope, entry, find) }
+    unsafe { answer(class, key, classes, entry, find) }
 }

@@ -47,6 +47,8 @@ pub fn address_of(helper: Helper) -> usize {
         Helper::NewReference => values::new_reference as _,
         Helper::SeparateArray => values::separate_array as _,
         Helper::InsertIndex => sys::zend_hash_index_lookup as _,
+        Helper::InsertName => sys::zend_hash_lookup as _,
+        Helper::NewArray => sys::_zend_new_array as _,
         Helper::InsertKey => values::insert_key as _,
         Helper::Append => values::append as _,
         Helper::Truth => values::truth as _,

@@ -26,6 +26,7 @@ pub struct Session {
     caller: Frame,
     /// The frame of the last step.
     latest: Frame,
+    record: Option<&'static Record>,
     /// Coming back to this loop ends it too.
     origin: usize,
 }
@@ -33,7 +34,7 @@ pub struct Session {
 impl Session {
     /// Gets past an opline whose installed handler would lead straight back here, and leaves the rest to the interpreter.
     pub fn finishing(root: Frame, caller: Frame) -> Self {
-        Self { budget: 0, has_started: false, root, caller, latest: ptr::null_mut(), origin: 0 }
+        Self { budget: 0, has_started: false, root, caller, latest: ptr::null_mut(), record: None, origin: 0 }
     }
 
     pub fn record(&mut self) {
@@ -103,7 +104,9 @@ pub unsafe extern "C" fn step(native: &mut NativeFrame, frame: Frame, opline: us
                 return step(native, (*engine::globals()).current_execute_data, opline, stack);
             }
             (session.latest, session.budget) = (frame, session.budget - 1);
-            if let Some(record) = Record::of(live.code()) {
+            session.record =
+                session.record.filter(|it| it.site_at(opline).is_some()).or_else(|| Record::of(live.code()));
+            if let Some(record) = session.record {
                 profile::observe(live, record, index_of(live.code(), opline));
             }
         }

@@ -5,7 +5,7 @@ use super::frames::{START_FIELD, UNUSUAL_RETURN, pop_and_return};
 use super::routines::Routines;
 use crate::ffi::engine::global_address;
 use crate::ffi::layout::{self, closure, counted, frame, function, globals, zval};
-use crate::ffi::{Callable, Slot, sys};
+use crate::ffi::{Callable, Slot, engine, sys};
 use crate::jit::arena::Arena;
 use crate::jit::runtime::{calls, release};
 
@@ -79,12 +79,12 @@ impl Routines {
         asm!(a; mov rax, QWORD release::settle as *const () as i64; jmp rax);
 
         self.general_return = Self::start(a);
-        let (slow, has_keeper) = (a.label(), a.label());
+        let (slow, has_keeper, to_c, halt) = (a.label(), a.label(), a.label(), a.label());
         // The common cases: an object or a closure that outlives the call, and is already known to the collector.
         asm!(a; mov eax, [r14 + frame::INFO]; and eax, UNUSUAL_RETURN as i32; mov rcx, [r14 + frame::THIS]; cmp eax, sys::ZEND_CALL_RELEASE_THIS as i32);
         a.jump_if(Flag::EQUAL, has_keeper);
         asm!(a; mov rcx, [r14 + frame::FUNCTION]; sub rcx, closure::FUNCTION; cmp eax, sys::ZEND_CALL_CLOSURE as i32);
-        a.jump_if(!Flag::EQUAL, slow);
+        a.jump_if(!Flag::EQUAL, to_c);
         a.bind(has_keeper);
         asm!(a; cmp DWORD [rcx + counted::REFCOUNT], 1);
         a.jump_if(Flag::EQUAL, slow);
@@ -94,6 +94,22 @@ impl Routines {
         a.jump_if(!Flag::EQUAL, slow);
         asm!(a; sub DWORD [rcx + counted::REFCOUNT], 1);
         pop_and_return(a);
+        // C code keeps `$this` and the frame, but not a closure.
+        a.bind(to_c);
+        asm!(a; and eax, !(sys::ZEND_CALL_RELEASE_THIS | sys::ZEND_CALL_ALLOCATED) as i32; cmp eax, sys::ZEND_CALL_TOP as i32);
+        a.jump_if(Flag::EQUAL, halt);
+        asm!(a; cmp eax, (sys::ZEND_CALL_TOP | sys::ZEND_CALL_CLOSURE) as i32);
+        a.jump_if(!Flag::EQUAL, slow);
+        asm!(a; cmp DWORD [rcx + counted::REFCOUNT], 1);
+        a.jump_if(Flag::EQUAL, slow);
+        asm!(a; test DWORD [rcx + counted::TYPE_INFO], layout::KNOWN_TO_COLLECTOR as i32);
+        a.jump_if(Flag::EQUAL, slow);
+        asm!(a; sub DWORD [rcx + counted::REFCOUNT], 1);
+        a.bind(halt);
+        a.load(RAX, Memory::Based(FRAME, frame::PREVIOUS));
+        a.store(global_address(globals::CURRENT_FRAME), RAX);
+        a.constant(RAX, engine::halt_op_address() as i64);
+        asm!(a; ret);
         a.bind(slow);
         asm!(a; mov rdi, r14);
         a.call(calls::finish_return as *const () as usize);

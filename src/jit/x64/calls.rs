@@ -6,6 +6,7 @@ use super::registers::Location;
 use super::routines::{address, native_word};
 use crate::ffi::engine::global_address;
 use crate::ffi::layout::{self, globals};
+use crate::ffi::sys;
 use crate::jit::Tier;
 use crate::jit::ir::{Helper, Op, Value};
 use crate::jit::runtime::{self, NativeFrame, calls};
@@ -86,6 +87,26 @@ impl Emitter<'_> {
         call(self, calls::call_builtin as *const () as usize, args);
         asm!(self.a; test al, al);
         self.a.jump_if(!Flag::EQUAL, self.routines.after_builtin);
+    }
+
+    /// Takes the function, its frame and its result. In a hot block it clobbers what a C call does.
+    pub fn call_quietly(&mut self, args: &[Location]) {
+        let [Location::Constant(function), Location::Constant(frame), Location::Constant(result)] = *args else {
+            unreachable!("all three are constants")
+        };
+        if self.is_cold {
+            self.a.call(self.keeping.save);
+        }
+        self.a.address(RDI, frame as usize);
+        self.a.address(RSI, result as usize);
+        self.a.store(Memory::Based(RDI, layout::frame::PREVIOUS), FRAME);
+        asm_memory!(self.a; [mov DWORD] Memory::Based(RSI, layout::zval::TAG); [, sys::IS_NULL as i32]);
+        self.a.store(global_address(globals::CURRENT_FRAME), RDI);
+        self.a.call(function as usize);
+        self.a.store(global_address(globals::CURRENT_FRAME), FRAME);
+        if self.is_cold {
+            self.a.call(self.keeping.restore);
+        }
     }
 
     pub fn poll(&mut self, value: Value) {

@@ -183,6 +183,7 @@ impl<'a> Emitter<'a> {
             Op::SetFrame => self.set_frame(args[0]),
             Op::CallPhp(callee) => self.call_php(callee, &args),
             Op::CallBuiltin => self.call_builtin(&args),
+            Op::CallQuietly => self.call_quietly(&args),
             Op::Poll => self.poll(value),
             Op::ReleaseVariable(offset) => self.release_variable(offset),
             Op::Body => self.a.bind(self.body),

@@ -62,30 +62,37 @@ impl Emitter<'_> {
         self.a.copy(to, work);
     }
 
-    /// Takes a class, a constant key and a scope.
+    /// Takes a class, a key and a context, and what the helper is to get in the class's place, if anything.
     pub fn memo(&mut self, helper: Helper, to: Register, args: &[Location]) {
         const ENTRY_SIZE: usize = size_of::<MemoEntry>();
-        let [class, key @ Location::Constant(key_bits), scope] = *args else {
-            unreachable!("a memo's key is a constant")
-        };
+        const SPREAD: u64 = 0x9e37_79b9_7f4a_7c15;
+        let (class, key, context, subject) = (args[0], args[1], args[2], *args.get(3).unwrap_or(&args[0]));
         let done = self.a.label();
         let miss = self.out_of_line(move |emitter| {
-            emitter.call_keeping(runtime::address_of(helper), &[class, key, scope, Location::Int(RAX)]);
+            emitter.call_keeping(runtime::address_of(helper), &[subject, key, context, Location::Int(RAX)]);
             emitter.a.copy(to, RAX);
             emitter.a.jump(done);
         });
-        let scope_bits = if let Location::Constant(bits) = scope { bits } else { 0 };
-        let spread =
-            ((key_bits ^ scope_bits) as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (u64::BITS - MEMO_ENTRIES.ilog2());
+        let bits = |location| if let Location::Constant(bits) = location { bits } else { 0 };
+        let spread = ((bits(key) ^ bits(context)) as u64).wrapping_mul(SPREAD) >> (u64::BITS - MEMO_ENTRIES.ilog2());
         let class_register = self.in_register(class, RAX);
-        asm!(self.a; lea eax, [Rq(class_register) * 4 + (spread as usize * ENTRY_SIZE) as i32]; and eax, ((MEMO_ENTRIES - 1) * ENTRY_SIZE) as i32);
+        asm!(self.a; lea eax, [Rq(class_register) * 4 + (spread as usize * ENTRY_SIZE) as i32]);
+        if let Location::Int(key) = key {
+            asm!(self.a; imul r11d, Rd(key), 20; add eax, r11d);
+        }
+        asm!(self.a; and eax, ((MEMO_ENTRIES - 1) * ENTRY_SIZE) as i32);
         self.a.address(R11, address(&jit().arena.process.memo));
         asm!(self.a; add rax, r11);
         for (field, expected) in [
             (offset_of!(MemoEntry, class), class),
             (offset_of!(MemoEntry, key), key),
-            (offset_of!(MemoEntry, scope), scope),
+            (offset_of!(MemoEntry, context), context),
         ] {
+            if let Some(expected) = immediate(expected) {
+                asm_memory!(self.a; [cmp QWORD] Memory::Based(RAX, field as i32); [, expected]);
+                self.a.jump_if(!Flag::EQUAL, miss);
+                continue;
+            }
             let expected = self.in_register(expected, R11);
             asm!(self.a; cmp [BYTE rax + field as i8], Rq(expected));
             self.a.jump_if(!Flag::EQUAL, miss);

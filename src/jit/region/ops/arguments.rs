@@ -2,12 +2,10 @@
 
 use crate::ffi::sys::*;
 use crate::ffi::{Callable, Operand, layout};
-use crate::jit::ir::{Heap, Helper, IntOp, Reason, Relation, Value, Width};
+use crate::jit::ir::{Heap, IntOp, Reason, Relation, Value, Width};
 use crate::jit::profile::Port;
 use crate::jit::region::boxing::Place;
-use crate::jit::region::operands::Input;
-use crate::jit::region::places::Target;
-use crate::jit::region::state::{Call, CallKind, Key};
+use crate::jit::region::state::{Call, CallKind};
 use crate::jit::region::value::{Local, Val};
 use crate::jit::region::{Builder, Lowered};
 use crate::jit::types::Types;
@@ -74,20 +72,25 @@ impl Builder<'_> {
             ZEND_SEND_VAL | ZEND_SEND_VAR => false,
             ZEND_SEND_REF => true,
             ZEND_SEND_FUNC_ARG => self.fetches_by_value().map(|()| false)?,
+            // Passing what a call returned by reference is for the engine to complain about.
+            ZEND_SEND_VAR_NO_REF_EX | ZEND_SEND_VAL_EX => self.passes_reference().filter(|&it| !it)?,
             _ => self.passes_reference()?,
         };
-        let argument = if by_reference {
-            self.reference_to(self.variable_operand()?)?
-        } else {
-            let val = self.read(Port::Op1, Types::ANY)?;
-            self.take(Port::Op1, val)
-        };
+        if by_reference {
+            return self.with_reference_to(Port::Op1, &Self::pass);
+        }
+        let val = self.read(Port::Op1, Types::ANY)?;
+        let argument = self.take(Port::Op1, val);
+        self.pass(argument)
+    }
+
+    fn pass(&mut self, argument: Val) -> Lowered {
         let call = self.innermost_call();
         if call.exists {
             self.payload(argument);
             let (argument, frame) = (self.own(argument), self.pending_call());
             self.store_zval(
-                Place { base: frame, offset: op.result_number() as i32, heap: Heap::NONE },
+                Place { base: frame, offset: self.op().result_number() as i32, heap: Heap::NONE },
                 argument,
                 Types::SLOT,
             );
@@ -99,27 +102,12 @@ impl Builder<'_> {
         Some(())
     }
 
-    /// Makes the variable a reference if it is none, and lends that.
-    fn reference_to(&mut self, variable: u32) -> Option<Val> {
-        let home = self.here(Key::Variable(variable));
-        let val = self.peek(home);
-        let input = Input { home: Some(home), ..val.into() };
-        let is_reference = self.has_type(val, Types::REFERENCE);
-        let was_one = self
-            .decided(is_reference)
-            .or_else(|| self.observed(Port::Op1).filter(|it| it.direct != it.by_reference).map(|it| it.by_reference))?;
-        self.require(if was_one { is_reference } else { !is_reference }, Reason::Type);
-        let val = self.learn(input, if was_one { Types::REFERENCE } else { Types::ANY | Types::UNDEF });
-        if !was_one {
-            self.payload(val);
-            self.count_copies(Target::Variable(variable), Types::COUNTED);
-            let (val, null) = (self.peek(home), self.int(IS_NULL));
-            let (is_undefined, tag) = (self.has_type(val, Types::UNDEF), self.tag(val));
-            let args = [self.bits(val), self.select(is_undefined, null, tag)];
-            let reference = self.allocating(Helper::NewReference, &args);
-            let reference = self.typed(Types::REFERENCE, reference);
-            self.replace_in_place(Target::Variable(variable), reference);
-        }
-        Some(self.lend(variable))
+    pub fn count_arguments(&mut self) -> Lowered {
+        let (header, frame) = (self.state.frame().header.clone(), self.frame_pointer());
+        let count = match header.kind {
+            CallKind::Opaque => self.load(Width::Half, frame, layout::frame::ARG_COUNT, Heap::FRAME),
+            _ => self.int(header.arg_count),
+        };
+        self.conclude_with(Types::INT, count)
     }
 }

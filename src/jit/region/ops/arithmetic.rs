@@ -27,12 +27,12 @@ impl Update {
     pub fn of(op: crate::ffi::Op) -> Self {
         let (opcode, gives_old) = match op.opcode() {
             ZEND_ASSIGN_OP => return Self { opcode: op.extended_value(), operand: Some(Port::Op2), gives_old: false },
-            ZEND_ASSIGN_DIM_OP | ZEND_ASSIGN_OBJ_OP => {
+            ZEND_ASSIGN_DIM_OP | ZEND_ASSIGN_OBJ_OP | ZEND_ASSIGN_STATIC_PROP_OP => {
                 return Self { opcode: op.extended_value(), operand: Some(Port::Data), gives_old: false };
             }
-            ZEND_PRE_INC | ZEND_PRE_INC_OBJ => (ZEND_ADD, false),
-            ZEND_POST_INC | ZEND_POST_INC_OBJ => (ZEND_ADD, true),
-            ZEND_PRE_DEC | ZEND_PRE_DEC_OBJ => (ZEND_SUB, false),
+            ZEND_PRE_INC | ZEND_PRE_INC_OBJ | ZEND_PRE_INC_STATIC_PROP => (ZEND_ADD, false),
+            ZEND_POST_INC | ZEND_POST_INC_OBJ | ZEND_POST_INC_STATIC_PROP => (ZEND_ADD, true),
+            ZEND_PRE_DEC | ZEND_PRE_DEC_OBJ | ZEND_PRE_DEC_STATIC_PROP => (ZEND_SUB, false),
             _ => (ZEND_SUB, true),
         };
         Self { opcode, operand: None, gives_old }

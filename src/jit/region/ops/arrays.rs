@@ -1,17 +1,16 @@
-//! Elements of arrays, and array literals.
+//! Elements of arrays.
 
+use crate::ffi::ArrayKey;
 use crate::ffi::layout::{self, array};
 use crate::ffi::sys::*;
-use crate::ffi::{ArrayKey, Operand};
 use crate::jit::ir::{Heap, Helper, IntOp, KeyKind, Op, Reason, Relation, Value, Width};
 use crate::jit::profile::{Port, Seen};
 use crate::jit::region::boxing::Place;
 use crate::jit::region::emit::{Check, check};
-use crate::jit::region::fresh::MAX_FIELDS;
 use crate::jit::region::operands::Input;
 use crate::jit::region::places::Target;
 use crate::jit::region::state::Shape;
-use crate::jit::region::value::{Local, Val};
+use crate::jit::region::value::{Hold, Val};
 use crate::jit::region::{Builder, Lowered};
 use crate::jit::types::Types;
 
@@ -19,7 +18,7 @@ type LazyCheck<Builder> = dyn Fn(&mut Builder) -> Check;
 
 pub const KEYS: [Types; 2] = [Types::INT, Types::STRING];
 
-fn element_at(address: Value) -> Place {
+pub fn element_at(address: Value) -> Place {
     Place { base: address, offset: 0, heap: Heap::ELEMENT }
 }
 
@@ -68,11 +67,7 @@ impl Builder<'_> {
     pub fn find(&mut self, array: Val, key: Val) -> Value {
         let (table, index) = (self.payload(array), self.payload(key));
         if key.set() == Types::STRING {
-            let is_name = self
-                .literal(key)
-                .and_then(|it| it.as_str())
-                .is_some_and(|it| matches!(ArrayKey::of_string(it), ArrayKey::Str(_)));
-            return if is_name {
+            return if self.is_name(key) {
                 self.find_name(array, key)
             } else {
                 self.emit(Op::Find(KeyKind::Text), &[table, index])
@@ -143,7 +138,8 @@ impl Builder<'_> {
         self.op().op2().is_used().then_some(())?;
         let (container, key, is_quiet) = (self.input(Port::Op1), self.input(Port::Op2), opcode == ZEND_FETCH_DIM_IS);
         let strings =
-            if matches!(opcode, ZEND_FETCH_DIM_R | ZEND_FETCH_DIM_FUNC_ARG) && key.expected.contains(Types::INT) {
+            if opcode != ZEND_FETCH_LIST_R && (!is_quiet || container.is_recorded) && key.expected.contains(Types::INT)
+            {
                 Types::STRING
             } else {
                 Types::empty()
@@ -154,7 +150,7 @@ impl Builder<'_> {
             Types::empty()
         };
         self.split(container, &[Types::ARRAY, strings, nothing], &|builder, container| match container.set() {
-            Types::STRING => builder.string_offset(container, key),
+            Types::STRING => builder.string_offset(container, key, is_quiet),
             Types::ARRAY => builder.split(key, &KEYS, &|builder, key| {
                 let found = builder.element(container, key);
                 builder.conclude_fetch(found, is_quiet)
@@ -218,7 +214,7 @@ impl Builder<'_> {
     }
 
     /// The element after the last, which must be written before anything else happens.
-    fn append(&mut self, array: Value) -> Place {
+    pub fn append(&mut self, array: Value) -> Place {
         let checks = Self::can_push(array);
         let checks: Vec<&dyn Fn(&mut Self) -> Check> = checks.iter().map(|check| &**check).collect();
         let element = self.choose(
@@ -232,15 +228,27 @@ impl Builder<'_> {
         element_at(element)
     }
 
-    /// The element with that key, added as null if there is none.
+    fn is_name(&self, key: Val) -> bool {
+        self.literal(key)
+            .and_then(|it| it.as_str())
+            .is_some_and(|it| matches!(ArrayKey::of_string(it), ArrayKey::Str(_)))
+    }
+
+    /// Has the engine find the element with that key, or add it as null.
+    pub fn insert(&mut self, array: Value, key: Val) -> Value {
+        let helper = match key.set() {
+            Types::INT => Helper::InsertIndex,
+            _ if self.is_name(key) => Helper::InsertName,
+            _ => Helper::InsertKey,
+        };
+        let key = self.payload(key);
+        self.allocating(helper, &[array, key])
+    }
+
+    /// Likewise, with packed arrays done here.
     fn find_or_add(&mut self, array: Value, key: Val) -> Value {
         let index = self.payload(key);
-        let insert = |builder: &mut Self| {
-            builder.allocating(
-                if key.set() == Types::INT { Helper::InsertIndex } else { Helper::InsertKey },
-                &[array, index],
-            )
-        };
+        let insert = |builder: &mut Self| builder.insert(array, key);
         if key.set() == Types::STRING || self.layouts() == Seen::HASHED {
             return insert(self);
         }
@@ -278,7 +286,32 @@ impl Builder<'_> {
     /// nothing may be left to the handler after that unless the element was there.
     fn with_writable_element(&mut self, adds: bool, lower: &dyn Fn(&mut Self, Place, Types) -> Lowered) -> Lowered {
         let (target, container) = self.target(Port::Op1)?;
-        let array = self.demand(container, Types::ARRAY)?;
+        // A typed reference may not allow an array; for a typed property, the fetch before has seen to that.
+        let may_create = adds && container.is_recorded && !matches!(target, Target::Referent(_));
+        let nothing = if may_create { Types::NULL | Types::UNDEF } else { Types::empty() };
+        self.split(container, &[Types::ARRAY, nothing], &|builder, old| {
+            let array = if old.set() == Types::ARRAY { old } else { builder.create_array(target) };
+            builder.with_element_of(target, array, adds, lower)
+        })
+    }
+
+    /// The handler would do the same first, so the opline can still be left to it.
+    fn create_array(&mut self, target: Target) -> Val {
+        let capacity = self.int(0);
+        let array = self.allocating(Helper::NewArray, &[capacity]);
+        let mut array = self.tagged(Types::ARRAY, array, IS_ARRAY_EX, Hold::Owned);
+        array.ty.unique = true;
+        self.replace_in_place(target, array);
+        array
+    }
+
+    fn with_element_of(
+        &mut self,
+        target: Target,
+        array: Val,
+        adds: bool,
+        lower: &dyn Fn(&mut Self, Place, Types) -> Lowered,
+    ) -> Lowered {
         if !self.op().op2().is_used() {
             let array = adds.then(|| self.separate(target, array))?;
             let place = self.append(array);
@@ -291,7 +324,7 @@ impl Builder<'_> {
                 let element = builder.find_or_add(table, key);
                 return lower(builder, element_at(element), Types::ANY | Types::REFERENCE);
             }
-            let array = builder.tagged(Types::ARRAY, table, IS_ARRAY_EX, crate::jit::region::value::Hold::Heap);
+            let array = builder.tagged(Types::ARRAY, table, IS_ARRAY_EX, Hold::Heap);
             let element = builder.find(array, key);
             lower(builder, element_at(element), Types::VARIABLE)
         })
@@ -303,7 +336,7 @@ impl Builder<'_> {
                 let null = builder.bare(Types::NULL);
                 builder.store_zval(place, null, Types::SLOT);
             } else {
-                let val = builder.load_zval(place, types.into(), crate::jit::region::value::Hold::Heap);
+                let val = builder.load_zval(place, types.into(), Hold::Heap);
                 let is_missing = builder.has_type(val, Types::UNDEF);
                 builder.require(!is_missing, Reason::Element);
             }
@@ -316,13 +349,12 @@ impl Builder<'_> {
         let data = self.input(Port::Data);
         let new = self.demand(data, Types::ANY)?;
         // The value may be the very array, which the engine reads only after it has been separated.
-        let is_plain_variable = matches!(self.op().op1(), Operand::Cv(slot) if !self.state.frame().variables[slot.index()].ty().set.contains(Types::REFERENCE));
-        if new.set().contains(Types::ARRAY)
-            && data.home.is_none()
-            && self.operand(Port::Data).slot().is_some()
-            && !is_plain_variable
-        {
-            return None;
+        let may_be_container =
+            new.set().contains(Types::ARRAY) && data.home.is_none() && self.operand(Port::Data).slot().is_some();
+        if may_be_container {
+            let container = self.target(Port::Op1)?.1.val;
+            let is_itself = check(Relation::Equal, self.bits(container), self.bits(new));
+            self.expect(!is_itself, Reason::Shared);
         }
         self.payload(new);
         self.with_writable_element(true, &|builder, place, types| {
@@ -349,80 +381,6 @@ impl Builder<'_> {
             let (target, old) = builder.target_at(place, types.into(), Port::Found);
             builder.update(target, old, &|_, new| Some(new))
         })
-    }
-
-    pub fn add_to_literal(&mut self) -> Lowered {
-        let op = self.op();
-        (op.op1().is_used() && op.extended_value() & ZEND_ARRAY_ELEMENT_REF == 0).then_some(())?;
-        let home = self.home_of(op.result())?;
-        let key = if op.op2().is_used() { Some(self.read(Port::Op2, Types::STRING)?) } else { None };
-        let name = match key {
-            Some(key) => {
-                Some(self.literal(key)?.as_str().filter(|&it| matches!(ArrayKey::of_string(it), ArrayKey::Str(_)))?)
-            }
-            None => None,
-        };
-        let element = self.read(Port::Op1, Types::ANY)?;
-        let key = key.map(|key| self.payload(key));
-        if op.opcode() == ZEND_INIT_ARRAY {
-            let element = self.take(Port::Op1, element);
-            let shape = Shape::Array {
-                keys: key.into_iter().collect(),
-                capacity: (op.extended_value() >> ZEND_ARRAY_SIZE_SHIFT).max(1),
-            };
-            let array = self.new_fresh(Types::ARRAY.into(), shape, Vec::new());
-            let (index, element) = (self.unallocated(array)?, self.refreshed(element));
-            self.state.fresh[index].fields.push(Local::Dirty(element));
-            return self.conclude_literal(array);
-        }
-
-        let array = self.peek(home);
-        let fits = |&index: &usize| match &self.state.fresh[index].shape {
-            Shape::Array { keys, capacity } => {
-                let is_new = |name: crate::ffi::Str| {
-                    keys.iter().all(|key| self.literals[key].as_str().is_some_and(|it| it.bytes() != name.bytes()))
-                };
-                self.state.fresh[index].fields.len() < MAX_FIELDS.min(*capacity as usize)
-                    && name.map_or(keys.is_empty(), |name| !keys.is_empty() && is_new(name))
-            }
-            Shape::Object(_) => false,
-        };
-        if let Some(index) = self.unallocated(array).filter(fits) {
-            let element = self.take(Port::Op1, element);
-            let fresh = &mut self.state.fresh[index];
-            fresh.fields.push(Local::Dirty(element));
-            if let Shape::Array { keys, .. } = &mut fresh.shape {
-                keys.extend(key);
-            }
-            self.consume(Port::Op2);
-            return Some(());
-        }
-        let table = self.payload(array);
-        self.payload(element);
-        let (place, old) = match key {
-            None => (self.append(table), self.bare(Types::UNDEF)),
-            Some(key) => {
-                let place = element_at(self.allocating(Helper::InsertKey, &[table, key]));
-                (
-                    place,
-                    self.load_zval(
-                        place,
-                        (Types::ANY | Types::REFERENCE).into(),
-                        crate::jit::region::value::Hold::Heap,
-                    ),
-                )
-            }
-        };
-        let element = self.take(Port::Op1, element);
-        self.write(Target::Memory(place), old, element);
-        self.consume(Port::Op2);
-        Some(())
-    }
-
-    fn conclude_literal(&mut self, array: Val) -> Lowered {
-        self.consume(Port::Op2);
-        self.set_result(array);
-        Some(())
     }
 
     /// `in_array()` over a constant haystack, whose values are the keys of op2.

@@ -4,6 +4,7 @@ use crate::ffi::sys::*;
 use crate::ffi::{ArrayKey, Operand, engine, layout};
 use crate::jit::ir::{Heap, Helper, Relation, Value, Width};
 use crate::jit::profile::Port;
+use crate::jit::region::emit::check;
 use crate::jit::region::value::Val;
 use crate::jit::region::{Builder, Lowered};
 use crate::jit::types::Types;
@@ -79,6 +80,19 @@ impl Builder<'_> {
                 _ => Types::TRUE,
             });
             builder.consume(Port::Op1);
+            builder.set_result(result);
+            builder.jump()
+        })
+    }
+
+    pub fn jump_unless_asserting(&mut self) -> Lowered {
+        let (globals, zero) = (self.globals(), self.int(0));
+        let level = self.load(Width::Word, globals, layout::globals::ASSERTIONS, Heap::TABLES);
+        self.either(check(Relation::Less, zero, level), &|builder, is_asserting| {
+            if is_asserting {
+                return Some(());
+            }
+            let result = builder.bare(Types::TRUE);
             builder.set_result(result);
             builder.jump()
         })

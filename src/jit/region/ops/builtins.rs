@@ -3,14 +3,15 @@
 use super::Then;
 use super::arithmetic::NUMBERS;
 use super::arrays::KEYS;
+use super::quiet_builtins::is_quiet;
 use crate::ffi::sys::*;
-use crate::ffi::{Callable, engine};
-use crate::jit::ir::{Helper, IntOp, MathOp, Op, Reason, Relation, Survivor};
+use crate::ffi::{Callable, engine, layout};
+use crate::jit::ir::{Heap, Helper, IntOp, MathOp, Op, Reason, Relation, Survivor, Width};
 use crate::jit::profile::Port;
 use crate::jit::region::emit::{Check, check};
 use crate::jit::region::operands::Input;
 use crate::jit::region::state::Key;
-use crate::jit::region::value::{Local, Val};
+use crate::jit::region::value::{Hold, Local, Val};
 use crate::jit::region::{Builder, Lowered};
 use crate::jit::types::Types;
 
@@ -31,6 +32,8 @@ enum Builtin {
     Is(Types),
     KeyExists,
     InArray,
+    ClassName,
+    Assert,
 }
 
 fn builtin_named(name: &[u8]) -> Option<Builtin> {
@@ -57,6 +60,8 @@ fn builtin_named(name: &[u8]) -> Option<Builtin> {
         b"is_scalar" => Builtin::Is(Types::BOOL.union(Types::NUMBER).union(Types::STRING)),
         b"array_key_exists" | b"key_exists" => Builtin::KeyExists,
         b"in_array" => Builtin::InArray,
+        b"get_class" => Builtin::ClassName,
+        b"assert" => Builtin::Assert,
         _ => return None,
     })
 }
@@ -66,38 +71,49 @@ fn builtin_of(function: Callable) -> Option<Builtin> {
 }
 
 pub fn is_lowered(function: Callable) -> bool {
-    builtin_of(function).is_some()
+    builtin_of(function).is_some() || is_quiet(function)
 }
 
 impl<'b> Builder<'b> {
     /// An opcode that stands for a call.
     pub fn builtin_opcode(&mut self) -> Lowered {
         let op = self.op();
-        let builtin = match op.opcode() {
-            ZEND_STRLEN => Builtin::Length,
-            ZEND_COUNT => Builtin::Count,
-            ZEND_ARRAY_KEY_EXISTS => Builtin::KeyExists,
-            _ => builtin_of(engine::frameless_function(op).filter(|_| !engine::calls_are_watched())?)?,
+        let function = match op.opcode() {
+            ZEND_STRLEN => Err(Builtin::Length),
+            ZEND_COUNT => Err(Builtin::Count),
+            ZEND_ARRAY_KEY_EXISTS => Err(Builtin::KeyExists),
+            ZEND_GET_CLASS => op.op1().is_used().then_some(Err(Builtin::ClassName))?,
+            _ => Ok(engine::frameless_function(op).filter(|_| !engine::calls_are_watched())?),
         };
         let ports =
             [(Port::Op1, true), (Port::Op2, op.op2().is_used()), (Port::Data, self.unit().info().has_op_data())];
         let args: Vec<_> = ports.into_iter().filter(|it| it.1).map(|it| self.input(it.0)).collect();
-        self.builtin(builtin, &args, &|builder, result| {
+        let conclude = |builder: &mut Self, result| {
             builder.consume_all();
             builder.set_result(result);
             Some(())
-        })
+        };
+        match function {
+            Ok(function) => self.builtin_function(function, &args, &conclude),
+            Err(builtin) => self.builtin(builtin, &args, &conclude),
+        }
+    }
+
+    fn builtin_function(&mut self, function: Callable, args: &[Input], then: Then<'_, 'b>) -> Lowered {
+        builtin_of(function)
+            .and_then(|builtin| self.builtin(builtin, args, then))
+            .or_else(|| self.call_quietly(function, args, then))
     }
 
     pub fn builtin_call(&mut self, function: Callable) -> Lowered {
-        let builtin = builtin_of(function)?;
+        is_lowered(function).then_some(())?;
         self.lower_stack(self.state.stack().count() - 1);
         let (call, index) = (self.innermost_call(), self.state.frame().calls.len() - 1);
         let input = |(number, arg): (usize, &Local)| {
             Some(Input { home: Some(self.here(Key::Arg(index, number))), ..arg.val()?.into() })
         };
         let args: Vec<_> = call.args.iter().enumerate().map(input).collect::<Option<_>>()?;
-        self.builtin(builtin, &args, &|builder, result| {
+        self.builtin_function(function, &args, &|builder, result| {
             let call = builder.state.frame_mut().calls.pop()?;
             call.args.into_iter().filter_map(Local::val).for_each(|arg| builder.discard(arg, Survivor::Ignore));
             builder.set_result(result);
@@ -173,6 +189,18 @@ impl<'b> Builder<'b> {
             (Builtin::Is(types), &[value]) => {
                 let has_type = self.demand(value, Types::ANY).map(|val| self.has_type(val, types))?;
                 answer(self, has_type)
+            }
+            (Builtin::ClassName, &[object]) => {
+                let class = self.demand(object, Types::OBJECT).map(|object| self.class_of(object))?;
+                let name = self.load(Width::Word, class, layout::class::NAME, Heap::NONE);
+                let name = self.string(name).held(Hold::Lasting);
+                then(self, name)
+            }
+            (Builtin::Assert, &[condition, description]) if description.val.set() == Types::STRING => {
+                let holds = self.demand(condition, Types::BOOL).map(|val| self.has_type(val, Types::TRUE))?;
+                self.expect(holds, Reason::Value);
+                let result = self.bare(Types::TRUE);
+                then(self, result)
             }
             (Builtin::KeyExists, &[key, array]) => {
                 let array = self.demand(array, Types::ARRAY)?;

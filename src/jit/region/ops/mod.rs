@@ -9,7 +9,10 @@ mod calls;
 mod comparisons;
 mod inlining;
 mod iteration;
+mod literals;
 mod properties;
+mod quiet_builtins;
+mod references;
 mod returns;
 mod statics;
 mod strings;
@@ -49,9 +52,13 @@ impl Builder<'_> {
             ZEND_COALESCE => Self::coalesce,
             ZEND_JMP_NULL => Self::jump_if_null,
             ZEND_SWITCH_LONG | ZEND_SWITCH_STRING | ZEND_MATCH => Self::jump_table,
+            ZEND_ASSERT_CHECK => Self::jump_unless_asserting,
             JMP_FRAMELESS => Self::jump_if_builtin,
 
             ZEND_ASSIGN => Self::assign,
+            ZEND_ASSIGN_REF => Self::assign_reference,
+            ZEND_MAKE_REF => Self::make_reference,
+            ZEND_SEPARATE => Self::separate_temp,
             ZEND_QM_ASSIGN => Self::pass_on,
             ZEND_COPY_TMP => Self::copy_temp,
             ZEND_FREE => Self::free,
@@ -86,6 +93,8 @@ impl Builder<'_> {
             ZEND_FETCH_CLASS_CONSTANT => Self::fetch_class_constant,
             ZEND_FETCH_STATIC_PROP_R | ZEND_FETCH_STATIC_PROP_IS | ZEND_FETCH_STATIC_PROP_FUNC_ARG => Self::read_static,
             ZEND_FETCH_STATIC_PROP_W | ZEND_FETCH_STATIC_PROP_RW => Self::point_to_static,
+            ZEND_ASSIGN_STATIC_PROP => Self::assign_static,
+            ZEND_ASSIGN_STATIC_PROP_OP | ZEND_PRE_INC_STATIC_PROP..=ZEND_POST_DEC_STATIC_PROP => Self::update_static,
 
             ZEND_CONCAT | ZEND_FAST_CONCAT => Self::concatenate,
             ZEND_ROPE_INIT | ZEND_ROPE_ADD | ZEND_ROPE_END => Self::rope,
@@ -107,9 +116,10 @@ impl Builder<'_> {
             | ZEND_SEND_VAR_NO_REF_EX
             | ZEND_SEND_FUNC_ARG
             | ZEND_SEND_REF => Self::send,
+            ZEND_FUNC_NUM_ARGS => Self::count_arguments,
             ZEND_CHECK_FUNC_ARG => Self::check_argument_mode,
             ZEND_DO_FCALL | ZEND_DO_FCALL_BY_NAME | ZEND_DO_UCALL | ZEND_DO_ICALL => Self::make_call,
-            ZEND_STRLEN | ZEND_COUNT | ZEND_ARRAY_KEY_EXISTS => Self::builtin_opcode,
+            ZEND_STRLEN | ZEND_COUNT | ZEND_ARRAY_KEY_EXISTS | ZEND_GET_CLASS => Self::builtin_opcode,
             FRAMELESS_ICALL_1 | FRAMELESS_ICALL_2 | FRAMELESS_ICALL_3 => Self::builtin_opcode,
             ZEND_RETURN => Self::return_value,
             _ => |_| None,

@@ -59,8 +59,12 @@ impl Builder<'_> {
     }
 
     fn property_access(&mut self) -> Option<Access> {
-        let name = self.op().op2_literal(0)?.as_str()?;
         let (input, mut object) = self.object_operand()?;
+        let Some(name) = self.op().op2_literal(0) else {
+            let name = self.interned_name()?;
+            return self.look_up_property(object, name);
+        };
+        let name = name.as_str()?;
         let recorded = self.recorded_classes().filter(|_| !object.ty.exact);
         // Descendants keep a property where it is, but may give it hooks.
         if let Some(property) = object.ty.class.and_then(|class| self.resolve(class, name)) {
@@ -83,9 +87,14 @@ impl Builder<'_> {
             object = self.require_class(input, object, class);
             return Some(Access { object, member: Member::Known(property) });
         }
+        let name = self.address(name.as_ptr().addr());
+        self.look_up_property(object, name)
+    }
+
+    fn look_up_property(&mut self, object: Val, name: Value) -> Option<Access> {
         (!self.speculates() || self.observed(Port::Found).is_some()).then_some(())?;
-        let class = self.class_of(object);
-        let answer = self.memo(Helper::FindProperty, class, name);
+        let scope = self.scope_value();
+        let answer = self.memo(Helper::FindProperty, object, name, scope);
         let is_unknown = self.is_zero(answer);
         self.require(!is_unknown, Reason::Property);
         Some(Access { object, member: Member::Answer(answer) })
@@ -189,13 +198,29 @@ impl Builder<'_> {
             |operand| self.home_of(operand).is_some_and(|home| self.state.get(home).ty().set == Types::INDIRECT);
         // The pointer must not outlive an object that only op1 holds.
         let keeps_object = !matches!(self.op().op1(), Operand::Var(_) | Operand::Tmp(_)) || is_pointer(self.op().op1());
-        (keeps_object && self.op().extended_value() & ZEND_FETCH_REF == 0).then_some(())?;
-        let access = self.direct_access()?;
+        keeps_object.then_some(())?;
+        let (access, binds) =
+            (self.direct_access()?, self.op().extended_value() & ZEND_FETCH_OBJ_FLAGS == ZEND_FETCH_REF);
         self.require_modifiable(access)?;
+        // A type must be told of a reference, and may not allow a conversion to an array.
+        let is_untyped = match access.member {
+            Member::Known(property) => property.declared_type().is_none(),
+            Member::Answer(answer) if binds => {
+                let is_untyped = self.compared(Relation::AnyBits, answer, property_answer::UNTYPED);
+                self.require(is_untyped, Reason::Property);
+                true
+            }
+            Member::Answer(_) => false,
+        };
         let (place, ty) = self.property_place(access);
-        let (_, found) = self.target_at(place, ty, Port::Found);
-        // Anything else would be converted, which the property's type may not allow.
-        self.demand(found, Types::ARRAY | Types::OBJECT)?;
+        if is_untyped {
+            let val = self.load_zval(place, ty, Hold::Heap);
+            let is_unset = self.has_type(val, Types::UNDEF);
+            self.expect(!is_unset, Reason::Property);
+        } else {
+            let (_, found) = (!binds).then(|| self.target_at(place, ty, Port::Found))?;
+            self.demand(found, Types::ARRAY | Types::OBJECT)?;
+        }
         let pointer = self.pointer_to(place);
         self.conclude(pointer)
     }

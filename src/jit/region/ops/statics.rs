@@ -5,6 +5,7 @@ use crate::ffi::{Operand, engine, layout};
 use crate::jit::ir::{Heap, Helper, Reason, Relation, Value, Width};
 use crate::jit::profile::Port;
 use crate::jit::region::boxing::Place;
+use crate::jit::region::emit::check;
 use crate::jit::region::value::Hold;
 use crate::jit::region::{Builder, Lowered};
 use crate::jit::types::Types;
@@ -36,7 +37,7 @@ impl Builder<'_> {
             _ if names_late_bound_class(class) => {
                 let called = self.called_scope()?;
                 let (called, cached) = (self.payload(called), self.load(Width::Word, cache, slot as i32, Heap::TABLES));
-                self.require(crate::jit::region::emit::check(Relation::Equal, cached, called), Reason::Unresolved);
+                self.require(check(Relation::Equal, cached, called), Reason::Unresolved);
             }
             Operand::Const(_) | Operand::Unused(_) => {}
             _ => return None,
@@ -69,8 +70,9 @@ impl Builder<'_> {
 
     fn static_member(&mut self, index: i32) -> Option<Value> {
         let op = self.op();
+        let keeper = self.unit().function.op(self.unit().index + u32::from(op.opcode() == ZEND_ASSIGN_STATIC_PROP_OP));
         matches!(op.op1(), Operand::Const(_))
-            .then(|| self.cached_member(op.op2(), op.extended_value() & !ZEND_FETCH_OBJ_FLAGS, index))?
+            .then(|| self.cached_member(op.op2(), keeper.extended_value() & !ZEND_FETCH_OBJ_FLAGS, index))?
     }
 
     pub fn read_static(&mut self) -> Lowered {
@@ -82,13 +84,39 @@ impl Builder<'_> {
         self.conclude_fetch(found, false)
     }
 
-    pub fn point_to_static(&mut self) -> Lowered {
-        (self.op().extended_value() & ZEND_FETCH_REF == 0).then_some(())?;
+    /// With its description, checked to let any scope that sees it write it.
+    fn writable_static(&mut self) -> Option<(Place, Value)> {
         let (place, property) =
             (Place { base: self.static_member(1)?, offset: 0, heap: Heap::STATIC }, self.static_member(2)?);
         let flags = self.load(Width::Half, property, layout::property::FLAGS, Heap::NONE);
         let is_restricted = self.compared(Relation::AnyBits, flags, engine::ACC_RESTRICTED_SET);
         self.expect(!is_restricted, Reason::Property);
+        Some((place, property))
+    }
+
+    pub fn assign_static(&mut self) -> Lowered {
+        let ((place, property), new) = (self.writable_static()?, self.read(Port::Data, Types::ANY)?);
+        let mask = self.load(Width::Half, property, layout::property::TYPE_MASK, Heap::NONE);
+        let (is_typed, any) = (self.compared(Relation::AnyBits, mask, _ZEND_TYPE_MASK), self.int(Types::ANY.bits()));
+        let fits = check(Relation::HasTypeIn, self.tag(new), self.select(is_typed, mask, any));
+        self.require(fits, Reason::Property);
+        let (target, old) = self.target_at(place, Types::VARIABLE.into(), Port::Found);
+        let old = self.demand(old, Types::ANY)?;
+        self.allow_type_change(target, old, new.set());
+        let new = self.take(Port::Data, new);
+        let result = self.write(target, old, new);
+        self.conclude(result)
+    }
+
+    pub fn update_static(&mut self) -> Lowered {
+        let place = self.writable_static()?.0;
+        let (target, old) = self.target_at(place, Types::VARIABLE.into(), Port::Found);
+        self.update(target, old, &|_, _| None)
+    }
+
+    pub fn point_to_static(&mut self) -> Lowered {
+        (self.op().extended_value() & ZEND_FETCH_REF == 0).then_some(())?;
+        let place = self.writable_static()?.0;
         let (_, found) = self.target_at(place, Types::VARIABLE.into(), Port::Found);
         self.demand(found, Types::ARRAY | Types::OBJECT)?;
         let pointer = self.pointer_to(place);

@@ -104,17 +104,30 @@ impl Builder<'_> {
         self.tagged(Types::STRING, string, IS_STRING, Hold::Lasting)
     }
 
-    pub fn string_offset(&mut self, string: Val, index: Input) -> Lowered {
+    pub fn string_offset(&mut self, string: Val, index: Input, is_quiet: bool) -> Lowered {
         let index = self.demand(index, Types::INT)?;
         let (string, mut position) = (self.payload(string), self.payload(index));
         let length = self.length_of(string);
         if self.known_int(index).is_some_and(|index| index < 0) {
             position = self.emit(Op::Int(crate::jit::ir::IntOp::Add), &[length, position]);
         }
-        self.expect(check(Relation::Below, position, length), Reason::Element);
-        let address = self.emit(Op::Element(0), &[string, position]);
-        let byte = self.load(Width::Byte, address, layout::string::BYTES, Heap::NONE);
-        let result = self.byte_string(byte);
-        self.conclude(result)
+        let mut is_inside = check(Relation::Below, position, length);
+        if !is_quiet {
+            self.expect(is_inside, Reason::Element);
+            is_inside = self.always(true);
+        } else if self.known_int(index).is_none() {
+            let is_negative = self.compared(Relation::Less, position, 0);
+            self.expect(!is_negative, Reason::Value);
+        }
+        self.either(is_inside, &|builder, is_inside| {
+            if !is_inside {
+                let null = builder.bare(Types::NULL);
+                return builder.conclude(null);
+            }
+            let address = builder.emit(Op::Element(0), &[string, position]);
+            let byte = builder.load(Width::Byte, address, layout::string::BYTES, Heap::NONE);
+            let result = builder.byte_string(byte);
+            builder.conclude(result)
+        })
     }
 }

@@ -3,7 +3,7 @@
 use crate::ffi::sys::*;
 use crate::ffi::{Callable, Class, Operand, Str, engine};
 use crate::jit::ir::{Helper, Reason, Relation, Value};
-use crate::jit::profile::Port;
+use crate::jit::profile::{Port, Seen};
 use crate::jit::region::fresh::MAX_FIELDS;
 use crate::jit::region::operands::Input;
 use crate::jit::region::state::{Call, CallKind, Shape};
@@ -64,9 +64,11 @@ impl Builder<'_> {
         if self.op().op1().is_used() { Val { ty: object.ty, ..self.take(Port::Op1, object) } } else { object }
     }
 
-    fn instance_method(&mut self, class: Class, name: Str) -> Option<Callable> {
-        let method =
-            self.seen_from_scope(|scope| class.method(name, scope).filter(|_| class.has_standard_members()))?;
+    /// `is_recorded`: the current opline has met the class's objects.
+    fn instance_method(&mut self, class: Class, name: Str, is_recorded: bool) -> Option<Callable> {
+        let is_standard =
+            class.has_standard_members() || is_recorded && !self.site().seen().contains(Seen::OWN_METHODS);
+        let method = self.seen_from_scope(|scope| class.method(name, scope).filter(|_| is_standard))?;
         (!method.has_flag(ZEND_ACC_STATIC)).then_some(method)
     }
 
@@ -76,10 +78,14 @@ impl Builder<'_> {
     }
 
     pub fn begin_method_call(&mut self) -> Lowered {
-        let name = self.op().op2_literal(0).and_then(|_| self.op().op2_literal(1))?.as_str()?;
         let (input, object) = self.object_operand()?;
-        if let Some(class) = object.ty.class {
-            match self.instance_method(class, name) {
+        let Some(name) = self.op().op2_literal(0) else {
+            let name = self.interned_name()?;
+            return self.look_up_method(object, name);
+        };
+        let name = name.as_str().and_then(|_| self.op().op2_literal(1))?.as_str()?;
+        if let Some(class) = object.ty.class.filter(|class| class.has_standard_members()) {
+            match self.instance_method(class, name, false) {
                 Some(method) if object.ty.exact || method.has_flag(ZEND_ACC_PRIVATE | ZEND_ACC_FINAL) => {
                     return self.begin_method(method, object);
                 }
@@ -89,7 +95,7 @@ impl Builder<'_> {
         }
         let recorded = self.recorded_classes().unwrap_or_default();
         let possible = recorded.into_iter().filter(|&class| object.ty.class.is_none_or(|bound| class.is_a(bound)));
-        let methods: Vec<_> = possible.map(|class| (class, self.instance_method(class, name))).collect();
+        let methods: Vec<_> = possible.map(|class| (class, self.instance_method(class, name, true))).collect();
         let actual = self.class_of(object);
         for (number, &(class, method)) in methods.iter().enumerate() {
             let begin = |builder: &mut Self| {
@@ -105,9 +111,16 @@ impl Builder<'_> {
             self.arm(begin);
             self.resume(others);
         }
-        let method = self.memo(Helper::FindMethod, actual, name);
+        let name = self.address(name.as_ptr().addr());
+        self.look_up_method(object, name)
+    }
+
+    fn look_up_method(&mut self, object: Val, name: Value) -> Lowered {
+        let scope = self.scope_value();
+        let method = self.memo(Helper::FindMethod, object, name, scope);
         let is_unusual = self.is_zero(method);
         self.expect(!is_unusual, Reason::Target);
+        self.consume(Port::Op2);
         let this = self.take_object(object);
         self.begin_at(None, method, this, self.op().extended_value())
     }

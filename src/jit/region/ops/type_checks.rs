@@ -1,9 +1,10 @@
 //! Testing types and classes, and the declared types of parameters, results and properties.
 
 use crate::ffi::sys::*;
-use crate::ffi::{Class, DeclaredType, Operand, Str};
-use crate::jit::ir::{Helper, IntOp, Op, Reason, Relation};
+use crate::ffi::{Class, DeclaredType, Operand, Str, engine, layout};
+use crate::jit::ir::{Heap, Helper, IntOp, Op, Reason, Relation, Width};
 use crate::jit::profile::Port;
+use crate::jit::region::boxing::Place;
 use crate::jit::region::emit::{Check, check};
 use crate::jit::region::names::is_named;
 use crate::jit::region::operands::Input;
@@ -32,10 +33,9 @@ pub fn is_satisfied(ty: crate::jit::region::value::Type, declared: Option<Declar
 
 impl Builder<'_> {
     pub fn type_check(&mut self) -> Lowered {
+        let (types, input) = (Types::of_mask(self.op().extended_value()), self.input(Port::Op1));
         // Whether a resource is still open takes more than its type.
-        let types = Some(Types::of_mask(self.op().extended_value())).filter(|&types| types != Types::RESOURCE)?;
-        let input = self.input(Port::Op1);
-        let val = self.demand(input, Types::ANY)?;
+        let val = self.demand(input, if types == Types::RESOURCE { Types::ANY - types } else { Types::ANY })?;
         let has_type = self.has_type(val, types);
         if !self.op().branches_for_next() {
             return self.conclude_with_check(has_type);
@@ -69,8 +69,16 @@ impl Builder<'_> {
             names.iter().map(|&name| self.known_instance(object.ty.class?, object.ty.exact, name)).collect();
         let mut any = self.int(known.contains(&Some(true)));
         for (&name, _) in names.iter().zip(&known).filter(|it| it.1.is_none() && !known.contains(&Some(true))) {
-            let class = self.class_of(object);
-            let is_instance = self.memo(Helper::IsInstance, class, name);
+            // What is no class now could only become an object's by `class_alias()`, which adds to the table.
+            let context = if engine::find_class(name).is_some() {
+                self.int(0)
+            } else {
+                let globals = self.globals();
+                let classes = self.load(Width::Word, globals, layout::globals::CLASSES, Heap::NONE);
+                self.load(Width::Half, classes, layout::array::USED, Heap::TABLES)
+            };
+            let name = self.address(name.as_ptr().addr());
+            let is_instance = self.memo(Helper::IsInstance, object, name, context);
             any = self.emit(Op::Int(IntOp::Or), &[any, is_instance]);
         }
         self.is_set(any)
@@ -189,8 +197,19 @@ impl Builder<'_> {
                 return check_passed(builder);
             }
             builder.learn(argument, Types::UNDEF);
-            let default = (default.type_code() != IS_CONSTANT_AST).then(|| builder.constant(default))?;
-            builder.set_variable(index, default);
+            if default.type_code() != IS_CONSTANT_AST {
+                let default = builder.constant(default);
+                builder.set_variable(index, default);
+                return Some(());
+            }
+            // The handler keeps the expression's value if that is not counted, and checks its type each time.
+            let place = Place { base: builder.run_time_cache(), offset: default.extra() as i32, heap: Heap::TABLES };
+            let val = builder.load_zval(place, (Types::ANY | Types::UNDEF).into(), Hold::Lasting);
+            let plain = declared.map_or(Types::ANY, |declared| Types::of_mask(declared.mask()) & Types::ANY);
+            let fits = builder.has_type(val, plain);
+            builder.or_slow_path(fits);
+            let val = builder.narrow(val, plain);
+            builder.set_variable(index, val);
             Some(())
         })
     }

@@ -13,7 +13,7 @@ const CALL_RESULT: Register = RCX;
 /// Whether it calls C code and lets it clobber registers. In a cold block it saves them instead, so that a slow
 /// path puts no spills on the fast one.
 fn calls_c(op: Op) -> bool {
-    matches!(op, Op::Call(_) | Op::CallBuiltin | Op::Handler | Op::Step(_))
+    matches!(op, Op::Call(_) | Op::CallBuiltin | Op::CallQuietly | Op::Handler | Op::Step(_))
 }
 
 #[derive(Default)]
