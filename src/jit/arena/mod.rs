@@ -17,7 +17,7 @@ use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, AtomicUsize, Ordering}
 
 const ROUTINES_SIZE: usize = 2 * PAGE;
 pub const HEAT_COUNTERS: usize = 1 << 15;
-pub const MEMO_ENTRIES: usize = 1 << 11;
+pub const MEMO_ENTRIES: usize = 1 << 14;
 pub const SCRATCH_WORDS: usize = 64;
 
 /// A remembered answer about a class and a name, in some scope or other context.
@@ -34,7 +34,8 @@ pub struct MemoEntry {
 #[repr(C)]
 pub struct ProcessData {
     pub memo: [Cell<MemoEntry>; MEMO_ENTRIES],
-    pub memo_is_used: Cell<bool>,
+    /// A bit for each entry that this request has filled.
+    memo_used: [Cell<u64>; MEMO_ENTRIES / u64::BITS as usize],
     /// Every entry from the interpreter tests this.
     pub enabled: AtomicBool,
     /// What a look-up finds where there is no element.
@@ -124,9 +125,18 @@ impl Arena {
         &self.pool.heat[opline / size_of::<sys::zend_op>() % HEAT_COUNTERS]
     }
 
+    pub fn remember(&self, slot: &Cell<MemoEntry>, entry: MemoEntry) {
+        let index = (slot.as_ptr().addr() - self.process.memo.as_ptr().addr()) / size_of::<MemoEntry>();
+        self.process.memo_used[index / u64::BITS as usize].update(|used| used | 1 << (index % u64::BITS as usize));
+        slot.set(entry);
+    }
+
     pub fn forget_memos(&self) {
-        if self.process.memo_is_used.take() {
-            self.process.memo.iter().for_each(|entry| entry.set(MemoEntry::default()));
+        for (used, slots) in self.process.memo_used.iter().zip(self.process.memo.chunks(u64::BITS as usize)) {
+            while used.get() != 0 {
+                slots[used.get().trailing_zeros() as usize].take();
+                used.update(|used| used & (used - 1));
+            }
         }
     }
 }

@@ -89,8 +89,7 @@ unsafe fn answer(
         (Class::from_address(class), Str::from_raw((key & !(align_of::<sys::zend_string>() - 1)) as *const _))
     };
     let Some(answer) = found.and_then(|class| find(class, name)) else { return 0 };
-    jit().arena.process.memo_is_used.set(true);
-    entry.set(MemoEntry { class, key, context, answer });
+    jit().arena.remember(entry, MemoEntry { class, key, context, answer });
     answer
 }
 
