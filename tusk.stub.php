@@ -20,3 +20,34 @@
 function tusk_status(): array
 {
 }
+
+/**
+ * What the optimizer and the JIT did with one function, and why its native code left for the interpreter.
+ *
+ * @param callable|string $function A callable, or the name of a function or of any method: 'App\Cart::total'.
+ * @return array{
+ *     name: string, file: string, line: int,
+ *     optimizer: array{optimized: bool, oplines_before: ?int, oplines_after: int, passes: array<string, int>},
+ *     types: array<string, string>,
+ *     jit: array{
+ *         state: string, compiled: bool, inlined: bool,
+ *         entries: list<array{
+ *             kind: 'function'|'loop'|'resume', line: int, native: bool, mode: 'function'|'tracing'|null,
+ *             tier: 'quick'|'thorough'|null, compilations: int, code_bytes: int, failure: ?string
+ *         }>
+ *     },
+ *     calls: list<array{line: int, callee: string, inlined: bool, reason: ?string}>,
+ *     exits: list<array{function: string, file: string, line: int, count: int, reason: string}>
+ * }
+ * @throws ValueError If there is no such function, or it is not written in PHP.
+ */
+function tusk_explain(callable|string $function): array
+{
+}
+
+/**
+ * A page of HTML about everything that has run since PHP started. Needs tusk.report, and shows source code.
+ */
+function tusk_report(): string
+{
+}

@@ -10,6 +10,7 @@
 #include "Zend/zend_exceptions.h"
 #include "Zend/zend_extensions.h"
 #include "Zend/zend_fibers.h"
+#include "Zend/zend_gdb.h"
 #include "Zend/zend_generators.h"
 #include "Zend/zend_interfaces.h"
 #include "Zend/zend_observer.h"
@@ -21,4 +22,5 @@
 
 #include "src/ffi/shim/bytecode.h"
 #include "src/ffi/shim/lifecycle.h"
+#include "src/ffi/shim/reflection.h"
 #include "src/ffi/shim/runtime.h"

@@ -14,3 +14,5 @@ echo implode("\n", $real), "\n";
 --EXPECT--
 bool(true)
 tusk_status(): array
+tusk_explain(Parameter #0 [ <required> callable|string $function ]): array
+tusk_report(): string

@@ -1,5 +1,6 @@
 //! The PHP extension: the module and its functions, the settings, and the hooks that feed the optimizer and the JIT.
 
+mod explain;
 mod history;
 mod hooks;
 mod loading;
@@ -14,10 +15,10 @@ mod settings;
 mod status;
 mod values;
 
-use crate::ffi::{host, sys};
+use crate::ffi::{host, reflection, sys};
 use ext_php_rs::boxed::ZBox;
 use ext_php_rs::prelude::*;
-use ext_php_rs::types::ZendHashTable;
+use ext_php_rs::types::{ZendHashTable, Zval};
 use ext_php_rs::zend::ModuleEntry;
 
 /// What is on, what is off and why, and the counters of the optimizer and the JIT.
@@ -26,8 +27,24 @@ fn tusk_status() -> PhpResult<ZBox<ZendHashTable>> {
     Ok(status::to_array(status::gather())?)
 }
 
+/// What the optimizer and the JIT did with one function.
+#[php_function]
+fn tusk_explain(function: &Zval) -> PhpResult<ZBox<ZendHashTable>> {
+    Ok(reflection::user_function(function).map_or_else(|| Ok(ZendHashTable::new()), explain::to_array)?)
+}
+
+/// A page of HTML about everything that has run since PHP started.
+#[php_function]
+fn tusk_report() -> String {
+    report::page()
+}
+
 extern "C" fn start_module(module_type: i32, module: i32) -> i32 {
     settings::register(module, module_type);
+    reflection::declare_callable_or_string(c"tusk_explain");
+    if module_type as u32 == sys::MODULE_PERSISTENT {
+        report::start(settings::report());
+    }
     if module_type as u32 != sys::MODULE_PERSISTENT {
         server::stay_out("it was loaded by dl(), and needs extension=tusk in php.ini");
     } else if !settings::switches().enable {
@@ -36,12 +53,14 @@ extern "C" fn start_module(module_type: i32, module: i32) -> i32 {
         server::stay_out("this PHP is a thread-safe (ZTS) build");
     } else {
         server::stay_out("PHP is still starting");
+        history::start();
         hooks::register();
     }
     sys::SUCCESS
 }
 
 extern "C" fn stop_module(module_type: i32, module: i32) -> i32 {
+    report::finish();
     hooks::unregister();
     crate::ffi::ini::unregister(module, module_type);
     sys::SUCCESS
@@ -49,6 +68,7 @@ extern "C" fn stop_module(module_type: i32, module: i32) -> i32 {
 
 extern "C" fn start_request(_module_type: i32, _module: i32) -> i32 {
     request::begin();
+    report::request_begins();
     sys::SUCCESS
 }
 
@@ -69,4 +89,6 @@ fn module(module: ModuleBuilder) -> ModuleBuilder {
         .request_startup_function(start_request)
         .info_function(print_info)
         .function(wrap_function!(tusk_status))
+        .function(wrap_function!(tusk_explain))
+        .function(wrap_function!(tusk_report))
 }

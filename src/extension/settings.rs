@@ -4,9 +4,11 @@ use super::patterns::Patterns;
 use super::values::{self, Parsed};
 use super::{opcache, request, server};
 use crate::ffi::ini::{self, Definition, Stage};
+use crate::jit::inspect::Perf;
 use crate::jit::{Mode, Trigger};
 use crate::optimizer::{PASS_NAMES, PassSet};
 use std::ffi::{CStr, c_int};
+use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 /// What decides the bytecode that a file compiles to.
@@ -39,6 +41,14 @@ pub enum Dump {
 /// In the order of `Dump`.
 const DUMP_NAMES: [&str; 8] = ["before", "after", "ssa", "trace", "ir", "asm", "exits", "counts"];
 
+#[derive(Clone, PartialEq, Eq)]
+pub enum Reporting {
+    Off,
+    /// Only through `tusk_report()`.
+    OnDemand,
+    AtExit(PathBuf),
+}
+
 #[derive(Clone)]
 pub struct Settings {
     pub switches: Switches,
@@ -55,7 +65,9 @@ pub struct Settings {
     pub verify: bool,
     dumps: u32,
     pub dump_filter: Patterns,
-    pub perf_map: bool,
+    pub perf: Option<Perf>,
+    pub gdb: bool,
+    pub report: Reporting,
 }
 
 impl Settings {
@@ -84,7 +96,9 @@ static CURRENT: Mutex<Settings> = Mutex::new(Settings {
     verify: false,
     dumps: 0,
     dump_filter: Patterns::NONE,
-    perf_map: false,
+    perf: None,
+    gdb: false,
+    report: Reporting::Off,
 });
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -118,7 +132,9 @@ const SETTINGS: &[Setting] = &[
     Setting(c"tusk.verify",             c"0",        Server,  |s, text| set(&mut s.verify, values::switch(text))),
     Setting(c"tusk.dump",               c"",         Server,  |s, text| set(&mut s.dumps, values::subset(text, &DUMP_NAMES))),
     Setting(c"tusk.dump_filter",        c"",         Server,  |s, text| set(&mut s.dump_filter, Ok(Patterns::parse(text)))),
-    Setting(c"tusk.perf",               c"",         Server,  |s, text| set(&mut s.perf_map, perf_map(text))),
+    Setting(c"tusk.perf",               c"",         Server,  |s, text| set(&mut s.perf, perf(text))),
+    Setting(c"tusk.gdb",                c"0",        Server,  |s, text| set(&mut s.gdb, values::switch(text))),
+    Setting(c"tusk.report",             c"",         Server,  |s, text| set(&mut s.report, Ok(reporting(text)))),
 ];
 
 fn set<T>(field: &mut T, value: Parsed<T>) -> Parsed<()> {
@@ -156,8 +172,18 @@ fn bisect_limit(text: &str) -> Parsed<Option<u64>> {
     }
 }
 
-fn perf_map(text: &str) -> Parsed<bool> {
-    values::switch(text).or_else(|_| values::choice(text, &["map", "off"]).map(|index| index == 0))
+fn perf(text: &str) -> Parsed<Option<Perf>> {
+    values::switch(text).map(|on| on.then_some(Perf::Map)).or_else(|_| {
+        values::choice(text, &["map", "jitdump", "off"]).map(|index| [Perf::Map, Perf::Jitdump].get(index).copied())
+    })
+}
+
+fn reporting(text: &str) -> Reporting {
+    match values::switch(text) {
+        Ok(false) => Reporting::Off,
+        Ok(true) => Reporting::OnDemand,
+        Err(_) => Reporting::AtExit(values::unquoted(text).into()),
+    }
 }
 
 fn lock() -> MutexGuard<'static, Settings> {
@@ -166,6 +192,10 @@ fn lock() -> MutexGuard<'static, Settings> {
 
 pub fn snapshot() -> Settings {
     lock().clone()
+}
+
+pub fn report() -> Reporting {
+    lock().report.clone()
 }
 
 /// The present request's.

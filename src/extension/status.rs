@@ -1,7 +1,7 @@
 //! What tusk tells about itself, for `tusk_status()` and `phpinfo()`.
 
 use super::pool::Counter;
-use super::{opcache, request, server, settings};
+use super::{opcache, report, request, server, settings};
 use crate::ffi::ini;
 use crate::jit::{self, Mode};
 use crate::optimizer::{PASS_NAMES, SKIP_REASONS};
@@ -23,15 +23,17 @@ pub enum Value {
 use Value::{Count, Flag, Group, Lines, Nanoseconds, Word};
 
 pub fn gather() -> Fields {
-    let mut jit = if server::get().has_jit() { jit::status() } else { jit::Status::default() };
-    let mut notes = notes();
-    notes.append(&mut jit.notes);
+    let jit = jit_status();
     vec![
         ("enabled", Flag(request::is_enabled())),
-        ("notes", Lines(notes)),
+        ("notes", Lines(notes())),
         ("optimizer", Group(optimizer_fields())),
         ("jit", Group(jit_fields(&jit))),
     ]
+}
+
+fn jit_status() -> jit::Status {
+    if server::get().has_jit() { jit::status() } else { jit::Status::default() }
 }
 
 fn optimizer_fields() -> Fields {
@@ -76,9 +78,11 @@ fn occurrences(reasons: &[(&'static str, u64)]) -> Value {
     Group(reasons.iter().filter(|(_, count)| *count > 0).map(|&(reason, count)| (reason, Count(count))).collect())
 }
 
-fn notes() -> Vec<String> {
+/// What is off and why.
+pub fn notes() -> Vec<String> {
     let (server, switches) = (server::get(), settings::switches());
     let mut notes = server.notes.clone();
+    notes.extend(report::note());
     if server.pool.is_none() {
         return notes;
     }
@@ -101,6 +105,7 @@ fn notes() -> Vec<String> {
         Some(Ok(())) if switches.jit.is_none() => notes.push("the JIT is off: tusk.jit is off".into()),
         Some(Ok(())) => {}
     }
+    notes.extend(jit_status().notes);
     notes
 }
 

@@ -19,9 +19,14 @@ pub use constants::Constants;
 pub use draft::{Draft, HandlerTypes, Layout, Literal, dump_op_array};
 pub use script::Script;
 
+pub mod debugger;
+mod fingerprint;
 pub mod host;
 pub mod ini;
+pub mod journal;
+pub mod reflection;
 pub mod registry;
+pub mod sampler;
 pub mod unit;
 pub mod workers;
 

@@ -40,7 +40,6 @@ pub(super) unsafe fn give_ticket(op_array: *mut sys::zend_op_array, ticket: usiz
     }
 }
 
-#[allow(dead_code)]
 impl OpArray<'_> {
     /// The number that the optimizer left with a function, which its closures and inherited copies have too.
     pub fn ticket(self) -> Option<usize> {

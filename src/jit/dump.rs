@@ -1,4 +1,4 @@
-//! `tusk.dump` and `tusk.perf=map`. A reader that has gone away is no reason to stop, so write errors are ignored.
+//! `tusk.dump`. A reader that has gone away is no reason to stop, so write errors are ignored.
 
 use super::ir::Reason;
 use super::jit;
@@ -6,7 +6,6 @@ use super::region::Region;
 use super::x64::{self, Code};
 use crate::ffi::OpArray;
 use crate::optimizer::opcodes;
-use std::fs::OpenOptions;
 use std::io::{Write, stderr};
 
 pub fn place(function: OpArray, index: u32) -> String {
@@ -30,17 +29,6 @@ pub fn region(function: OpArray, index: u32, region: &Region, code: &Code) {
             let _ = write!(stderr(), "--- asm of {name}\n{hot}cold:\n{cold}");
         }
     }
-    if config.inspect.perf_map {
-        let name = place(function, index).replace(['\n', '\r'], " ");
-        let lines = format!("{hot:x} {:x} {name}\n{cold:x} {:x} {name} cold\n", code.hot.len(), code.cold.len());
-        write_perf_map(&lines);
-    }
-}
-
-/// perf looks for the file at this path.
-pub fn write_perf_map(lines: &str) {
-    let file = OpenOptions::new().create(true).append(true).open(format!("/tmp/perf-{}.map", std::process::id()));
-    let _ = file.and_then(|mut file| file.write_all(lines.as_bytes()));
 }
 
 pub fn exit(function: OpArray, index: u32, reason: Reason) {

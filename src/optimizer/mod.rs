@@ -3,6 +3,7 @@
 
 mod analysis;
 mod code;
+pub mod describe;
 mod driver;
 mod dump;
 mod edit;

@@ -3,6 +3,7 @@
 use std::io;
 use std::ops::Range;
 use std::ptr;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 pub const PAGE: usize = 4096;
 const REACH: usize = i32::MAX as usize;
@@ -78,8 +79,35 @@ pub unsafe fn write_code(address: usize, code: &[u8]) -> io::Result<()> {
     let range = address..address + code.len();
     // SAFETY: the caller's promise, and this process runs no native code until the rights are back.
     unsafe {
+        if USES_ALIASES.load(Relaxed) && write_through_alias(address, code).is_ok() {
+            return Ok(());
+        }
         protect(range.clone(), WRITABLE)?;
         ptr::copy_nonoverlapping(code.as_ptr(), address as *mut u8, code.len());
         protect(range, EXECUTABLE)
+    }
+}
+
+static USES_ALIASES: AtomicBool = AtomicBool::new(false);
+
+/// perf takes shared pages that become executable again for a new file, which hides the names in a jitdump.
+pub fn write_through_aliases() {
+    USES_ALIASES.store(true, Relaxed);
+}
+
+/// Writes through a second mapping, which lasts only as long as that takes. Fails for private memory.
+///
+/// # Safety
+/// As for `write_code`.
+unsafe fn write_through_alias(address: usize, code: &[u8]) -> io::Result<()> {
+    let (offset, size) = (address % PAGE, (address % PAGE + code.len()).next_multiple_of(PAGE));
+    // SAFETY: the caller's promise. With an old size of zero the pages stay where they are too.
+    unsafe {
+        let alias = libc::mremap((address - offset) as *mut _, 0, size, libc::MREMAP_MAYMOVE);
+        check((alias == libc::MAP_FAILED).into())?;
+        let written = protect(alias.addr()..alias.addr() + size, WRITABLE)
+            .map(|()| ptr::copy_nonoverlapping(code.as_ptr(), alias.cast::<u8>().add(offset), code.len()));
+        libc::munmap(alias, size);
+        written
     }
 }

@@ -5,6 +5,7 @@ mod mapping;
 pub mod notes;
 mod space;
 
+pub use mapping::write_through_aliases;
 pub use space::{Area, Space};
 
 use super::Residence;

@@ -1,9 +1,8 @@
 //! A list of small facts about one function, kept beside its profile. It takes no room until something is noted.
-#![allow(dead_code)]
 
 use super::Space;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64};
+use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32};
 use std::{iter, ptr, slice};
 
 /// The distance to the newest note, which was allocated later in the same area. Valid when zeroed.
@@ -13,7 +12,9 @@ pub struct Notes(AtomicU32);
 /// Its text follows it. Valid when zeroed.
 #[repr(C)]
 pub struct Note {
-    pub amount: AtomicU64,
+    /// What these two and `code` hold depends on its kind.
+    pub count: AtomicU32,
+    pub detail: AtomicU32,
     older: AtomicU32,
     opline: AtomicU32,
     key: AtomicU32,
@@ -55,12 +56,20 @@ impl Notes {
         iter::successors(follow(&self.0), move |note| follow(&note.older))
     }
 
+    pub fn clear(&self) {
+        self.0.store(0, Relaxed);
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.load(Relaxed) == 0
+    }
+
     pub fn find(&self, topic: Topic) -> Option<&'static Note> {
         self.iter().find(|note| note.key.load(Relaxed) == topic.key && note.topic() == topic)
     }
 
     /// `space` holds the list. Two workers may add the same topic at once.
-    pub fn add(&self, space: &Space, topic: Topic, code: u8, text: &str) -> Option<&'static Note> {
+    pub fn add(&self, space: &Space, topic: Topic, text: &str) -> Option<&'static Note> {
         let length = u16::try_from(text.len()).ok()?;
         // SAFETY: a note is valid when zeroed, and its text goes into the rest of what was allocated.
         let note = unsafe {
@@ -71,7 +80,6 @@ impl Notes {
         note.opline.store(topic.opline, Relaxed);
         note.key.store(topic.key, Relaxed);
         note.kind.store(topic.kind, Relaxed);
-        note.code.store(code, Relaxed);
         note.text_length.store(length, Relaxed);
         let link = |older| {
             note.older.store(older, Relaxed);

@@ -29,6 +29,8 @@ pub const CODE_ALIGNMENT: usize = 32;
 pub struct Header {
     pub lock: Lock,
     used: [AtomicUsize; AREAS.len()],
+    /// Which stretches of code were inlined from which function, while the report is on.
+    pub inlined_code: super::notes::Notes,
     /// Offsets of stubs, by a hash of the handler that they stand in for.
     pub stubs: [AtomicU32; STUB_SLOTS],
     /// Chains of function records.

@@ -1,7 +1,7 @@
 //! What the region builder tells of its work.
 
 use crate::ffi::OpArray;
-use crate::jit::ir::Graph;
+use crate::jit::ir::{Graph, Value};
 use crate::jit::jit;
 use crate::jit::profile::Record;
 
@@ -11,6 +11,7 @@ macro_rules! refusals {
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub enum NotInlined { $($name),* }
 
+        /// In the order of `NotInlined`.
         pub(super) const REFUSALS: &[&str] = &[$($words),*];
     };
 }
@@ -24,13 +25,14 @@ refusals! {
     Excluded "it is excluded from the JIT"
     NeverRan "it did not run while its caller was recorded"
     TooLarge "it is too large"
+    TooLargeSoFar "it is too large, unless its caller becomes very hot"
     SeveralTargets "it is too large for a call that reaches several functions"
     RegionFull "the code that it would join is already large"
     DynamicLocals "it reaches its variables by name, as compact() and extract() do"
 }
 
 pub(super) struct Call {
-    pub caller: OpArray<'static>,
+    /// The caller's.
     pub record: &'static Record,
     pub opline: u32,
     pub callee: OpArray<'static>,
@@ -55,6 +57,12 @@ pub struct Log {
 }
 
 impl Log {
+    /// `None` for an instruction that comes before any opline's.
+    pub(super) fn origin(&self, value: Value) -> Option<Origin> {
+        let later = self.origins.partition_point(|origin| origin.first_value <= value.as_u32() as usize);
+        Some(self.origins[later.checked_sub(1)?])
+    }
+
     /// Call before lowering an opline.
     #[inline]
     pub fn opline(&mut self, graph: &Graph, root_opline: u32, function: OpArray<'static>, opline: u32) {
@@ -63,13 +71,14 @@ impl Log {
         }
     }
 
-    /// Call on deciding whether to inline `callee` at an opline of `caller`, whose record is given.
+    /// Call on deciding whether to inline `callee` at an opline of the function that has this record.
     pub fn call(
         &mut self,
-        (caller, record, opline): (OpArray<'static>, &'static Record, u32),
+        record: &'static Record,
+        opline: u32,
         callee: OpArray<'static>,
         refusal: Option<NotInlined>,
     ) {
-        self.calls.push(Call { caller, record, opline, callee, refusal });
+        self.calls.push(Call { record, opline, callee, refusal });
     }
 }

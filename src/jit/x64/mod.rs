@@ -92,12 +92,16 @@ pub fn generate(
     })
 }
 
-pub fn disassemble(code: &[u8], address: usize) -> String {
-    let (mut text, mut formatter) = (String::new(), IntelFormatter::new());
-    for instruction in Decoder::with_ip(u64::BITS, code, address as u64, DecoderOptions::NONE) {
-        text += &format!("  {:x}  ", instruction.ip());
+/// Each instruction's address and text.
+pub fn instructions(code: &[u8], address: usize) -> impl Iterator<Item = (usize, String)> {
+    let mut formatter = IntelFormatter::new();
+    Decoder::with_ip(u64::BITS, code, address as u64, DecoderOptions::NONE).into_iter().map(move |instruction| {
+        let mut text = String::new();
         formatter.format(&instruction, &mut text);
-        text.push('\n');
-    }
-    text
+        (instruction.ip() as usize, text)
+    })
+}
+
+pub fn disassemble(code: &[u8], address: usize) -> String {
+    instructions(code, address).map(|(address, text)| format!("  {address:x}  {text}\n")).collect()
 }

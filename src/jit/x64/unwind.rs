@@ -1,5 +1,4 @@
 //! Tells a debugger how to find the caller of native code, as the contents of an `.eh_frame` section.
-#![allow(dead_code)]
 
 use super::routines::RETURN_PAIR_SIZE;
 use crate::jit::runtime::NativeFrame;

@@ -120,7 +120,7 @@ impl Builder<'_> {
     /// Makes the innermost pending call, whose arguments are all sent.
     pub fn inline(&mut self, code: OpArray<'static>) -> Lowered {
         let (verdict, unit) = (self.inlinable(code), self.unit());
-        self.log.call((unit.function, unit.record, unit.index), code, verdict.as_ref().err().copied());
+        self.log.call(unit.record, unit.index, code, verdict.as_ref().err().copied());
         let (record, flow) = verdict.ok()?;
         self.lower_stack(self.state.stack().count() - 1);
         let mut header = self.state.frame_mut().calls.pop()?;

@@ -1,0 +1,181 @@
+//! Writes down what tusk does while the report is on, in memory that a server's workers share.
+
+use super::events::{Activity, Counted, Event, Function};
+use super::tally::{self, Tally};
+use crate::extension::{explain, history};
+use crate::ffi::OpArray;
+use crate::ffi::journal::Journal;
+use crate::ffi::sampler::Sample;
+use crate::jit::inspect::{self, Call, Compilation, Watcher};
+use crate::optimizer::describe::{self, Opline};
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Mutex, PoisonError};
+use std::{fs, io};
+
+pub struct Collector {
+    pub journal: Journal<Event>,
+    pub tally: Tally,
+    /// Whether this process is at tusk's own work.
+    is_busy: AtomicBool,
+    /// The code of this process's latest `eval`.
+    evaluated: Mutex<Vec<u8>>,
+}
+
+impl Collector {
+    pub fn new() -> io::Result<Self> {
+        Ok(Self { journal: Journal::new()?, tally: Tally::new()?, is_busy: false.into(), evaluated: Mutex::default() })
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.journal.is_full()
+    }
+
+    pub fn busy<T>(&self, work: impl FnOnce() -> T) -> T {
+        let was_busy = self.is_busy.swap(true, Relaxed);
+        let result = work();
+        self.is_busy.store(was_busy, Relaxed);
+        result
+    }
+
+    /// Runs in a signal handler.
+    pub fn sampled(&self, sample: &Sample) {
+        let activity = match inspect::is_native(sample.instruction) {
+            true => Activity::Native,
+            false if sample.is_in_builtin => Activity::Builtin,
+            false => Activity::Engine,
+        };
+        let inlined = || matches!(activity, Activity::Native).then(|| inspect::inlined_at(sample.instruction))?;
+        if self.is_busy.load(Relaxed) {
+            self.tally.add(Counted::TimeInTusk, sample.milliseconds);
+        } else if let Some(function) = inlined().or(sample.function) {
+            self.tally.add(Counted::TimeIn(function, activity), sample.milliseconds);
+            self.tally.add(Counted::Time(activity), sample.milliseconds);
+        }
+    }
+
+    pub fn evaluated(&self, source: &[u8]) {
+        *self.evaluated.lock().unwrap_or_else(PoisonError::into_inner) = source.into();
+    }
+
+    pub fn before_optimizing(&self, functions: &[OpArray]) -> Vec<Vec<Opline>> {
+        self.is_busy.store(true, Relaxed);
+        functions.iter().map(|&function| describe::oplines(function)).collect()
+    }
+
+    pub fn after_optimizing(&self, functions: &[OpArray], before: Vec<Vec<Opline>>) {
+        let (source, top_level) = (self.source(functions), history::take_top_level_ticket());
+        for (&function, before) in functions.iter().zip(before) {
+            let ticket = if function.function_name().is_some() { function.ticket() } else { top_level };
+            self.describe(function, source, ticket, before);
+        }
+        self.is_busy.store(false, Relaxed);
+    }
+
+    /// Counts something, and writes it down the first time.
+    fn count(&self, key: Counted, event: impl FnOnce() -> Event) {
+        if self.tally.add(key, 1) {
+            self.journal.append(&event());
+        }
+    }
+
+    /// Keeps the text that a script was compiled from, since its file may change or go. Returns the text's hash.
+    fn source(&self, functions: &[OpArray]) -> u64 {
+        let Some(&last) = functions.last() else { return 0 };
+        let path = Path::new(OsStr::from_bytes(last.filename().bytes()));
+        let bytes = match last.is_evaluated() {
+            true => self.evaluated.lock().unwrap_or_else(PoisonError::into_inner).clone(),
+            // Reading a pipe again would take the program's input.
+            false if path.is_absolute() && path.is_file() => fs::read(path).unwrap_or_default(),
+            false => Vec::new(),
+        };
+        let hash = tally::hash(&bytes);
+        self.count(Counted::Source(hash), || Event::Source { hash, text: String::from_utf8_lossy(&bytes).into() });
+        hash
+    }
+
+    fn describe(&self, code: OpArray, source: u64, ticket: Option<usize>, before: Vec<Opline>) {
+        let function = code.fingerprint();
+        self.tally.add(Counted::Function(function), 1);
+        self.count(Counted::FunctionFrom { function, source }, || {
+            let changes = ticket.and_then(history::recall);
+            let description = Function {
+                name: code.display_name(),
+                file: code.filename().to_string(),
+                source,
+                first_line: *code.lines().start(),
+                last_line: *code.lines().end(),
+                before: if changes.is_some() { before } else { Vec::new() },
+                after: describe::oplines(code),
+                blocks: describe::blocks(code),
+                passes: changes.iter().flat_map(|it| &it.passes).map(|&(pass, count)| (pass.into(), count)).collect(),
+                types: explain::types(code),
+            };
+            Event::Function { function, description }
+        });
+    }
+
+    /// The function's fingerprint. A trait's method under another name is first met here.
+    fn known(&self, function: OpArray) -> u64 {
+        let fingerprint = function.fingerprint();
+        if self.tally.get(Counted::Function(fingerprint)) == 0 {
+            self.adopted(&[function]);
+        }
+        fingerprint
+    }
+}
+
+impl Watcher for Collector {
+    /// Describes what the optimizer has not seen.
+    fn adopted(&self, functions: &[OpArray]) {
+        self.busy(|| {
+            let mut source = None;
+            for &function in functions.iter().filter(|it| self.tally.get(Counted::Function(it.fingerprint())) == 0) {
+                let source = *source.get_or_insert_with(|| self.source(functions));
+                self.describe(function, source, function.ticket(), Vec::new());
+            }
+        });
+    }
+
+    fn compiling(&self, is_compiling: bool) {
+        self.is_busy.store(is_compiling, Relaxed);
+    }
+
+    fn compiled(&self, function: OpArray, entry: u32, version: u32, describe: &dyn Fn() -> Compilation) {
+        let function = self.known(function);
+        let event = || Event::Compiled { function, entry, version, compilation: describe() };
+        self.count(Counted::Compiled { function, entry, version }, event);
+    }
+
+    fn declined(&self, function: OpArray, line: u32, reason: &str) {
+        let function = self.known(function);
+        self.count(Counted::Declined { function, line, reason }, || Event::Declined {
+            function,
+            line,
+            reason: reason.into(),
+        });
+    }
+
+    fn decided(&self, caller: OpArray, callee: Option<OpArray>, call: Call) {
+        let (function, callee) =
+            (self.known(caller), callee.map_or_else(|| tally::hash(&call.callee), |it| self.known(it)));
+        self.count(Counted::Call { function, callee, call: &call }, || Event::Call {
+            function,
+            callee,
+            call: call.clone(),
+        });
+    }
+
+    fn mixes_types(&self, function: OpArray, line: u32, subject: &str, types: &str) {
+        let function = self.known(function);
+        let event = || Event::Mixed { function, line, subject: subject.into(), types: types.into() };
+        self.count(Counted::Mixed { function, line, subject, types }, event);
+    }
+
+    fn exited(&self, function: OpArray, line: u32, reason: &str) {
+        let function = self.known(function);
+        self.count(Counted::Exit { function, line, reason }, || Event::Exit { function, line, reason: reason.into() });
+    }
+}

@@ -1,0 +1,149 @@
+//! The journal and the tally, summed up by function and ranked.
+
+use super::collector::Collector;
+use super::events::{Activity, Counted, Event, Function};
+use crate::jit::inspect::{Call, Compilation};
+use rustc_hash::FxHashMap;
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+/// Milliseconds, in the order of `Activity::ALL`.
+pub type Times = [u64; Activity::ALL.len()];
+
+pub struct Exit {
+    pub line: u32,
+    pub count: u64,
+    pub reason: String,
+}
+
+pub struct Region {
+    pub versions: u32,
+    pub latest: Compilation,
+}
+
+/// All that is known of one function.
+pub struct Story {
+    pub id: u64,
+    pub function: Function,
+    pub times: Times,
+    /// By their entry's opline.
+    pub regions: BTreeMap<u32, Region>,
+    pub failures: Vec<(u32, String)>,
+    /// By line and callee.
+    pub calls: BTreeMap<(u32, u64), Call>,
+    pub exits: Vec<Exit>,
+    /// The types of values that have several, by line and name.
+    pub mixed: BTreeMap<(u32, String), String>,
+    pub is_inlined: bool,
+}
+
+impl Story {
+    pub fn time(&self) -> u64 {
+        self.times.iter().sum()
+    }
+
+    pub fn exit_count(&self) -> u64 {
+        self.exits.iter().map(|exit| exit.count).sum()
+    }
+
+    pub fn state(&self) -> String {
+        let has = |kind| self.regions.values().any(|region| region.latest.kind == kind);
+        let state = match self.failures.first() {
+            _ if has("function") => "compiled",
+            _ if has("loop") => "loop compiled",
+            _ if !self.regions.is_empty() => "compiled",
+            _ if self.is_inlined => "inlined",
+            Some((_, reason)) => return format!("not compiled: {reason}"),
+            None => "interpreted",
+        };
+        match self.regions.values().map(|region| region.versions).max() {
+            Some(versions @ 2..) => format!("{state} {versions}×"),
+            _ => state.into(),
+        }
+    }
+}
+
+pub struct Findings {
+    /// The hottest first.
+    pub stories: Vec<Story>,
+    /// The first file that was loaded.
+    pub script: Option<String>,
+    pub times: Times,
+    pub time_in_tusk: u64,
+    sources: FxHashMap<u64, String>,
+}
+
+impl Findings {
+    pub fn of(Collector { journal, tally, .. }: &Collector) -> Self {
+        let (mut stories, mut sources, mut script) = (FxHashMap::default(), FxHashMap::default(), None);
+        // Another worker may write of a function just before its description lands.
+        let (descriptions, events): (Vec<_>, Vec<_>) =
+            journal.read(&mut 0).into_iter().partition(|event| matches!(event, Event::Function { .. }));
+        for event in descriptions.into_iter().chain(events) {
+            match event {
+                Event::Source { hash, text } => {
+                    drop(sources.insert(hash, text.replace("\r\n", "\n").replace('\r', "\n")))
+                }
+                Event::Function { function: id, description: function } => {
+                    script.get_or_insert_with(|| function.file.clone());
+                    let times = Activity::ALL.map(|activity| tally.get(Counted::TimeIn(id, activity)));
+                    let (regions, failures, calls, exits, mixed, is_inlined) = Default::default();
+                    stories
+                        .insert(id, Story { id, function, times, regions, failures, calls, exits, mixed, is_inlined });
+                }
+                Event::Compiled { function, entry, version, compilation } => {
+                    if let Some(story) = stories.get_mut(&function)
+                        && story.regions.get(&entry).is_none_or(|region| region.versions < version)
+                    {
+                        story.regions.insert(entry, Region { versions: version, latest: compilation });
+                    }
+                }
+                Event::Declined { function, line, reason } => {
+                    stories.entry(function).and_modify(|story| story.failures.push((line, reason)));
+                }
+                Event::Call { function, callee, call } => {
+                    stories.entry(callee).and_modify(|story| story.is_inlined |= call.refusal.is_none());
+                    // As for `tusk_explain()`, a call that has been inlined once counts as inlined.
+                    if let Some(story) = stories.get_mut(&function)
+                        && story.calls.get(&(call.line, callee)).is_none_or(|earlier| earlier.refusal.is_some())
+                    {
+                        story.calls.insert((call.line, callee), call);
+                    }
+                }
+                Event::Mixed { function, line, subject, types } => {
+                    stories.entry(function).and_modify(|story| drop(story.mixed.insert((line, subject), types)));
+                }
+                Event::Exit { function, line, reason } => {
+                    let count = tally.get(Counted::Exit { function, line, reason: &reason });
+                    stories.entry(function).and_modify(|story| story.exits.push(Exit { line, count, reason }));
+                }
+            }
+        }
+        let mut stories: Vec<Story> = stories.into_values().collect();
+        stories.sort_by_cached_key(|it| {
+            (Reverse((it.time(), it.exit_count(), it.regions.len(), it.is_inlined)), it.function.name.clone())
+        });
+        let times = Activity::ALL.map(|activity| tally.get(Counted::Time(activity)));
+        Self { stories, script, times, time_in_tusk: tally.get(Counted::TimeInTusk), sources }
+    }
+
+    /// The program's own, without tusk's.
+    pub fn time(&self) -> u64 {
+        self.times.iter().sum()
+    }
+
+    /// The most frequent first.
+    pub fn exits(&self) -> Vec<(&Story, &Exit)> {
+        let mut exits: Vec<_> =
+            self.stories.iter().flat_map(|story| story.exits.iter().map(move |exit| (story, exit))).collect();
+        exits.sort_by_key(|(_, exit)| Reverse(exit.count));
+        exits
+    }
+
+    /// The function's lines, with their numbers.
+    pub fn source(&self, function: &Function) -> impl Iterator<Item = (u32, &str)> {
+        let lines = function.first_line..=function.last_line;
+        let text = self.sources.get(&function.source).map_or("", String::as_str);
+        (1..).zip(text.lines()).filter(move |(number, _)| lines.contains(number))
+    }
+}

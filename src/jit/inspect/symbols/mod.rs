@@ -1,0 +1,162 @@
+//! Names native code for perf and gdb. Each looks at one process, so every worker also names what the others compiled.
+
+mod elf;
+mod perf;
+
+use super::log::Log;
+use super::{Perf, options};
+use crate::ffi::debugger;
+use crate::ffi::engine;
+use crate::ffi::journal::Journal;
+use crate::jit::region::Plan;
+use crate::jit::x64::{Code, unwind};
+use crate::jit::{Residence, arena, dump, jit};
+use nanoserde::{DeBin, SerBin};
+use std::ops::Range;
+use std::process;
+use std::sync::{Mutex, PoisonError};
+
+#[derive(SerBin, DeBin)]
+struct Symbol {
+    name: String,
+    address: u64,
+    code: Vec<u8>,
+    /// An address, and the line and file that the code from there on came from.
+    lines: Vec<(u64, u32, String)>,
+    time: u64,
+}
+
+impl Symbol {
+    fn new(name: String, address: usize, code: &[u8]) -> Self {
+        let name = name.replace(['\n', '\r'], " ");
+        Self { name, address: address as u64, code: code.into(), lines: Vec::new(), time: debugger::monotonic_time() }
+    }
+
+    fn range(&self) -> Range<usize> {
+        self.address as usize..self.address as usize + self.code.len()
+    }
+}
+
+/// What this process has told the tools. A fork inherits it, but needs files of its own.
+struct Symbols {
+    /// `None` stands for the shared space being emptied.
+    shared: Journal<Option<Symbol>>,
+    position: u64,
+    process: u32,
+    tools: Tools,
+    routines: Symbol,
+    private: Vec<Symbol>,
+}
+
+#[derive(Default)]
+struct Tools {
+    perf: Option<perf::Writer>,
+    /// The object files that gdb has, each with where its code lives.
+    in_gdb: Vec<(Option<Residence>, Vec<u8>)>,
+}
+
+static SYMBOLS: Mutex<Option<Symbols>> = Mutex::new(None);
+
+fn with_symbols(work: impl FnOnce(&mut Symbols)) {
+    if let Some(symbols) = SYMBOLS.lock().unwrap_or_else(PoisonError::into_inner).as_mut() {
+        symbols.catch_up();
+        work(symbols);
+        symbols.catch_up();
+    }
+}
+
+pub fn start(routines: &[u8]) {
+    if options().perf == Some(Perf::Jitdump) {
+        arena::write_through_aliases();
+    }
+    let symbols = Journal::new().map(|shared| Symbols {
+        shared,
+        position: 0,
+        process: 0,
+        tools: Tools::default(),
+        routines: Symbol::new("tusk routines".into(), jit().arena.routines, routines),
+        private: Vec::new(),
+    });
+    let symbols = symbols.inspect_err(|error| engine::log(&format!("tusk: cannot name native code: {error}")));
+    *SYMBOLS.lock().unwrap_or_else(PoisonError::into_inner) = symbols.ok();
+}
+
+pub fn catch_up() {
+    with_symbols(|_| {});
+}
+
+pub fn add_region(plan: &Plan, log: &Log, code: &Code) {
+    let name = dump::place(plan.function, plan.entry);
+    let cold = Symbol::new(format!("{name} cold"), code.cold_address, &code.cold);
+    for mut symbol in
+        [Symbol::new(name, code.hot_address, &code.hot), cold].into_iter().filter(|it| !it.code.is_empty())
+    {
+        let range = symbol.range();
+        for &(address, value) in code.starts.iter().filter(|start| range.contains(&start.0)) {
+            let (function, opline) =
+                log.origin(value).map_or((plan.function, plan.entry), |it| (it.function, it.opline));
+            symbol.lines.push((address as u64, function.op(opline).line(), function.filename().to_string()));
+        }
+        symbol.lines.dedup_by(|later, earlier| (later.1, &later.2) == (earlier.1, &earlier.2));
+        with_symbols(|symbols| match plan.record.residence() {
+            Residence::Shared => symbols.shared.append(&Some(symbol)),
+            Residence::Private => {
+                symbols.tools.add(&symbol);
+                symbols.private.push(symbol);
+            }
+        });
+    }
+}
+
+pub fn forget(residence: Residence) {
+    with_symbols(|symbols| match residence {
+        Residence::Shared => symbols.shared.append(&None),
+        Residence::Private => {
+            symbols.private.clear();
+            symbols.tools.forget(residence);
+        }
+    });
+}
+
+impl Tools {
+    fn add(&mut self, symbol: &Symbol) {
+        if let Some(perf) = &mut self.perf {
+            perf.add(symbol);
+        }
+        if options().gdb {
+            let residence = jit().arena.residence_of(symbol.range().start);
+            let frames = match residence {
+                Some(_) => unwind::of_region(symbol.range()),
+                None => unwind::of_routines(symbol.range(), debugger::inside_interpreter()),
+            };
+            let object = elf::object(&symbol.name, symbol.range(), &frames);
+            debugger::register_with_gdb(&object);
+            self.in_gdb.push((residence, object));
+        }
+    }
+
+    /// perf's files only grow.
+    fn forget(&mut self, residence: Residence) {
+        if self.in_gdb.extract_if(.., |it| it.0 == Some(residence)).count() != 0 {
+            debugger::unregister_all_with_gdb();
+            self.in_gdb.iter().for_each(|(_, object)| debugger::register_with_gdb(object));
+        }
+    }
+}
+
+impl Symbols {
+    fn catch_up(&mut self) {
+        if self.process != process::id() {
+            (self.process, self.position) = (process::id(), 0);
+            debugger::unregister_all_with_gdb();
+            self.tools = Tools { perf: options().perf.and_then(perf::Writer::open), in_gdb: Vec::new() };
+            [&self.routines].into_iter().chain(&self.private).for_each(|symbol| self.tools.add(symbol));
+        }
+        let news = self.shared.read(&mut self.position);
+        let last_emptied = news.iter().rposition(Option::is_none);
+        if last_emptied.is_some() {
+            self.tools.forget(Residence::Shared);
+        }
+        news[last_emptied.unwrap_or(0)..].iter().flatten().for_each(|symbol| self.tools.add(symbol));
+    }
+}
