@@ -1,13 +1,15 @@
 TUSK_PROFILE ?= release
 CARGO_TARGET_DIR ?= $(top_builddir)/target
 TESTS ?= $(top_srcdir)/php-tests
+TUSK_SOURCES = $(shell find $(top_srcdir)/src -type f) $(addprefix $(top_srcdir)/,Cargo.toml Cargo.lock build.rs wrapper.h)
 
-# cargo knows what is out of date. `make test` reads the library's name from the .la file.
-$(phplibdir)/tusk.la: tusk-sources
+# cargo runs only if something has changed, because root has no Rust for `sudo make install`.
+$(phplibdir)/tusk.so: $(TUSK_SOURCES) $(top_builddir)/Makefile
 	PHP="$(PHP_EXECUTABLE)" PHP_CONFIG="$(TUSK_PHP_CONFIG)" "$(CARGO)" build --locked --profile $(TUSK_PROFILE) \
 		--manifest-path "$(top_srcdir)/Cargo.toml" --target-dir "$(CARGO_TARGET_DIR)"
 	mkdir -p "$(phplibdir)"
-	cp "$(CARGO_TARGET_DIR)/$(TUSK_PROFILE)/libtusk.so" "$(phplibdir)/tusk.so"
-	echo "dlname='tusk.so'" > "$@"
+	cp "$(CARGO_TARGET_DIR)/$(TUSK_PROFILE)/libtusk.so" "$@"
 
-.PHONY: tusk-sources
+# `make test` reads the library's name from it.
+$(phplibdir)/tusk.la: $(phplibdir)/tusk.so
+	echo "dlname='tusk.so'" > "$@"
