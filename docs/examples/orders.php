@@ -1,10 +1,11 @@
 <?php
+// A loop whose sum turns from an int into a float halfway through the run.
 
 final class Item
 {
-    public function __construct(public string $name, public int|float $price, public int $quantity) {}
+    public function __construct(public string $name, public int $price, public int $quantity) {}
 
-    public function cost(): int|float
+    public function cost(): int
     {
         return $this->price * $this->quantity;
     }
@@ -15,9 +16,7 @@ function orderTotal(array $items, int $discount): int|float
     $total = 0;
     foreach ($items as $item) {
         $total += $item->cost();
-        if ($total > 5000) {
-            $total -= $discount / 4;
-        }
+        $total -= $discount / 4;
     }
     return $total;
 }
@@ -31,9 +30,8 @@ $items = [];
 for ($i = 0; $i < 200; $i++) {
     $items[] = new Item("item $i", 10 + $i % 7, 1 + $i % 5);
 }
-$sum = 0;
 for ($order = 0; $order < 400_000; $order++) {
-    $sum += orderTotal($items, $order < 200_000 ? 8 : 10);
-    $line = label($items[$order % 200]);
+    $discount = 8 + 2 * intdiv($order, 200_000);
+    $receipt = [label($items[$order % 200]), orderTotal($items, $discount)];
 }
-echo $sum, "\n";
+echo implode(': ', $receipt), "\n";

@@ -100,7 +100,7 @@ fn remarks(story: &Story, line: u32, links: &Links) -> Markup {
             p.remark.exit { b { (counted(exit.count, "exit")) ": " } (exit.reason) }
         }
         @if !mixed.is_empty() {
-            p.remark.mixed { b { "Mixed types: " } (mixed.join(", and ")) ". Native code has to test which, each time." }
+            p.remark.mixed { b { "Mixed types, tested each time: " } (mixed.join("; ")) }
         }
         @for (&(_, callee), call) in story.calls.range((line, 0)..=(line, u64::MAX)) {
             p.remark.call {
@@ -155,9 +155,9 @@ fn listings(story: &Story, part: fn(&Compilation) -> &Vec<Instruction>) -> Marku
         }
         @for Region { versions, latest } in story.regions.values() {
             h3 { (title(latest)) @if *versions > 1 { " · the last of " (versions) " versions" } }
-            @for Instruction { line, label, text, inlined_from } in part(latest).iter().take(LONGEST_LISTING) {
+            @for Instruction { line, label, text, remark } in part(latest).iter().take(LONGEST_LISTING) {
                 div.row data-line=[(*line != 0).then_some(line)] {
-                    i { (label) } (text) @if !inlined_from.is_empty() { em { (inlined_from) } }
+                    i { (label) } (text) @if !remark.is_empty() { em { (remark) } }
                 }
             }
             (rest(part(latest).len()))

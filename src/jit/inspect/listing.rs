@@ -14,8 +14,8 @@ pub struct Instruction {
     pub line: u32,
     pub label: String,
     pub text: String,
-    /// Where code that was inlined from another function starts, its name and line.
-    pub inlined_from: String,
+    /// Says where inlined code starts and ends.
+    pub remark: String,
 }
 
 #[derive(SerBin, DeBin)]
@@ -49,10 +49,19 @@ impl<'a> Lister<'a> {
             format!("{}, line {}", origin.function.display_name(), origin.function.op(origin.opline).line())
         };
         let inlined = origin.filter(is_inlined).map(place).unwrap_or_default();
-        let inlined_from = if inlined == self.last_inlined { String::new() } else { inlined.clone() };
-        self.last_inlined = inlined;
+        let remark = match origin {
+            Some(_) if inlined != self.last_inlined => {
+                self.last_inlined = inlined;
+                if self.last_inlined.is_empty() {
+                    format!("back in {}", self.plan.function.display_name())
+                } else {
+                    format!("inlined from {}", self.last_inlined)
+                }
+            }
+            _ => String::new(),
+        };
         let line = origin.map_or(0, |origin| self.plan.function.op(origin.root_opline).line());
-        self.instructions.push(Instruction { line, label, text, inlined_from });
+        self.instructions.push(Instruction { line, label, text, remark });
     }
 }
 
