@@ -50,7 +50,7 @@ pub fn type_names(mut types: Types) -> Option<String> {
 
 pub fn function_name(function: Callable) -> String {
     match function.code() {
-        Some(code) if code.display_name().ends_with("{closure}") => {
+        Some(code) if code.display_name().contains("{closure") => {
             format!("the closure on line {}", code.lines().start())
         }
         Some(code) => format!("{}()", code.display_name()),
