@@ -3,14 +3,16 @@ Jumps are threaded through jumps, known conditions and returns
 --INI--
 tusk.jit=off
 tusk.dump=after
-tusk.dump_filter="both,value,skips,returns"
+tusk.dump_filter="both,value,skips,returns,between,orNull"
 --FILE--
 <?php
 function both($a, $b, $c) { if ($a && !$b || $c) echo 'yes'; }
 function value($a, $b) { return $a && $b; }
 function skips($list) { foreach ($list as $item) { if ($item) continue; echo 'empty'; } }
 function returns($a, $b) { return $a ? $b : $a + 1; }
-var_dump(value(1, 0), returns(0, 1));
+function between($a) { return $a > 0 && $a < 9 && $a !== 5; }
+function orNull($a) { return $a[0] ?? null; }
+var_dump(value(1, 0), returns(0, 1), between(0), between(9), between(4), orNull([]), orNull([7]));
 ?>
 --EXPECTF--
 both:
@@ -61,5 +63,31 @@ returns:
 0003 RETURN CV1($b)
 0004 T2 = ADD CV0($a) int(1)
 0005 RETURN T2
+
+between:
+     ; (lines=8, args=1, vars=1, tmps=1)
+     ; (after optimizer)
+     ; %s
+0000 CV0($a) = RECV 1
+0001 T1 = IS_SMALLER int(0) CV0($a)
+0002 JMPZ T1 0007
+0003 T1 = IS_SMALLER CV0($a) int(9)
+0004 JMPZ T1 0007
+0005 T1 = IS_NOT_IDENTICAL CV0($a) int(5)
+0006 RETURN T1
+0007 RETURN bool(false)
+
+orNull:
+     ; (lines=3, args=1, vars=1, tmps=1)
+     ; (after optimizer)
+     ; %s
+0000 CV0($a) = RECV 1
+0001 T1 = FETCH_DIM_IS CV0($a) int(0)
+0002 RETURN T1
 bool(false)
 int(1)
+bool(false)
+bool(false)
+bool(true)
+NULL
+int(7)

@@ -8,7 +8,7 @@ use std::ptr;
 /// Blocks come in powers of two, from this size, which is also their alignment.
 const SMALLEST: usize = 16;
 const LARGEST: usize = 16 * 1024;
-const CLASSES: usize = LARGEST.ilog2() as usize + 1;
+const CLASSES: usize = (LARGEST.ilog2() as usize + 1).next_power_of_two();
 /// Bounds what a process holds on to: 2 MB in all.
 const MOST_KEPT: usize = 64;
 
@@ -37,7 +37,8 @@ impl Heap {
     fn shelf(&self, layout: Layout) -> Option<(&Shelf, Layout)> {
         (sys::USING_ZTS == 0 && layout.size() <= LARGEST && layout.align() <= SMALLEST).then_some(())?;
         let class = ((layout.size() - 1) | (SMALLEST - 1)).ilog2() as usize + 1;
-        Some((self.0.get(class)?, Layout::from_size_align(1 << class, SMALLEST).ok()?))
+        // SAFETY: both are small powers of two.
+        Some((&self.0[class % CLASSES], unsafe { Layout::from_size_align_unchecked(1 << class, SMALLEST) }))
     }
 }
 

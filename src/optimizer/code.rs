@@ -106,10 +106,6 @@ impl Inst {
         [&mut self.op1, &mut self.op2, &mut self.result]
     }
 
-    pub fn has_variable(&self) -> bool {
-        self.op1.is_variable() || self.op2.is_variable() || self.result.is_variable()
-    }
-
     pub fn has_temporary(&self) -> bool {
         self.op1.is_temporary() || self.op2.is_temporary() || self.result.is_temporary()
     }
@@ -133,9 +129,12 @@ impl Inst {
 
     /// The temporaries whose life starts here.
     pub fn produced(&self) -> impl Iterator<Item = Slot> + use<> {
-        let continues = self.has(Traits::EXTENDS) || matches!(self.opcode, ZEND_ROPE_ADD | ZEND_SEPARATE);
-        let result = self.result.temporary().filter(|_| !continues);
-        result.into_iter().chain(self.op2.temporary().filter(|_| self.fetches_into_op2()))
+        self.produced_result().into_iter().chain(self.op2.temporary().filter(|_| self.fetches_into_op2()))
+    }
+
+    pub fn produced_result(&self) -> Option<Slot> {
+        let continues = || self.has(Traits::EXTENDS) || matches!(self.opcode, ZEND_ROPE_ADD | ZEND_SEPARATE);
+        self.result.temporary().filter(|_| !continues())
     }
 
     pub fn info(&self) -> &'static OpInfo {

@@ -136,8 +136,11 @@ impl<'d, 'a> Driver<'d, 'a> {
         (0..RECURSION_ROUNDS).any(|_| {
             let mut has_settled = true;
             for &(summary, code) in &undeclared {
-                let analysis = Analysis::of(code, self.world, has_dynamic_locals(code), None);
                 let old = summary.get().returns.unwrap_or(Fact::ANY);
+                if !old.join(Fact::ANY).has_grown_from(old) {
+                    continue;
+                }
+                let analysis = Analysis::of(code, self.world, has_dynamic_locals(code), None);
                 let new =
                     old.join(Typed { code, world: self.world, analysis: &analysis }.returned().unwrap_or(Fact::ANY));
                 has_settled &= !new.has_grown_from(old);

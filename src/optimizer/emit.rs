@@ -11,7 +11,7 @@ fn jump_offset(from: usize, to: u32) -> i32 {
 
 /// A test that is followed by the branch on its result takes that branch itself.
 fn smart_branch_flag(inst: &Inst, next: Option<&Inst>) -> u32 {
-    match next.filter(|next| next.op1 == inst.result && matches!(inst.result, Arg::Tmp(_)) && inst.has(Traits::SMART)) {
+    match next.filter(|next| inst.has(Traits::SMART) && matches!(inst.result, Arg::Tmp(_)) && next.op1 == inst.result) {
         Some(Inst { opcode: ZEND_JMPZ, .. }) => IS_SMART_BRANCH_JMPZ,
         Some(Inst { opcode: ZEND_JMPNZ, .. }) => IS_SMART_BRANCH_JMPNZ,
         _ => 0,
@@ -19,9 +19,11 @@ fn smart_branch_flag(inst: &Inst, next: Option<&Inst>) -> u32 {
 }
 
 fn opline(code: &Code, index: usize) -> zend_op {
-    let mut inst = code.insts[index];
+    let (mut inst, mut jump) = (&code.insts[index], None);
     if let Some(target) = inst.target() {
-        inst.set_target(jump_offset(index, target) as u32);
+        let relative = jump.insert(*inst);
+        relative.set_target(jump_offset(index, target) as u32);
+        inst = relative;
     }
     let node = |arg| znode_op {
         num: match arg {
@@ -40,7 +42,7 @@ fn opline(code: &Code, index: usize) -> zend_op {
         opcode: inst.opcode as u8,
         op1_type: inst.op1.kind() as u8,
         op2_type: inst.op2.kind() as u8,
-        result_type: (inst.result.kind() | smart_branch_flag(&inst, code.insts.get(index + 1))) as u8,
+        result_type: (inst.result.kind() | smart_branch_flag(inst, code.insts.get(index + 1))) as u8,
     }
 }
 

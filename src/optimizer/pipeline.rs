@@ -14,12 +14,11 @@ use crate::ffi::zend::*;
 
 /// Removing a branch or an allocation means analysing again, which seldom finds more than once.
 const MOST_ANALYSES: usize = 3;
+/// A longer function is not worth analysing again for a branch. Its decided branches go last.
+const LONGEST_REANALYSED: usize = 80;
 
 type SsaPass = fn(&mut Function) -> u32;
 type LayoutPass = for<'a> fn(&mut Code<'a>) -> u32;
-
-/// These change control flow or add oplines.
-const RESTRUCTURING: [(Pass, SsaPass); 2] = [(Pass::Sccp, passes::branches::run), (Pass::Escape, passes::escape::run)];
 
 const FOLDING: [(Pass, SsaPass); 4] = [
     (Pass::Checks, passes::checks::run),
@@ -147,7 +146,10 @@ impl<'p, 'a> Pipeline<'p, 'a> {
             eprint!("{}", dump::SsaDump(function.typed()));
         }
         for _ in 1..MOST_ANALYSES {
-            if !RESTRUCTURING.iter().any(|&(pass, run)| self.count(pass, || run(&mut function))) {
+            let is_short = function.code.insts.len() <= LONGEST_REANALYSED;
+            let is_restructured = is_short && self.count(Pass::Sccp, || passes::branches::run(&mut function))
+                || self.count(Pass::Escape, || passes::escape::run(&mut function));
+            if !is_restructured {
                 break;
             }
             self.tidy(function.code);
@@ -161,7 +163,10 @@ impl<'p, 'a> Pipeline<'p, 'a> {
         }
         changed |= self.on_ssa(&CLEANING, &mut function);
         self.on_ssa(&STORING, &mut function);
-        if changed {
+        let is_long = function.code.insts.len() > LONGEST_REANALYSED;
+        if is_long && self.count(Pass::Sccp, || passes::branches::run(&mut function)) {
+            self.tidy(code);
+        } else if changed {
             self.simplify(code);
         } else {
             self.on_code(Pass::Nops, code, passes::nops::run);

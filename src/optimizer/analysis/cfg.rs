@@ -3,7 +3,6 @@
 use super::lists::Lists;
 use crate::optimizer::code::Code;
 use cranelift_entity::{EntityRef, entity_impl};
-use smallvec::SmallVec;
 use std::ops::Range;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -34,9 +33,17 @@ pub struct Cfg {
 impl Cfg {
     pub fn of(code: &Code) -> Self {
         let mut cfg = Self::split(code);
+        // Half of all functions are one block, which leads nowhere.
+        if cfg.blocks.len() == 1
+            && code.tries.is_empty()
+            && code.insts.last().is_some_and(|last| !last.info().may_jump())
+        {
+            (cfg.blocks[0].rank, cfg.order) = (0, vec![ENTRY]);
+            return cfg;
+        }
         cfg.connect(code);
         cfg.sort();
-        let mut edges = SmallVec::<[_; 64]>::new();
+        let mut edges = Vec::with_capacity(cfg.edges.len());
         cfg.order.iter().for_each(|&from| cfg.exits(from).iter().for_each(|to| edges.push((to.0, from))));
         cfg.predecessors = Lists::group(cfg.blocks.len(), &edges);
         cfg
@@ -111,7 +118,8 @@ impl Cfg {
 
     fn sort(&mut self) {
         self.order.reserve(self.blocks.len());
-        let mut stack = SmallVec::<[_; 32]>::from_elem((ENTRY, self.exits(ENTRY).len()), 1);
+        let mut stack = Vec::with_capacity(self.blocks.len());
+        stack.push((ENTRY, self.exits(ENTRY).len()));
         self.blocks[0].rank = 0;
         // Taking the last edge first leaves the order close to that of the oplines.
         while let Some((block, remaining)) = stack.last_mut() {

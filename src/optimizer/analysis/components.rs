@@ -12,6 +12,11 @@ pub fn for_each_component(count: usize, edges: &Lists<u32>, mut visit: impl FnMu
     let mut open: Vec<u32> = Vec::new();
     let mut path: Vec<(u32, u32, usize)> = Vec::new();
     for root in 0..count as u32 {
+        if lowest[root as usize] == UNSEEN && edges.get(root as usize).is_empty() {
+            lowest[root as usize] = DONE;
+            visit(&mut [root], false);
+            continue;
+        }
         let mut entering = (lowest[root as usize] == UNSEEN).then_some(root);
         loop {
             if let Some(node) = entering.take() {

@@ -43,6 +43,19 @@ impl Test {
         [inst.op1, inst.op2].into_iter().filter(|arg| arg.is_variable()).filter_map(Arg::slot)
     }
 
+    /// False where neither a type nor a range could follow from that outcome.
+    pub fn may_narrow(self, code: &Code, holds: bool) -> bool {
+        let inst = &code.insts[self.opline as usize];
+        let is_text = |arg| code.name(arg, 0).is_some();
+        match inst.opcode {
+            ZEND_INSTANCEOF => holds,
+            _ if is_text(inst.op1) || is_text(inst.op2) => {
+                inst.opcode == if holds { ZEND_IS_IDENTICAL } else { ZEND_IS_NOT_IDENTICAL }
+            }
+            _ => true,
+        }
+    }
+
     /// `None` on the edge that an exception takes.
     pub fn outcome(self, cfg: &Cfg, from: Block, to: Block) -> Option<bool> {
         let side = cfg.successors(from).iter().position(|&successor| successor == to)?;

@@ -192,13 +192,21 @@ impl<'a> Fact<'a> {
         self.may_be(holders & !MAY_BE_ARRAY | holders << MAY_BE_ARRAY_SHIFT) && !matches!(self.detail, Detail::Value(_))
     }
 
+    #[inline(always)]
     pub fn join(self, other: Self) -> Self {
         if self.is_nothing() || other.is_nothing() {
             return if self.is_nothing() { other } else { self };
         }
+        let is_plain = matches!((self.detail, other.detail), (Detail::None, Detail::None));
+        Self {
+            types: self.types | other.types,
+            detail: if is_plain { Detail::None } else { self.shared_detail(other) },
+        }
+    }
+
+    fn shared_detail(self, other: Self) -> Detail<'a> {
         let is_class = |detail| matches!(detail, Detail::Instance(_) | Detail::Static);
-        let detail = match (self.detail, other.detail) {
-            (Detail::None, Detail::None) => Detail::None,
+        match (self.detail, other.detail) {
             (detail, _) if is_class(detail) && !other.may_be(MAY_BE_OBJECT) => detail,
             (_, detail) if is_class(detail) && !self.may_be(MAY_BE_OBJECT) => detail,
             (Detail::Static, Detail::Static) => Detail::Static,
@@ -209,8 +217,7 @@ impl<'a> Fact<'a> {
                 other.detail
             }
             _ => Detail::None,
-        };
-        Self { types: self.types | other.types, detail }
+        }
     }
 
     /// For a fact that `join` has made from `before`.

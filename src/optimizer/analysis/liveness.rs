@@ -46,13 +46,22 @@ pub struct LiveTemporaries(Lists<Slot>);
 
 impl LiveTemporaries {
     pub fn of(code: &Code, cfg: &Cfg) -> Self {
+        Self::of_some(code, cfg, |_| true)
+    }
+
+    pub fn of_some(code: &Code, cfg: &Cfg, is_wanted: impl Fn(Slot) -> bool) -> Self {
+        let names_wanted = |arg: Arg| arg.temporary().is_some_and(&is_wanted);
         let mut written_in = vec![None; code.slot_count as usize];
         let (mut reads, mut writes) =
             (Vec::with_capacity(cfg.block_count()), Vec::with_capacity(code.slot_count as usize));
         for &block in cfg.reverse_postorder() {
-            for index in cfg.oplines(block).filter(|&index| code.insts[index as usize].has_temporary()) {
+            let oplines = cfg.oplines(block);
+            for (index, inst) in oplines.clone().zip(&code.insts[oplines.start as usize..]) {
+                if !(names_wanted(inst.op1) || names_wanted(inst.op2) || names_wanted(inst.result)) {
+                    continue;
+                }
                 touches(code, index as usize, |slot, touch| {
-                    if slot.0 < code.variable_count || written_in[slot.index()] == Some(block) {
+                    if slot.0 < code.variable_count || !is_wanted(slot) || written_in[slot.index()] == Some(block) {
                         return;
                     }
                     if touch == Touch::Reads {
@@ -138,15 +147,11 @@ impl LiveVariables {
     }
 
     /// A variable's old value matters even to an assignment, so this counts every mention as a read.
-    pub fn mentioned(code: &Code, cfg: &Cfg) -> Self {
+    pub fn mentioned(code: &Code, cfg: &Cfg, mentions: &[(Slot, Block)]) -> Self {
         let words = (code.variable_count as usize).div_ceil(64);
         let mut rows = vec![0u64; words * cfg.block_count()];
-        for (index, inst) in (0..).zip(&code.insts) {
-            for arg in inst.args() {
-                if let Arg::Cv(slot) = arg {
-                    rows[cfg.block_at(index).index() * words + slot.index() / 64] |= 1 << (slot.0 % 64);
-                }
-            }
+        for &(slot, block) in mentions {
+            rows[block.index() * words + slot.index() / 64] |= 1 << (slot.0 % 64);
         }
         let (mut is_stale, has_cycle) = (words > 0, cfg.has_cycle());
         while std::mem::take(&mut is_stale) {

@@ -3,7 +3,7 @@
 
 use super::cfg::{Block, ENTRY};
 use super::fact::Fact;
-use super::ssa::{Definition, OP1, PhiKind, User, Value};
+use super::ssa::{Definition, OP1, OP2, PhiKind, RESULT, User, Value};
 use super::{Analysis, Flow, Typed};
 use crate::ffi::zend::*;
 use crate::optimizer::code::{Arg, Code};
@@ -143,11 +143,16 @@ impl<'a> Propagator<'_, 'a> {
         }
     }
 
+    #[inline(always)]
     fn update(&mut self, value: Value, found: Fact<'a>) {
-        if self.sweep.is_some() {
-            self.analysis.facts[value.index()] = if found.is_nothing() { Fact::NOTHING } else { found };
-            return;
+        if self.sweep.is_none() {
+            self.grow(value, found);
+        } else if !found.is_nothing() {
+            self.analysis.facts[value.index()] = found;
         }
+    }
+
+    fn grow(&mut self, value: Value, found: Fact<'a>) {
         let old = self.analysis.fact(value);
         let new = old.join(found);
         if !new.has_grown_from(old) {
@@ -188,25 +193,35 @@ impl<'a> Propagator<'_, 'a> {
         if let PhiKind::Unknown { may_be_reference } = analysis.ssa.phis[phi].kind {
             return if may_be_reference { Fact::UNKNOWN } else { Fact::ANY.with(MAY_BE_UNDEF) };
         }
-        let edges = analysis.ssa.sources(phi).zip(analysis.cfg.predecessors(block));
-        edges.filter(|&(_, &from)| analysis.takes_edge(from, block)).fold(Fact::NOTHING, |merged, (source, &from)| {
+        let mut merged = Fact::NOTHING;
+        for (source, &from) in analysis.ssa.sources(phi).zip(analysis.cfg.predecessors(block)) {
             let fact = analysis.fact(source);
-            merged.join(match analysis.condition_on(source, from, block) {
+            if fact.is_nothing() || !analysis.takes_edge(from, block) {
+                continue;
+            }
+            merged = merged.join(match analysis.condition_on(source, from, block) {
                 Some((test, position, holds)) => test.narrow(self.code, position, holds, fact),
                 None => fact,
-            })
-        })
+            });
+        }
+        merged
     }
 
+    #[inline(always)]
     fn visit_opline(&mut self, index: usize) {
-        if !self.analysis.ssa.defines_any(index) {
-            return;
-        }
-        for position in 0..3 {
-            if let Some(value) = self.analysis.ssa.defined(index, position) {
-                self.update(value, self.typed().transfer(index, position, self.wants_shapes));
+        let [op1, op2, result] = self.analysis.ssa.all_defined(index);
+        let mut visit = |position, value: Option<Value>| {
+            if let Some(value) = value {
+                self.visit_definition(index, position, value);
             }
-        }
+        };
+        visit(OP1, op1);
+        visit(OP2, op2);
+        visit(RESULT, result);
+    }
+
+    fn visit_definition(&mut self, index: usize, position: usize, value: Value) {
+        self.update(value, self.typed().transfer(index, position, self.wants_shapes));
     }
 
     fn visit_branch(&mut self, block: Block, index: usize) {
@@ -220,7 +235,7 @@ impl<'a> Propagator<'_, 'a> {
         self.analysis.flows[block.index()] = new;
         for side in 0..self.analysis.cfg.successors(block).len() {
             let next = self.analysis.cfg.successors(block)[side];
-            if self.analysis.takes_edge(block, next) {
+            if new == Flow::Anywhere || self.analysis.takes_edge(block, next) {
                 self.enter(next);
             }
         }

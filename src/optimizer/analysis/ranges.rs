@@ -10,6 +10,7 @@ use super::lists::Lists;
 use super::ssa::{Definition, OP1, OP2, PhiKind, RESULT, Value};
 use crate::ffi::zend::*;
 use crate::optimizer::code::{Code, Inst};
+use crate::optimizer::opcodes::Traits;
 use cranelift_entity::EntityRef;
 
 /// Phis may grow this often before they are widened, so that small merges stay exact.
@@ -105,16 +106,12 @@ impl Ranges {
                 let range = |position| analysis.ranges.operand(code, analysis, index, position);
                 range(OP1).zip(range(OP2))
             };
+            let outcome = || analysis.defined(index, if inst.info().op1.may_modify() { OP1 } else { RESULT });
             match operator(inst) {
-                operator @ (ZEND_ADD | ZEND_SUB | ZEND_MUL) => operands()
+                operator @ (ZEND_ADD | ZEND_SUB | ZEND_MUL) if outcome().kinds() == NUMBER => operands()
                     .and_then(|(left, right)| checked(operator, left, right))
                     .is_some_and(|result| !result.may_overflow),
-                operator @ (ZEND_IS_SMALLER
-                | ZEND_IS_SMALLER_OR_EQUAL
-                | ZEND_IS_EQUAL
-                | ZEND_IS_NOT_EQUAL
-                | ZEND_IS_IDENTICAL
-                | ZEND_IS_NOT_IDENTICAL) => {
+                operator if inst.has(Traits::COMPARES) && outcome().kinds() == MAY_BE_BOOL => {
                     operands().and_then(|(left, right)| compare(operator, left, right)).is_some()
                 }
                 _ => false,

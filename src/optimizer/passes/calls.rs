@@ -104,6 +104,9 @@ pub fn constant_result<'a>(code: &Code<'a>) -> Option<Zval<'a>> {
 }
 
 pub fn fold(function: &mut Function) -> u32 {
+    if !function.code.may_know_callees {
+        return 0;
+    }
     function.rewrite(
         |inst| inst.opcode == ZEND_DO_UCALL,
         |function, index| {

@@ -2,50 +2,46 @@
 
 use super::Function;
 use crate::ffi::zend::*;
-use crate::optimizer::analysis::fact::{Fact, KINDS};
+use crate::optimizer::analysis::fact::{Fact, KINDS, NUMBER};
 use crate::optimizer::analysis::ssa::{OP1, OP2, RESULT};
 use crate::optimizer::code::Inst;
 use crate::optimizer::opcodes::Traits;
 
 pub fn run(function: &mut Function) -> u32 {
-    choose_concatenation(function)
-        + function.rewrite(
-            |inst| inst.has(Traits::TYPED),
-            |function, index| {
-                let (typed, inst) = (function.typed(), &function.code.insts[index]);
-                let kinds = |fact: Fact| if fact.is_nothing() { KINDS } else { fact.kinds() };
-                let operand = |position: usize| match inst.args()[position] {
-                    arg if arg.is_unused() => 0,
-                    arg => function.code.constant(arg).map_or_else(
-                        || kinds(typed.operand(index, position)),
-                        |literal| (1 << literal.type_code()) & KINDS,
-                    ),
-                };
-                let steps_op1 = matches!(inst.opcode, ZEND_PRE_INC | ZEND_PRE_DEC | ZEND_POST_INC | ZEND_POST_DEC);
-                let types = [
-                    operand(OP1),
-                    operand(OP2),
-                    kinds(function.analysis.defined(index, if steps_op1 { OP1 } else { RESULT })),
-                ];
-                let is_exact = match inst.opcode {
-                    // The specialised forms neither warn of an undefined variable nor expect a destructor to throw.
-                    ZEND_IS_IDENTICAL | ZEND_IS_NOT_IDENTICAL => {
-                        typed.takes_quietly(index, OP1) && typed.takes_quietly(index, OP2)
-                    }
-                    ZEND_FETCH_DIM_R => types[OP2] == MAY_BE_LONG,
-                    _ => true,
-                };
-                function.code.insts[index].types = is_exact.then(|| types.map(|kinds| kinds as u16));
-                is_exact.then_some(())
-            },
-        )
-}
-
-/// `FAST_CONCAT` converts in line. With only one operand to convert, the order of conversions cannot differ.
-fn choose_concatenation(function: &mut Function) -> u32 {
-    let has_constant = |inst: &Inst| inst.opcode == ZEND_CONCAT && inst.op1.is_const() != inst.op2.is_const();
-    function.rewrite(has_constant, |function, index| {
-        function.code.insts[index].opcode = ZEND_FAST_CONCAT;
-        Some(())
-    })
+    let joins_constant = |inst: &Inst| inst.opcode == ZEND_CONCAT && inst.op1.is_const() != inst.op2.is_const();
+    function.rewrite(
+        |inst| inst.has(Traits::TYPED) || joins_constant(inst),
+        |function, index| {
+            // `FAST_CONCAT` converts in line. With only one operand to convert, the order of conversions cannot differ.
+            if let opcode @ &mut ZEND_CONCAT = &mut function.code.insts[index].opcode {
+                *opcode = ZEND_FAST_CONCAT;
+                return Some(());
+            }
+            let (typed, inst) = (function.typed(), &function.code.insts[index]);
+            let kinds = |fact: Fact| if fact.is_nothing() { KINDS } else { fact.kinds() };
+            let operand = |position: usize| match inst.args()[position] {
+                arg if arg.is_unused() => 0,
+                arg => function.code.constant(arg).map_or_else(
+                    || kinds(typed.operand(index, position)),
+                    |literal| (1 << literal.type_code()) & KINDS,
+                ),
+            };
+            let steps_op1 = matches!(inst.opcode, ZEND_PRE_INC | ZEND_PRE_DEC | ZEND_POST_INC | ZEND_POST_DEC);
+            let types = [
+                operand(OP1),
+                operand(OP2),
+                kinds(function.analysis.defined(index, if steps_op1 { OP1 } else { RESULT })),
+            ];
+            let is_exact = match inst.opcode {
+                // The specialised forms neither warn of an undefined variable nor expect a destructor to throw.
+                ZEND_IS_IDENTICAL | ZEND_IS_NOT_IDENTICAL => {
+                    typed.takes_quietly(index, OP1) && typed.takes_quietly(index, OP2)
+                }
+                ZEND_FETCH_DIM_R => types[OP2] & !NUMBER == 0,
+                _ => true,
+            };
+            function.code.insts[index].types = is_exact.then(|| types.map(|kinds| kinds as u16));
+            is_exact.then_some(())
+        },
+    )
 }

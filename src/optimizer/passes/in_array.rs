@@ -8,6 +8,9 @@ use crate::optimizer::analysis::ssa::{RESULT, User};
 use crate::optimizer::code::{Arg, Inst};
 
 pub fn run(function: &mut Function) -> u32 {
+    if !function.code.literals.iter().any(|literal| literal.value.type_code() == IS_ARRAY) {
+        return 0;
+    }
     let is_call = |inst: &Inst| matches!(inst.opcode, ZEND_DO_ICALL | ZEND_FRAMELESS_ICALL_2 | ZEND_FRAMELESS_ICALL_3);
     function.rewrite(is_call, |function, index| match function.code.insts[index].opcode {
         ZEND_DO_ICALL => replace_call(function, index),

@@ -1,5 +1,6 @@
 //! Threads jumps to where they end up, and merges the blocks that needless jumps kept apart.
 
+use crate::ffi::Constants;
 use crate::ffi::zend::*;
 use crate::optimizer::code::{Arg, Code, Inst};
 use crate::optimizer::opcodes::Traits;
@@ -8,12 +9,16 @@ use crate::optimizer::opcodes::Traits;
 const MOST_STEPS: usize = 8;
 
 pub fn thread(code: &mut Code) -> u32 {
-    let mut changes = 0;
+    let (mut changes, mut may_return_early) = (0, false);
     for index in (0..code.insts.len()).rev() {
         if !code.insts[index].info().may_jump() {
             continue;
         }
         let inst = code.insts[index];
+        if inst.opcode == ZEND_COALESCE {
+            changes += u32::from(drop_null_default(code, index));
+        }
+
         if !matches!(inst.opcode, ZEND_JMP | ZEND_JMPZ | ZEND_JMPNZ | ZEND_JMPZ_EX | ZEND_JMPNZ_EX)
             && !inst.has(Traits::TABLE)
         {
@@ -32,8 +37,49 @@ pub fn thread(code: &mut Code) -> u32 {
                 || threaded.target() != inst.target().map(|target| code.skip_nops(target as usize) as u32),
         );
         code.insts[index] = threaded;
+        let target = threaded.target().map(|target| code.insts[target as usize].opcode);
+        may_return_early |= threaded.opcode == ZEND_JMP && target == Some(ZEND_RETURN);
+        if matches!(threaded.opcode, ZEND_JMPZ_EX | ZEND_JMPNZ_EX) && code.tries.is_empty() {
+            changes += u32::from(return_known_truth(code, index));
+        }
     }
-    changes + if code.tries.is_empty() { return_early(code) } else { 0 }
+    changes + if may_return_early && code.tries.is_empty() { return_early(code) } else { 0 }
+}
+
+/// `$a[$key] ?? null` is just the fetch.
+fn drop_null_default(code: &mut Code, index: usize) -> bool {
+    let (branch, at) = (code.insts[index], code.skip_nops(index + 1));
+    let default = code.insts[at];
+    let is_needless = branch.op1.is_temporary()
+        && (default.opcode, default.result) == (ZEND_QM_ASSIGN, branch.result)
+        && code.constant(default.op1).is_some_and(|value| value.type_code() == IS_NULL)
+        && code.skip_nops(at + 1) == code.skip_nops(branch.op2.number() as usize);
+    if is_needless {
+        code.insts[index] = branch.unary(ZEND_QM_ASSIGN, branch.op1, branch.result);
+        code.insts[at].erase();
+    }
+    is_needless
+}
+
+/// Where `return $a < $b && ...` stops early, it returns a constant. The test can then take the branch itself.
+fn return_known_truth(code: &mut Code, index: usize) -> bool {
+    let (branch, test) = (code.insts[index], code.insts[index.saturating_sub(1)]);
+    let exit = code.insts[branch.op2.number() as usize];
+    let will_fuse = test.has(Traits::SMART) || test.opcode == ZEND_BOOL;
+    if (exit.opcode, exit.op1) != (ZEND_RETURN, branch.result) || !will_fuse || test.result != branch.op1 {
+        return false;
+    }
+    let truth = Constants::bool(branch.opcode == ZEND_JMPNZ_EX);
+    let last = code.insts[code.insts.len() - 1];
+    let returns_truth = code.constant(last.op1).is_some_and(|value| value.type_code() == truth.type_code());
+    if !(last.opcode == ZEND_RETURN && last.line == exit.line && returns_truth) {
+        let op1 = code.add_literal(truth);
+        code.insts.push(Inst { op1, ..exit });
+    }
+    let plain = if branch.opcode == ZEND_JMPNZ_EX { ZEND_JMPNZ } else { ZEND_JMPZ };
+    code.insts[index] =
+        Inst { op2: Arg::Unused(code.insts.len() as u32 - 1), ..branch.unary(plain, branch.op1, Arg::NONE) };
+    true
 }
 
 fn destination(code: &Code, target: u32) -> u32 {
@@ -83,9 +129,7 @@ fn return_early(code: &mut Code) -> u32 {
             .then(|| code.insts[inst.op1.number() as usize])
             .filter(|exit| exit.opcode == ZEND_RETURN)
     };
-    if !code.insts.iter().any(|inst| leads_to_return(code, inst).is_some()) {
-        return 0;
-    }
+
     let (entry_points, mut changes) = (code.entry_points(), 0);
     let mut definitions = vec![0; code.slot_count as usize];
     let mut before = None;

@@ -6,7 +6,6 @@ use crate::optimizer::code::{Arg, Code};
 use crate::optimizer::opcodes::Traits;
 use crate::optimizer::opcodes::literals::{op1_width, op2_width};
 use rustc_hash::FxBuildHasher;
-use smallvec::SmallVec;
 use std::hash::BuildHasher;
 
 /// Strings and floats by value; arrays and expressions only if they are the very same.
@@ -21,7 +20,7 @@ fn is_same(left: &Literal, right: &Literal) -> bool {
 struct Pool<'a> {
     literals: Vec<Literal<'a>>,
     /// Open addressing: a group's place and width, where a width of 0 marks a free bucket.
-    buckets: SmallVec<[(u32, u32); 64]>,
+    buckets: Vec<(u32, u32)>,
 }
 
 impl<'a> Pool<'a> {
@@ -47,10 +46,13 @@ impl<'a> Pool<'a> {
 }
 
 pub fn run(code: &mut Code) -> u32 {
-    let buckets = SmallVec::from_elem((0, 0), (code.literals.len() * 2 + 1).next_power_of_two());
+    let buckets = vec![(0, 0); (code.literals.len() * 3 / 2 + 1).next_power_of_two()];
     let mut pool = Pool { literals: Vec::with_capacity(code.literals.len()), buckets };
     let mut tables = Vec::new();
     for index in 0..code.insts.len() {
+        if !code.insts[index].op1.is_const() && !code.insts[index].op2.is_const() {
+            continue;
+        }
         let inst = code.insts[index];
         if inst.op1.is_const() {
             code.insts[index].op1 = pool.place(&code.literals, inst.op1, op1_width(&inst));

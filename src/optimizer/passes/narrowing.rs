@@ -15,7 +15,7 @@ const MOST_USES: usize = 256;
 /// Leaves the inferred types stale.
 pub fn run(function: &mut Function) -> u32 {
     // A handler sees variables without using their values.
-    if !function.code.tries.is_empty() {
+    if !function.code.tries.is_empty() || function.analysis.ssa.phis.is_empty() {
         return 0;
     }
     let is_initialiser = |inst: &Inst| inst.opcode == ZEND_ASSIGN && inst.op2.is_const() && inst.result.is_unused();

@@ -30,7 +30,7 @@ pub fn run<'a>(code: &mut Code<'a>, world: &World<'a>) -> u32 {
 }
 
 fn may_fuse(inst: &Inst) -> bool {
-    inst.op1.is_temporary() && inst.has(Traits::FUSES | Traits::TRUTH)
+    inst.has(Traits::FUSES | Traits::TRUTH) && inst.op1.is_temporary()
 }
 
 /// One opline that does the work of `first` and of `second`, which consumes its result as op1.

@@ -3,7 +3,6 @@
 use crate::ffi::Slot;
 use crate::ffi::zend::*;
 use crate::optimizer::code::{Arg, Code, Inst};
-use smallvec::SmallVec;
 
 const NONE: u32 = u32::MAX;
 const FOREVER: u32 = u32::MAX - 1;
@@ -16,13 +15,9 @@ struct Temporary {
     width: u32,
 }
 
-type Temporaries = SmallVec<[Temporary; 32]>;
-
-fn lives(code: &Code) -> Temporaries {
-    let mut temporaries = Temporaries::from_elem(
-        Temporary { last: NONE, place: NONE, width: 1 },
-        (code.slot_count - code.variable_count) as usize,
-    );
+fn lives(code: &Code) -> Vec<Temporary> {
+    let count = (code.slot_count - code.variable_count) as usize;
+    let mut temporaries = vec![Temporary { last: NONE, place: NONE, width: 1 }; count];
     let by_slot = &mut temporaries[..];
     for (index, inst) in (0..).zip(&code.insts) {
         let mut mention = |arg: Arg, is_definition: bool| {
@@ -53,9 +48,9 @@ pub fn run(code: &mut Code) -> u32 {
     let temporaries = &mut lives(code)[..];
     let mut count = 0;
     // Slots that are free again, as their place and width.
-    let mut free = SmallVec::new();
+    let mut free = Vec::with_capacity(temporaries.len());
     for (index, inst) in (0..).zip(&mut code.insts) {
-        let mut place = |arg: &mut Arg, free: &mut SmallVec<[(u32, u32); 16]>| {
+        let mut place = |arg: &mut Arg, free: &mut Vec<(u32, u32)>| {
             let (Arg::Tmp(slot) | Arg::Var(slot)) = arg else { return None };
             let temporary = &mut temporaries[(slot.0 - base) as usize];
             if temporary.place == NONE {
@@ -72,7 +67,10 @@ pub fn run(code: &mut Code) -> u32 {
         // Slots are freed only afterwards: a handler may write its result before it frees its operands.
         let (op1, op2, result) =
             (place(&mut inst.op1, &mut free), place(&mut inst.op2, &mut free), place(&mut inst.result, &mut free));
-        op1.into_iter().chain(op2).chain(result).for_each(|ended| free.push(ended));
+        let mut release = |ended: Option<_>| ended.into_iter().for_each(|ended| free.push(ended));
+        release(op1);
+        release(op2);
+        release(result);
     }
     code.slot_count = base + count;
     before.saturating_sub(code.slot_count)

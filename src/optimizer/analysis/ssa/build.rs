@@ -107,8 +107,9 @@ impl Builder<'_, '_> {
         }
     }
 
+    #[inline(always)]
     fn read(&mut self, slot: Slot) -> Value {
-        let known = self.current[slot.index()].expand().or(self.entry_values[slot.index()].expand());
+        let known = self.current[slot.index()].expand().or_else(|| self.entry_values[slot.index()].expand());
         known.unwrap_or_else(|| {
             let value = self.ssa.values.push(ValueData { slot, definition: Definition::Entry, first_use: None.into() });
             self.entry_values[slot.index()] = value.into();
@@ -117,7 +118,11 @@ impl Builder<'_, '_> {
     }
 
     fn make_current(&mut self, slot: Slot, value: Value) {
-        self.hidden.push((slot, std::mem::replace(&mut self.current[slot.index()], value.into())));
+        let old = std::mem::replace(&mut self.current[slot.index()], value.into());
+        // Outside `finally`, no path reads a temporary that it has not defined.
+        if old.is_some() || slot.0 < self.code.variable_count || !self.code.tries.is_empty() {
+            self.hidden.push((slot, old));
+        }
     }
 
     #[inline(always)]

@@ -114,6 +114,15 @@ impl Ssa {
         self.definitions[opline][position].expand()
     }
 
+    pub fn all_used(&self, opline: usize) -> impl Iterator<Item = Value> {
+        self.sites[opline * 3..][..3].iter().filter_map(|site| site.value.expand())
+    }
+
+    pub fn all_defined(&self, opline: usize) -> [Option<Value>; 3] {
+        let [op1, op2, result] = self.definitions[opline];
+        [op1.expand(), op2.expand(), result.expand()]
+    }
+
     pub fn defines_any(&self, opline: usize) -> bool {
         self.definitions[opline].iter().any(PackedOption::is_some)
     }
@@ -127,7 +136,8 @@ impl Ssa {
 
     /// In the order of the block's predecessors.
     pub fn sources(&self, phi: usize) -> impl Iterator<Item = Value> {
-        self.phis[phi].sites.clone().filter_map(|site| self.sites[site as usize].value.expand())
+        let sites = &self.phis[phi].sites;
+        self.sites[sites.start as usize..sites.end as usize].iter().filter_map(|site| site.value.expand())
     }
 
     pub fn test(&self, block: Block) -> Option<Test> {

@@ -8,9 +8,8 @@ use crate::optimizer::analysis::conditions::Test;
 use crate::optimizer::analysis::dominators::Dominators;
 use crate::optimizer::analysis::lists::Lists;
 use crate::optimizer::analysis::liveness::{LiveTemporaries, LiveVariables};
-use crate::optimizer::code::{Arg, Code};
+use crate::optimizer::code::{Arg, Code, Inst};
 use cranelift_entity::EntityRef;
-use smallvec::SmallVec;
 
 /// Deep nests over many variables need quadratically many phis. Past this much work, variables go untracked.
 const WORK_PER_OPLINE: usize = 64;
@@ -44,21 +43,20 @@ impl Placer<'_, '_> {
     /// A temporary with several definitions gets a phi at each join where it is live.
     pub fn temporaries(&self, placed: &mut Vec<Placement>) {
         let (code, cfg) = (self.code, self.cfg);
-        let counts = &mut SmallVec::<[u8; 128]>::from_elem(0, code.slot_count as usize)[..];
+        let mut counts = vec![0u8; code.slot_count as usize];
         let mut has_repeat = false;
-        for inst in code.insts.iter().filter(|inst| inst.result.is_temporary() || inst.fetches_into_op2()) {
-            for slot in inst.produced() {
-                counts[slot.index()] = counts[slot.index()].saturating_add(1);
-                has_repeat |= counts[slot.index()] > 1;
-            }
+        // What a `foreach` puts in its op2 has no other definition.
+        for slot in code.insts.iter().filter_map(Inst::produced_result) {
+            has_repeat |= counts[slot.index()] != 0;
+            counts[slot.index()] = counts[slot.index()].saturating_add(1);
         }
+
         if !has_repeat {
             return;
         }
-        let live = LiveTemporaries::of(code, cfg);
+        let live = LiveTemporaries::of_some(code, cfg, |slot| counts[slot.index()] > 1);
         for &block in cfg.reverse_postorder().iter().filter(|&&block| cfg.predecessors(block).len() > 1) {
-            let merged = live.live_in(block).iter().filter(|slot| counts[slot.index()] > 1);
-            placed.extend(merged.map(|&slot| (block, slot, PhiKind::Merge)));
+            placed.extend(live.live_in(block).iter().map(|&slot| (block, slot, PhiKind::Merge)));
         }
     }
 
@@ -67,10 +65,10 @@ impl Placer<'_, '_> {
         let (code, cfg) = (self.code, self.cfg);
         let mut budget = code.insts.len() * WORK_PER_OPLINE + FREE_WORK;
         (cfg.block_count() * (code.variable_count as usize / 64) <= budget).then_some(())?;
-        let live = prune.then(|| LiveVariables::mentioned(code, cfg));
+        let [mentions, mut writes] = self.mentions_and_writes();
+        let live = prune.then(|| LiveVariables::mentioned(code, cfg, &mentions));
         let is_live = |block, slot| live.as_ref().is_none_or(|live| live.is_live_in(block, slot));
 
-        let mut writes = self.writes();
         let mut placed = Vec::with_capacity(cfg.block_count() * 2);
         if !code.tries.is_empty() {
             let (volatile, resumptions) = (self.volatile_variables(), self.resumptions());
@@ -86,7 +84,7 @@ impl Placer<'_, '_> {
         if !writes.is_empty() {
             writes.sort_unstable();
             let frontiers = self.frontiers(&mut budget)?;
-            let (mut visited, mut pending) = (vec![None; cfg.block_count()], SmallVec::<[Block; 32]>::new());
+            let (mut visited, mut pending) = (vec![None; cfg.block_count()], Vec::with_capacity(cfg.block_count()));
             for writes in writes.chunk_by(|left, right| left.0 == right.0) {
                 let slot = writes[0].0;
                 pending.extend(writes.iter().map(|&(_, block)| block));
@@ -106,7 +104,9 @@ impl Placer<'_, '_> {
         // A pi is the same value as its source, so joins below it need no phi on its account.
         for &block in cfg.reverse_postorder() {
             let Some(test) = self.tests[block.index()] else { continue };
-            for &side in cfg.successors(block).iter().filter(|&&side| cfg.predecessors(side).len() == 1) {
+            let learns = |side| test.outcome(cfg, block, side).is_some_and(|holds| test.may_narrow(code, holds));
+            for &side in cfg.successors(block).iter().filter(|&&side| cfg.predecessors(side).len() == 1 && learns(side))
+            {
                 placed.extend(
                     test.subjects(code).filter(|&slot| is_live(side, slot)).map(|slot| (side, slot, PhiKind::Merge)),
                 );
@@ -115,19 +115,34 @@ impl Placer<'_, '_> {
         Some(placed)
     }
 
-    /// Outside the entry block, which dominates every join.
-    fn writes(&self) -> Vec<(Slot, Block)> {
-        let mut writes = Vec::with_capacity(self.code.insts.len() / 2);
+    /// Of variables. The entry block is left out: it dominates every join, and none leads to it.
+    fn mentions_and_writes(&self) -> [Vec<(Slot, Block)>; 2] {
+        let code = self.code;
+        let (mut mentions, mut writes) =
+            (Vec::with_capacity(code.insts.len()), Vec::with_capacity(code.insts.len() / 2));
         for &block in &self.cfg.reverse_postorder()[1..] {
-            for index in self.cfg.oplines(block).filter(|&index| self.code.insts[index as usize].has_variable()) {
-                let variables = written(self.code, index as usize)
-                    .into_iter()
-                    .flatten()
-                    .filter(|slot| slot.0 < self.code.variable_count);
-                writes.extend(variables.map(|slot| (slot, block)));
+            let oplines = self.cfg.oplines(block);
+            for (index, inst) in
+                (oplines.start as usize..oplines.end as usize).zip(&code.insts[oplines.start as usize..])
+            {
+                let mut note = |slot, is_written| {
+                    mentions.push((slot, block));
+                    if is_written {
+                        writes.push((slot, block));
+                    }
+                };
+                if let Arg::Cv(slot) = inst.op1 {
+                    note(slot, code.op1_access(index).may_modify());
+                }
+                if let Arg::Cv(slot) = inst.op2 {
+                    note(slot, code.op2_access(index).may_modify());
+                }
+                if let Arg::Cv(slot) = inst.result {
+                    note(slot, true);
+                }
             }
         }
-        writes
+        [mentions, writes]
     }
 
     fn frontiers(&self, budget: &mut usize) -> Option<Lists<Block>> {

@@ -7,17 +7,14 @@ mod operators;
 
 use super::Typed;
 use super::fact::{Detail, Fact};
-use super::ssa::{OP1, OP2, RESULT};
+use super::ssa::{OP1, OP2};
 use crate::ffi::zend::*;
 use crate::optimizer::opcodes::Traits;
 
 impl<'a> Typed<'_, 'a> {
     /// The fact about the value that the opline defines at `position`.
     pub(super) fn transfer(self, index: usize, position: usize, wants_shapes: bool) -> Fact<'a> {
-        let is_nothing = |position| {
-            self.analysis.ssa.used(index, position).is_some_and(|value| self.analysis.fact(value).is_nothing())
-        };
-        if is_nothing(OP1) || is_nothing(OP2) || is_nothing(RESULT) {
+        if self.analysis.ssa.all_used(index).any(|value| self.analysis.fact(value).is_nothing()) {
             return Fact::NOTHING;
         }
         match position {
