@@ -2,6 +2,8 @@
 
 import json
 import os
+import subprocess
+import tempfile
 import unittest
 from pathlib import Path
 
@@ -11,6 +13,7 @@ LIBRARY = Path(os.environ["TUSK_LIBRARY"])
 PHP = Php(os.environ["PHP"], LIBRARY)
 EARLY = {"tusk.jit_hot_func": "60", "tusk.jit_hot_loop": "60"}
 TUSK = OPCACHE | EARLY | {"tusk.verify": "1", "opcache.revalidate_freq": "0"}
+UNOPTIMIZED = OPCACHE | {"opcache.optimization_level": "0"}
 # Installing a debugger or a web server would enable it for the whole machine, so packages may be unpacked here instead.
 NEIGHBOURS_ROOT = Path(os.environ.get("TUSK_NEIGHBOURS_ROOT", "/"))
 
@@ -48,3 +51,23 @@ def work(server, script="work.php", query="", pool="www"):
     body = server.get(script, query, pool)
     assert body.startswith("{"), body
     return json.loads(body)
+
+
+class CommandLineCase(unittest.TestCase):
+    """Runs PHP in a folder that holds `FILES`."""
+
+    def setUp(self):
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory(prefix="tusk-cli-")))
+        for name, source in FILES.items():
+            (self.folder / name).write_text(source)
+
+    def php(self, *arguments, **environment):
+        command, variables = [PHP.binary, *arguments], os.environ | environment
+        run = subprocess.run(command, cwd=self.folder, capture_output=True, text=True, env=variables, timeout=120)
+        self.assertEqual(run.returncode, 0, run.stdout[-2000:] + run.stderr)
+        return run.stdout
+
+    def work(self, ini, script="work.php", *flags, **environment):
+        answer = json.loads(self.php(*PHP.flags(ini), *flags, script, **environment))
+        self.assertEqual(answer["total"], TOTAL)
+        return answer

@@ -3,7 +3,7 @@
 use super::pool::Pool;
 use super::settings::{self, Dump, Settings};
 use super::{neighbours, opcache};
-use crate::ffi::{OpArray, host, unit};
+use crate::ffi::{OpArray, engine, host, unit};
 use crate::jit::{self, Mode};
 use std::sync::{OnceLock, PoisonError, RwLock};
 
@@ -71,7 +71,7 @@ impl Server {
             if !host::has_hybrid_vm() {
                 return Err("it needs PHP's hybrid VM, which a PHP built with GCC has".into());
             }
-            jit::start(self.jit_config())
+            jit::start(self.jit_config()).inspect_err(|reason| engine::log(&format!("tusk: the JIT is off: {reason}")))
         });
     }
 

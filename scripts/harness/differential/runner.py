@@ -42,15 +42,19 @@ def hot(mode: str, calls: int, exits: int) -> dict[str, str]:
     return {"tusk.jit": mode} | {name: str(count) for name, count in counts.items()}
 
 
+# Whether code is compiled thoroughly from the start, or after a few rounds. Otherwise it stays in the quick tier.
+THOROUGH, PROMOTED = {"tusk.jit_very_hot": "1"}, {"tusk.jit_very_hot": "2"}
 MODES = {
     "optimizer": Mode({"tusk.jit": "off"}),
     "optimizer-cached": Mode({"tusk.jit": "off"}, cached=True),
     "function": Mode({"tusk.jit": "function", "tusk.jit_trigger": "load"}),
-    "function-cached": Mode(hot("function", 3, 3), cached=True),
+    "function-cached": Mode(hot("function", 3, 3) | THOROUGH, cached=True),
     "tracing-eager": Mode(hot("tracing", 1, 1)),
-    "tracing": Mode(hot("tracing", 9, 4)),
+    "tracing": Mode(hot("tracing", 9, 4) | THOROUGH),
     "tracing-unoptimized": Mode(hot("tracing", 5, 1000) | {"tusk.optimizer": "0"}),
-    "tracing-cached": Mode(hot("tracing", 4, 2), cached=True),
+    "tracing-cached": Mode(hot("tracing", 4, 2) | PROMOTED, cached=True),
+    "failing-guards": Mode(hot("tracing", 6, 1000) | THOROUGH | {"tusk.jit_fail_guards": "40"}),
+    "failing-guards-function": Mode(hot("function", 2, 1000) | {"tusk.jit_fail_guards": "25"}),
 }
 
 

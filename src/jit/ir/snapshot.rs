@@ -22,6 +22,8 @@ pub enum Reason {
     Target,
     Unresolved,
     Destructor,
+    /// Checked after the attempt to append, so it may only be taken where that has failed.
+    Full,
 }
 
 impl Reason {
@@ -42,6 +44,7 @@ impl Reason {
             Self::Target => "a name or callable means something else",
             Self::Unresolved => "a name is not resolved yet",
             Self::Destructor => "freeing a value runs other code",
+            Self::Full => "an array has no next index",
         }
     }
 }

@@ -97,7 +97,7 @@ impl Builder<'_> {
 
     pub fn exiting(&mut self, op: Op, args: &[Value], reason: Reason, resume: u32) -> Value {
         let snapshot = self.snapshot(self.unit().index, reason, resume);
-        if matches!(op, Op::Guard(_) | Op::Checked(_)) {
+        if matches!(op, Op::Guard(_) | Op::Checked(_)) && reason != Reason::Full {
             self.fail_at_random(snapshot);
         }
         let value = self.graph.append(self.block, op, args);

@@ -224,7 +224,7 @@ impl Builder<'_> {
             |it| it.allocating(Helper::Append, &[array]),
         );
         let is_refused = self.is_zero(element);
-        self.expect(!is_refused, Reason::Value);
+        self.expect(!is_refused, Reason::Full);
         element_at(element)
     }
 

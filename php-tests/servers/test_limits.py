@@ -1,0 +1,120 @@
+"""Timeouts, signals, the memory limit and the system's refusals, met while native code runs."""
+
+import ctypes
+import json
+import subprocess
+
+from harness.fastcgi import Server
+from support import FILES, PHP, TOTAL, TUSK, CommandLineCase, needs_server, work
+
+# Linux's switch that forbids a process to make memory executable.
+PR_SET_MDWE, PR_MDWE_REFUSE_EXEC_GAIN = 65, 1
+
+HOARD = {
+    "link.php": """<?php
+        class Link { public $next; }
+        function link_to($next) {
+            $link = new Link; $link->next = $next;
+            return $link;
+        }
+        function text($n) {
+            return $n . ' is a number that needs quite a long string';
+        }
+        function pair($rest) {
+            return [$rest, 1];
+        }""",
+    "hoard.php": """<?php
+        require 'link.php';
+        function link_to_forever() { for ($all = null;;) $all = link_to($all); }
+        function text_forever() { for ($all = array_fill(0, 200000, 0), $i = 0;; $i++) $all[$i] = text($i); }
+        function pair_forever() { for ($all = null;;) $all = pair($all); }
+        $room = str_repeat('x', 1 << 20);
+        register_shutdown_function(function () {
+            ini_set('memory_limit', '-1');
+            $place = fn ($error) => basename($error['file']) . ":{$error['line']} ";
+            echo $place(error_get_last());
+            $GLOBALS['undefined'];
+            echo $place(error_get_last()), tusk_status()['jit']['native_entries'] ? 'native' : 'interpreted';
+        });
+        ($argv[1] . '_forever')();""",
+}
+
+
+class Limits(CommandLineCase):
+    def logged_lines(self):
+        return [line for line in (self.folder / "errors.log").read_text().splitlines() if "tusk" in line]
+
+    def test_a_full_buffer_is_noted_and_logged_once(self):
+        loop = "for ($sum = $i = 0; $i < $n; $i++) $sum += $i; return $sum;"
+        many = "".join(f"function total{n}($n) {{ {loop} }}\n" for n in range(1500))
+        (self.folder / "total.php").write_text(f"<?php {many} function total($n) {{ return total1499($n); }}")
+        for runs, cached in enumerate("01", 1):
+            small = {"opcache.enable": cached, "tusk.jit_buffer_size": "64K", "tusk.jit_trigger": "load"}
+            answer = self.work(TUSK | small | {"tusk.jit": "function", "error_log": "errors.log"})
+            self.assertGreater(answer["jit"]["failed"], 0)
+            self.assertTrue(any("full" in note for note in answer["notes"]), answer["notes"])
+            self.assertEqual(len(self.logged_lines()), runs)
+
+    def test_refused_executable_memory_is_noted_and_logged_once(self):
+        def refuse():
+            if ctypes.CDLL(None).prctl(PR_SET_MDWE, *map(ctypes.c_ulong, (PR_MDWE_REFUSE_EXEC_GAIN, 0, 0, 0))):
+                raise OSError
+
+        command = [PHP.binary, *PHP.flags(TUSK | {"error_log": "errors.log"}), "work.php"]
+        try:
+            answer = json.loads(subprocess.check_output(command, cwd=self.folder, preexec_fn=refuse))
+        except subprocess.CalledProcessError:
+            raise
+        except subprocess.SubprocessError:
+            self.skipTest("needs Linux 6.3")
+        self.assertEqual((answer["total"], answer["optimized"], answer["native"]), (TOTAL, True, False))
+        self.assertIn("refused", answer["notes"][0])
+        self.assertEqual(len(self.logged_lines()), 1)
+
+    def test_out_of_memory_names_the_file_of_an_inlined_function(self):
+        for name, source in HOARD.items():
+            (self.folder / name).write_text(source)
+        for function, line in (("link_to", 4), ("text", 8), ("pair", 11)):
+            for cached in "01":
+                with self.subTest(function=function, cached=cached):
+                    ini = {"opcache.enable": cached, "memory_limit": "12M", "display_errors": "0", "log_errors": "0"}
+                    command = [PHP.binary, *PHP.flags(TUSK | ini), "hoard.php", function]
+                    run = subprocess.run(command, cwd=self.folder, capture_output=True, text=True, timeout=60)
+                    self.assertEqual(run.stdout, f"link.php:{line} hoard.php:11 native")
+
+    def test_a_signal_handler_interrupts_an_endless_loop(self):
+        if "pcntl" not in self.php("-n", "-m"):
+            self.skipTest("needs pcntl")
+        (self.folder / "signal.php").write_text("""<?php
+            function next_of($n) { return ($n + 1) & 255; }
+            function spin($rounds) { for ($n = 0; $rounds < 0 || $rounds--;) $n = next_of($n); }
+            spin(1000);
+            pcntl_async_signals(true);
+            pcntl_signal(SIGALRM, fn () => throw new Exception('alarm'));
+            try {
+                pcntl_alarm(1);
+                spin(-1);
+            } catch (Exception $alarm) {
+                echo $alarm->getMessage(), tusk_status()['jit']['native_entries'] ? ' native' : '';
+            }""")
+        self.assertEqual(self.php(*PHP.flags(TUSK), "signal.php"), "alarm native")
+
+    @needs_server
+    def test_a_worker_serves_on_after_a_fatal_error_in_native_code(self):
+        pages = {
+            "Maximum execution time": "set_time_limit(1); function spin() { for ($i = 0;; $i ^= 1); } spin();",
+            "Allowed memory size": "function down($n) { return down($n + 1) + 1; } down(0);",
+            "Uncaught Exception": """function rise($n) { if ($n > 500) throw new Exception; Fiber::suspend(); }
+                $fiber = new Fiber(function () { for ($n = 0;; $n++) rise($n); });
+                for ($fiber->start();;) $fiber->resume();""",
+        }
+        files = FILES | {f"{number}.php": f"<?php {page}" for number, page in enumerate(pages.values())}
+        with Server(PHP, TUSK | {"memory_limit": "16M", "display_errors": "1"}, files) as server:
+            worker = server.workers()
+            for number, message in enumerate(pages):
+                compiled = work(server)["jit"]["compiled"]
+                self.assertIn(message, server.get(f"{number}.php"))
+                after = work(server)
+                self.assertEqual((after["total"], after["native"]), (TOTAL, True))
+                self.assertGreater(after["jit"]["compiled"], compiled)
+            self.assertEqual(server.workers(), worker)
