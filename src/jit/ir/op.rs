@@ -159,7 +159,7 @@ pub enum Op {
     /// Likewise, but leaves for the interpreter unless that is this many oplines on.
     Step(u32),
 
-    /// Takes a size, or a function that is not constant, and the call's flags, and gives the new frame.
+    /// Takes a size (or a function that is not constant), the call's flags and its opline, and gives the new frame.
     PushFrame,
     PopFrame,
     SetFrame,

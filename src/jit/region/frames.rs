@@ -183,12 +183,13 @@ impl Builder<'_> {
             let callee = known.map_or(callee, |function| self.address(function.address()));
             let size = known.map_or(callee, |function| self.int(function.frame_size(arg_count)));
             let header = self.int(i64::from(arg_count) << u32::BITS | i64::from(info));
-            let call = self.emit(Op::PushFrame, &[size, header]);
+            let opline = self.address(self.op().address());
+            let call = self.emit(Op::PushFrame, &[size, header, opline]);
             self.store(Width::Word, call, frame::FUNCTION, Heap::NONE, callee);
             self.store(Width::Word, call, frame::THIS, Heap::NONE, this);
             call
         } else {
-            self.emit(Op::Call(Helper::PushClosureCall), &[callee, count])
+            self.allocating(Helper::PushClosureCall, &[callee, count])
         };
         for (number, arg) in (0..).zip(args) {
             self.store_zval(unread_slot(call, number), arg, Types::SLOT);

@@ -178,7 +178,7 @@ impl<'a> Emitter<'a> {
             }
             Op::CheckException => self.check_exception(),
             Op::Handler | Op::Step(_) => self.handler(op, to, args[0], args[1]),
-            Op::PushFrame => self.push_frame(to, args[0], args[1]),
+            Op::PushFrame => self.push_frame(to, args[0], args[1], args[2]),
             Op::PopFrame => self.pop_frame(args[0]),
             Op::SetFrame => self.set_frame(args[0]),
             Op::CallPhp(callee) => self.call_php(callee, &args),

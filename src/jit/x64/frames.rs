@@ -88,7 +88,7 @@ impl Emitter<'_> {
     }
 
     /// The flags and the number of arguments come as one constant, in the order that the frame has them.
-    pub fn push_frame(&mut self, to: Register, size: Location, header: Location) {
+    pub fn push_frame(&mut self, to: Register, size: Location, header: Location, opline: Location) {
         let Location::Constant(header) = header else { unreachable!("a call's flags are constant") };
         let done = self.a.label();
         let store_header = move |emitter: &mut Self, header| {
@@ -97,6 +97,9 @@ impl Emitter<'_> {
         };
         let extend = self.out_of_line(move |emitter| {
             asm!(emitter.a; sub rax, Rq(to));
+            // An out-of-memory error reads the frame's opline, which may never have been set.
+            emitter.transfer(Location::Int(to), opline);
+            emitter.a.store(Memory::Based(FRAME, frame::OPLINE), to);
             emitter.call_keeping(sys::zend_vm_stack_extend as *const () as usize, &[Location::Int(RAX)]);
             emitter.a.copy(to, RAX);
             store_header(emitter, header | i64::from(sys::ZEND_CALL_ALLOCATED));
