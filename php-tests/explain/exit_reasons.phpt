@@ -44,6 +44,10 @@ exits('receiver', [new Circle], [new Square]);
 exits('callback', [fn () => 1],
     [fn () => 2]);
 exits('branch', [false], [true]);
+function gaps($list) { $sum = 0; foreach ($list as $n) $sum += $n; return $sum; }
+$holed = [1, 2, 3];
+unset($holed[1]);
+exits('gaps', [[1, 2, 3]], [$holed]);
 ?>
 --EXPECT--
 variable: 3 at variable:5: $total was an int when recorded and is now a float
@@ -57,3 +61,4 @@ layout: 3 at layout:12: $table was a list when recorded and is now an associativ
 receiver: 3 at receiver:13: $shape was of class Circle when recorded and is now of class Square
 callback: 3 at callback:14: $callback() called the closure on line 35 when recorded and now calls the closure on line 36
 branch: 3 at branch:15: this code did not run when its function was recorded
+gaps: 3 at gaps:38: $list has gaps where elements were removed

@@ -63,7 +63,10 @@ pub fn exit(frame: LiveFrame, record: &Record, index: u32, departure: Departure)
     let scene = Scene { frame, record, index, here: Expression::at(frame.code(), index), digest: departure.profile };
     let words = || match departure.reason {
         Reason::Type => scene.changed_type(&[Port::Op1, Port::Op2, Port::Data]).or_else(|| scene.odd_operand()),
-        Reason::Element => scene.changed_type(&[Port::Found, Port::Data]).or_else(|| scene.missing_element()),
+        Reason::Element => scene
+            .gap()
+            .or_else(|| scene.changed_type(&[Port::Found, Port::Data, Port::Op1, Port::Op2]))
+            .or_else(|| scene.missing_element()),
         Reason::Property => scene.changed_type(&[Port::Found, Port::Data]).or_else(|| {
             let property = scene.here.member()?;
             Some(format!("{property} is unset, readonly, hooked or magic, or does not accept this type as it is"))
@@ -78,7 +81,9 @@ pub fn exit(frame: LiveFrame, record: &Record, index: u32, departure: Departure)
         Reason::Layout => scene.changed_layout(),
         Reason::Shared => scene.shared_array(),
         Reason::Class => scene.changed_class(),
-        Reason::Target => scene.changed_callee().or_else(|| scene.changed_class()),
+        Reason::Target => {
+            scene.changed_callee().or_else(|| scene.passed_by_reference()).or_else(|| scene.changed_class())
+        }
         Reason::Scope => frame.code().callable().scope().map(|class| {
             format!("this code was recorded as part of another class, and now runs as part of {}", class.name())
         }),
@@ -168,16 +173,30 @@ impl<'a> Scene<'a> {
         });
         turned.or_else(|| {
             let ports = ports.into_iter().filter(|&port| !matches!(self.here.operand(port), Some(Operand::Const(_))));
-            let is = |port| Some(format!("{} is {}", self.here.subject(port), type_names(self.type_now(port)?)?));
+            let is = |port| {
+                let reference = if self.slot(port)?.type_code() == sys::IS_REFERENCE { "a reference to " } else { "" };
+                Some(format!("{} is {reference}{}", self.here.subject(port), type_names(self.type_now(port)?)?))
+            };
             let facts: Vec<_> = ports.filter_map(is).collect();
             (!facts.is_empty()).then(|| format!("{}, which the native code here does not handle", facts.join(" and ")))
         })
     }
 
+    fn gap(&self) -> Option<String> {
+        let is_at_gap = self.here.op().opcode() == sys::ZEND_FE_FETCH_R && self.type_now(Port::Found)? == Types::UNDEF;
+        is_at_gap.then(|| format!("{} has gaps where elements were removed", self.here.subject(Port::Op1)))
+    }
+
     fn missing_element(&self) -> Option<String> {
-        let is_string = self.value(Port::Op1)?.as_str().is_some();
-        let is_missing = is_string || self.type_now(Port::Found)? == Types::UNDEF;
-        is_missing.then(|| format!("{} is undefined", self.here.subject(Port::Found)))
+        let subject = self.here.member().unwrap_or_else(|| self.here.subject(Port::Op1));
+        let is_missing = self.type_now(Port::Found) == Some(Types::UNDEF);
+        Some(format!("{subject} is {}", if is_missing { "undefined" } else { "missing, or of an unexpected type" }))
+    }
+
+    fn passed_by_reference(&self) -> Option<String> {
+        let is_argument = self.here.has(Traits::IN_CALL) || self.here.member().is_some();
+        let callee = function_name(self.frame.pending_callee().filter(|_| is_argument)?);
+        Some(format!("{callee} takes an argument by reference, which the native code here does not handle"))
     }
 
     fn inexact_quotient(&self) -> Option<String> {
