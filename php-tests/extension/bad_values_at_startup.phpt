@@ -33,6 +33,6 @@ Warning: PHP Startup: tusk.jit_bisect_limit cannot be "-1": expected a number of
 Warning: PHP Startup: tusk.dump cannot be "ir,assembly": expected a comma-separated list of before, after, ssa, trace, ir, asm, exits, counts in Unknown on line 0
 
 Warning: PHP Startup: tusk.perf cannot be "gprof": expected one of map, jitdump, off in Unknown on line 0
-1 tracing 4000 128M
+1 tracing 500 128M
 bool(true)
 string(7) "tracing"
