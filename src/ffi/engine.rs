@@ -29,6 +29,12 @@ pub fn map_base_address() -> usize {
     unsafe { sys::tusk_map_base_address() }.addr()
 }
 
+/// The address of a C function that frees a block of the request's heap.
+pub fn free_function() -> usize {
+    // SAFETY: the shim only takes an address.
+    unsafe { sys::tusk_free_function() }.addr()
+}
+
 pub fn single_byte_strings_address() -> usize {
     (&raw const sys::zend_one_char_string).addr()
 }

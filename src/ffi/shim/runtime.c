@@ -30,6 +30,24 @@ void tusk_heap_free(void *block)
 	efree(block);
 }
 
+void *tusk_free_function(void)
+{
+#if ZEND_DEBUG
+	return tusk_heap_free;
+#else
+	return _efree;
+#endif
+}
+
+/* Frees an array whose elements are released. */
+void tusk_array_free(zend_array *array)
+{
+	if (!(HT_FLAGS(array) & HASH_FLAG_UNINITIALIZED)) {
+		efree(HT_GET_DATA_ADDR(array));
+	}
+	efree_size(array, sizeof(zend_array));
+}
+
 zend_string *tusk_string_allocate(size_t length)
 {
 	return zend_string_alloc(length, 0);

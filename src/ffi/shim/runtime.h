@@ -7,6 +7,8 @@ bool tusk_string_is_index(const zend_string *string, zend_ulong *index);
 
 void *tusk_heap_allocate(size_t size);
 void tusk_heap_free(void *block);
+void *tusk_free_function(void);
+void tusk_array_free(zend_array *array);
 zend_string *tusk_string_allocate(size_t length);
 zend_string *tusk_string_grow(zend_string *string, size_t length);
 zend_object *tusk_object_allocate(zend_class_entry *class_entry, size_t size);

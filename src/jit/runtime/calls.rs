@@ -3,7 +3,7 @@
 use super::NativeFrame;
 use super::exits::{rethrow, serve_interrupt};
 use super::recorder::Session;
-use super::release::{destroy, release, release_counted};
+use super::release::{release, release_counted, release_unrooted};
 use super::values::set_tag;
 use crate::ffi::{Callable, OpArray, RequestPointer, Slot, engine, layout, sys};
 use crate::jit::jit;
@@ -96,15 +96,7 @@ pub unsafe extern "C" fn call_builtin(call: Frame, result: *mut sys::zval) -> bo
         (*(*call).func).internal_function.handler.unwrap_unchecked()(call, destination);
         (*globals).current_execute_data = caller;
 
-        for argument in (0..(*call).This.u2.num_args).map(|index| slot(call, index)) {
-            if (*argument).u1.v.type_flags != 0 {
-                let counted = (*argument).value.counted;
-                (*counted).gc.refcount -= 1;
-                if (*counted).gc.refcount == 0 {
-                    destroy(counted);
-                }
-            }
-        }
+        (0..(*call).This.u2.num_args).for_each(|index| release_unrooted(slot(call, index)));
         let info = (*call).This.u1.type_info;
         if info & sys::ZEND_CALL_HAS_EXTRA_NAMED_PARAMS != 0 {
             sys::zend_free_extra_named_params((*call).extra_named_params);
@@ -131,13 +123,20 @@ pub unsafe extern "C" fn after_builtin(frame: Frame) -> usize {
 }
 
 /// Arguments beyond the parameters are kept after the temporaries.
-#[cold]
-unsafe fn move_extra_arguments(frame: Frame, function: &sys::zend_op_array) {
-    // SAFETY: the frame was sized for them.
+pub unsafe extern "C" fn move_extra_arguments(frame: Frame) {
+    // SAFETY: the frame is a user function's, and was sized for them.
     unsafe {
+        let function = &(*(*frame).func).op_array;
         let (count, home) = ((*frame).This.u2.num_args - function.num_args, function.last_var as u32 + function.T);
-        ptr::copy(slot(frame, function.num_args), slot(frame, home), count as usize);
-        if (home..home + count).any(|index| (*slot(frame, index)).u1.v.type_flags != 0) {
+        let mut tags = 0;
+        for index in (0..count).rev() {
+            let (from, to) = (slot(frame, function.num_args + index), slot(frame, home + index));
+            // Field by field, as they have just been written.
+            let (value, tag) = ((&raw const (*from).value.lval).read_volatile(), (*from).u1.type_info);
+            ((*to).value.lval, (*to).u1.type_info) = (value, tag);
+            tags |= tag;
+        }
+        if tags & layout::COUNTED_TAG != 0 {
             (*frame).This.u1.type_info |= sys::ZEND_CALL_FREE_EXTRA_ARGS;
         }
     }
@@ -150,7 +149,7 @@ pub unsafe extern "C" fn open_frame(frame: Frame) {
         let (function, arg_count) = (OpArray::from_raw((*frame).func.cast()), (*frame).This.u2.num_args);
         let parameters = function.callable().parameter_count();
         if arg_count > parameters {
-            move_extra_arguments(frame, function.raw());
+            move_extra_arguments(frame);
         }
         for variable in arg_count.min(parameters)..function.variable_count() {
             set_tag(slot(frame, variable), sys::IS_UNDEF);
@@ -201,7 +200,11 @@ pub unsafe extern "C" fn finish_return(frame: Frame) -> Return {
     unsafe {
         let (globals, caller, info) = (engine::globals(), (*frame).prev_execute_data, (*frame).This.u1.type_info);
         (*globals).current_execute_data = caller;
-        if info & EXTRAS != 0 {
+        if info & EXTRAS == sys::ZEND_CALL_FREE_EXTRA_ARGS {
+            let function = &(*(*frame).func).op_array;
+            let (count, home) = ((*frame).This.u2.num_args - function.num_args, function.last_var as u32 + function.T);
+            (home..home + count).for_each(|index| release(slot(frame, index)));
+        } else if info & EXTRAS != 0 {
             sys::tusk_frame_free_extras(frame);
         }
         // C code that called the function keeps `$this` and the frame.

@@ -135,6 +135,21 @@ pub(super) unsafe fn release(value: *const sys::zval) {
     }
 }
 
+/// As the engine releases arguments: without telling the collector.
+#[inline(always)]
+pub(super) unsafe fn release_unrooted(value: *const sys::zval) {
+    // SAFETY: the caller owns the value.
+    unsafe {
+        if (*value).u1.v.type_flags != 0 {
+            let counted = (*value).value.counted;
+            (*counted).gc.refcount -= 1;
+            if (*counted).gc.refcount == 0 {
+                destroy(counted);
+            }
+        }
+    }
+}
+
 #[cold]
 unsafe fn destroy_in_engine(counted: Counted) {
     // SAFETY: the value is dead, and once the frames are in place any code may run.
@@ -200,10 +215,7 @@ unsafe fn destroy_array(array: *mut sys::zend_array) {
                 }
             }
         }
-        if flags & sys::HASH_FLAG_UNINITIALIZED == 0 {
-            sys::tusk_heap_free(data.arHash.offset((*array).nTableMask as i32 as isize).cast());
-        }
-        sys::tusk_heap_free(array.cast());
+        sys::tusk_array_free(array);
     }
 }
 

@@ -254,6 +254,11 @@ impl Assembler {
         }
     }
 
+    /// Likewise.
+    pub fn tail_call(&mut self, function: usize) {
+        if self.reaches(function) { self.jump(function) } else { asm!(self; mov rax, QWORD function as i64; jmp rax) }
+    }
+
     /// Keeps the flags.
     pub fn constant(&mut self, to: Register, value: i64) {
         if let Ok(small) = u32::try_from(value) {

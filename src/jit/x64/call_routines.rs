@@ -48,35 +48,51 @@ impl Routines {
         asm!(a; xor ecx, ecx; jmp QWORD [rax + START_FIELD]);
 
         self.fit_frame = Self::start(a);
-        let (unusual, next) = (a.label(), a.label());
+        let (no_cache, surplus, next) = (a.label(), a.label(), a.label());
         let last_tag = Slot(0).frame_offset() as i32 - layout::ZVAL_SIZE + zval::TAG;
         asm!(a; test rax, rax);
-        a.jump_if(Flag::EQUAL, unusual);
+        a.jump_if(Flag::EQUAL, no_cache);
         asm!(a; mov rax, [r14 + frame::FUNCTION]; mov eax, [rax + function::PARAMETERS]; cmp eax, [r14 + frame::ARG_COUNT]);
-        a.jump_if(Flag::BELOW, unusual);
+        a.jump_if(Flag::BELOW, surplus);
         a.bind(next);
         asm!(a; imul edx, eax, layout::ZVAL_SIZE; mov DWORD [r14 + rdx + last_tag], sys::IS_UNDEF as i32);
         asm!(a; sub eax, 1; cmp eax, [r14 + frame::ARG_COUNT]);
         a.jump_if(Flag::ABOVE, next);
         asm!(a; ret);
-        a.bind(unusual);
-        asm!(a; push rcx; mov rdi, r14);
-        a.call(calls::open_frame as *const () as usize);
-        asm!(a; pop rcx; ret);
+        for (label, function) in [(no_cache, calls::open_frame as *const ()), (surplus, calls::move_extra_arguments as _)] {
+            a.bind(label);
+            asm!(a; push rcx; mov rdi, r14);
+            a.call(function.addr());
+            asm!(a; pop rcx; ret);
+        }
     }
 
     pub(super) fn returning(&mut self, a: &mut Assembler) {
         self.release = Self::start(a);
-        let settle = a.label();
-        asm!(a; sub DWORD [rdi + counted::REFCOUNT], 1);
-        a.jump_if(Flag::EQUAL, settle);
-        asm!(a; mov eax, [rdi + counted::TYPE_INFO]; cmp eax, sys::GC_REFERENCE as i32);
-        a.jump_if(Flag::EQUAL, settle);
+        let (dead, reference, survivor, root) = (a.label(), a.label(), a.label(), a.label());
+        asm!(a; sub DWORD [rdi + counted::REFCOUNT], 1; mov eax, [rdi + counted::TYPE_INFO]);
+        a.jump_if(Flag::EQUAL, dead);
+        asm!(a; cmp eax, sys::GC_REFERENCE as i32);
+        a.jump_if(Flag::EQUAL, reference);
+        a.bind(survivor);
         asm!(a; test eax, layout::KNOWN_TO_COLLECTOR as i32);
-        a.jump_if(Flag::EQUAL, settle);
+        a.jump_if(Flag::EQUAL, root);
         asm!(a; ret);
-        a.bind(settle);
-        asm!(a; mov rax, QWORD release::settle as *const () as i64; jmp rax);
+        a.bind(reference);
+        asm!(a; test BYTE [rdi + layout::reference::VALUE + zval::TYPE_FLAGS], sys::IS_TYPE_COLLECTABLE as i8);
+        let is_plain = a.skip_if(Flag::EQUAL);
+        asm!(a; mov rdi, [rdi + layout::reference::VALUE]; mov eax, [rdi + counted::TYPE_INFO]);
+        a.jump(survivor);
+        a.land(is_plain);
+        asm!(a; ret);
+        a.bind(root);
+        a.tail_call(sys::gc_possible_root as *const () as usize);
+        a.bind(dead);
+        asm!(a; and eax, sys::GC_TYPE_MASK as i32; cmp eax, sys::IS_STRING as i32);
+        let is_container = a.skip_if(!Flag::EQUAL);
+        a.tail_call(engine::free_function());
+        a.land(is_container);
+        a.tail_call(release::settle as *const () as usize);
 
         self.general_return = Self::start(a);
         let (slow, has_keeper, to_c, halt) = (a.label(), a.label(), a.label(), a.label());

@@ -114,16 +114,24 @@ impl Emitter<'_> {
             emitter.transfer(Location::Int(R11), key);
             emitter.a.call(routine);
         };
-        if let (Location::Int(array), Some(&Location::Constant(hash))) = (array, args.get(2)) {
+        if let Some(&Location::Constant(hash)) = args.get(2) {
             // An interned key is usually the first of its chain.
             let done = self.a.label();
             let miss = self.out_of_line(move |emitter| {
                 search(emitter);
                 emitter.a.jump(done);
             });
-            asm!(self.a; mov eax, hash as i32; or eax, [BYTE Rq(array) + array::MASK as i8]; mov r11, [BYTE Rq(array) + array::DATA as i8]);
+            let none = self.out_of_line(move |emitter| {
+                emitter.a.address(RAX, jit().arena.process.undefined.get().addr());
+                emitter.a.jump(done);
+            });
+            asm!(self.a; mov eax, hash as i32);
+            let mask = self.memory(array, array::MASK);
+            asm_memory!(self.a; [or eax,] mask; []);
+            let data = self.memory(array, array::DATA);
+            self.a.load(R11, data);
             asm!(self.a; cdqe; mov eax, [r11 + rax * 4]; cmp eax, sys::HT_INVALID_IDX as i32);
-            self.a.jump_if(Flag::EQUAL, miss);
+            self.a.jump_if(Flag::EQUAL, none);
             asm!(self.a; shl rax, layout::BUCKET_SIZE.ilog2() as i8; add rax, r11);
             let key = self.in_register(key, R11);
             asm!(self.a; cmp [BYTE rax + bucket::KEY as i8], Rq(key));
@@ -175,7 +183,7 @@ impl Emitter<'_> {
                         emitter.a.call(emitter.keeping.settle);
                     }
                     (Op::ReleaseString, _) => {
-                        emitter.call_keeping(sys::tusk_heap_free as *const () as usize, &[header])
+                        { emitter.transfer(Location::Int(R11), header); emitter.a.call(emitter.keeping.free); }
                     }
                     _ if is_cold => emitter.call_keeping(settle, &[header]),
                     _ => emitter.call_c(settle, &[header]),

@@ -6,8 +6,8 @@
 
 use super::assembler::*;
 use crate::ffi::engine::global_address;
-use crate::ffi::layout::{self, array, bucket, frame, globals, string};
-use crate::ffi::sys;
+use crate::ffi::layout::{self, array, bucket, counted, frame, globals, string};
+use crate::ffi::{engine, sys};
 use crate::jit::arena::{Arena, HEAT_COUNTERS};
 use crate::jit::entry::{EntryHeader, Role};
 use crate::jit::runtime::{NativeFrame, exits, recorder, release, values};
@@ -26,6 +26,8 @@ pub struct Keeping {
     pub exit: usize,
     /// Takes an exit record in `rax` and the decremented value in `r11`.
     pub settle: usize,
+    /// Frees the block in `r11`.
+    pub free: usize,
     /// These take an array in `rax` and a key in `r11`, and give the element's address in `rax`.
     pub find_index: usize,
     pub find_name: usize,
@@ -161,6 +163,9 @@ impl Routines {
         a.jump(self.step);
 
         keeping.settle = Self::start(a);
+        asm!(a; cmp DWORD [r11 + counted::TYPE_INFO], sys::GC_STRING as i32);
+        let free = a.label();
+        a.jump_if(Flag::EQUAL, free);
         asm!(a; push rax);
         call_with_exit(a, release::settle_quietly as _);
         asm!(a; test rax, rax);
@@ -168,6 +173,14 @@ impl Routines {
         asm!(a; add rsp, RETURN_PAIR_SIZE);
         a.jump(resume);
         a.land(stays);
+        restore(a);
+        asm!(a; pop rax; ret);
+
+        keeping.free = Self::start(a);
+        a.bind(free);
+        save(a);
+        asm!(a; push rax; mov rdi, r11);
+        a.call(engine::free_function());
         restore(a);
         asm!(a; pop rax; ret);
 

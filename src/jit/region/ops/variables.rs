@@ -2,7 +2,7 @@
 
 use crate::ffi::sys::*;
 use crate::ffi::{Operand, RequestPointer, engine, layout};
-use crate::jit::ir::{Heap, IntOp, KeyKind, Op, Reason, Relation, Value, Width};
+use crate::jit::ir::{Heap, IntOp, Op, Reason, Relation, Value, Width};
 use crate::jit::profile::Port;
 use crate::jit::region::boxing::Place;
 use crate::jit::region::operands::Input;
@@ -89,8 +89,9 @@ impl Builder<'_> {
 
     pub fn bind_global(&mut self) -> Lowered {
         let name = self.constant(self.op().op2_literal(0)?);
-        let args = [self.address(engine::global_address(layout::globals::SYMBOLS)), self.payload(name)];
-        let (entry, heap) = (self.emit(Op::Find(KeyKind::Name), &args), Heap::ELEMENT | Heap::SLOT);
+        let symbols = self.address(engine::global_address(layout::globals::SYMBOLS));
+        let symbols = self.tagged(Types::ARRAY, symbols, IS_ARRAY, Hold::Lasting);
+        let (entry, heap) = (self.find_name(symbols, name), Heap::ELEMENT | Heap::SLOT);
         // Top-level code keeps its variables in its frame, and the table points there.
         let val = self.load_zval(Place { base: entry, offset: 0, heap }, Types::SLOT.into(), Hold::Heap);
         let (is_indirect, pointer) = (self.has_type(val, Types::INDIRECT), self.payload(val));
