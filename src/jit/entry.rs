@@ -1,6 +1,7 @@
 //! The oplines where the interpreter can come in, and what their handlers point to.
 
 use super::arena::{self, Area};
+use super::runtime::RegionState;
 use super::{Residence, jit, x64};
 use crate::ffi::{Op, OpArray, sys};
 use crate::optimizer::opcodes;
@@ -39,6 +40,7 @@ pub struct EntryHeader {
     pub start: usize,
     /// The native code for this opline, if there is any.
     pub body: usize,
+    pub region: Option<&'static RegionState>,
 }
 
 impl EntryHeader {
@@ -152,8 +154,12 @@ fn stub(op: Op, role: Role, residence: Residence) -> Option<usize> {
 
 /// `handler` is a region compiled for this opline, or a stub for its handler.
 pub fn install(op: Op, handler: usize, residence: Residence) {
+    let replaced = EntryHeader::of(op).and_then(|header| header.region);
     // SAFETY: as documented, the handler does what the opline's own does.
     unsafe { arena::set_handler(op, handler, residence == Residence::Shared && jit().scripts_are_read_only) };
+    if let Some(region) = replaced.filter(|region| region.handler.load(Acquire) != op.raw().handler.addr()) {
+        region.is_replaced.store(true, Release);
+    }
 }
 
 pub fn set_role(op: Op, role: Role, residence: Residence) {

@@ -14,10 +14,12 @@ pub enum Area {
     Hot,
     Cold,
     Exits,
+    /// What native code reads and counts of its own standing, close together.
+    States,
     Profiles,
 }
 
-const AREAS: [Area; 5] = [Area::Stubs, Area::Hot, Area::Cold, Area::Exits, Area::Profiles];
+const AREAS: [Area; 6] = [Area::Stubs, Area::Hot, Area::Cold, Area::Exits, Area::States, Area::Profiles];
 const STUB_AREA_SIZE: usize = 512 << 10;
 const STUB_SLOTS: usize = 4096;
 const RECORD_BUCKETS: usize = 2048;
@@ -46,7 +48,14 @@ const HEADER_SIZE: usize = size_of::<Header>().next_multiple_of(PAGE);
 
 impl Space {
     fn area_size(area: Area, buffer_size: usize) -> usize {
-        if area == Area::Stubs { STUB_AREA_SIZE } else { (buffer_size / 4).next_multiple_of(PAGE) }
+        let sixty_fourths = match area {
+            Area::Stubs => return STUB_AREA_SIZE,
+            Area::Hot | Area::Exits => 18,
+            Area::Cold => 12,
+            Area::States => 1,
+            Area::Profiles => 15,
+        };
+        (buffer_size / 64 * sixty_fourths).next_multiple_of(PAGE)
     }
 
     pub fn size(buffer_size: usize) -> usize {
@@ -117,11 +126,17 @@ impl Space {
     /// # Safety
     /// A zeroed `T` is valid.
     pub unsafe fn allocate<T>(&self, count: usize) -> Option<&'static [T]> {
+        // SAFETY: the caller's promise.
+        unsafe { self.allocate_in(Area::Profiles, count) }
+    }
+
+    /// # Safety
+    /// A zeroed `T` is valid, and the area holds no code.
+    pub unsafe fn allocate_in<T>(&self, area: Area, count: usize) -> Option<&'static [T]> {
         let size = (size_of::<T>() * count).next_multiple_of(size_of::<usize>());
-        let area = &self.areas[Area::Profiles as usize];
+        let (area, used) = (&self.areas[area as usize], &self.header.used[area as usize]);
         let grown = |used: usize| (used + size <= area.len()).then_some(used + size);
-        let address =
-            area.start + self.header.used[Area::Profiles as usize].fetch_update(Relaxed, Relaxed, grown).ok()?;
+        let address = area.start + used.fetch_update(Relaxed, Relaxed, grown).ok()?;
         // SAFETY: the bytes were just claimed, and the caller vouches for zeroes.
         unsafe {
             ptr::write_bytes(address as *mut u8, 0, size);

@@ -10,6 +10,8 @@ macro_rules! helpers {
         }
 
         impl Helper {
+            pub const ALL: &[Self] = &[$(Self::$name),*];
+
             pub(super) fn effects(self) -> super::op::Effects {
                 use super::op::{Effects, Kind};
                 match self {

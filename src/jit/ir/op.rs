@@ -94,6 +94,8 @@ pub enum Survivor {
 pub enum Callee {
     /// The function whose entry opline is the second argument.
     Known(bool),
+    /// The native code that starts at the second argument.
+    Compiled(bool),
     /// This region's.
     Own(bool),
     /// Whatever the frame names.

@@ -57,6 +57,13 @@ pub struct Plan {
     pub is_last: bool,
 }
 
+impl Plan {
+    /// Whether the function's oplines only ever run in its own class, or in none.
+    pub fn has_one_scope(&self) -> bool {
+        matches!(Scope::of_root(self.function, self.record), Scope::Proven(_))
+    }
+}
+
 pub struct Region {
     pub graph: Graph,
     /// How many were lowered.

@@ -1,9 +1,9 @@
 //! A snapshot after register allocation, as it is stored in the arena.
 
 use super::NativeFrame;
-use crate::jit::arena::Space;
+use crate::jit::arena::{Area, Space};
 use crate::jit::ir::{Departure, Step};
-use std::sync::atomic::{AtomicI32, AtomicU32, AtomicUsize};
+use std::sync::atomic::{AtomicBool, AtomicI32, AtomicU32, AtomicUsize};
 use std::{ptr, slice};
 
 /// The standing of one compilation of a region. Valid when zeroed.
@@ -16,12 +16,14 @@ pub struct RegionState {
     pub patience: AtomicU32,
     /// In the quick tier, calls and iterations left before it is compiled thoroughly.
     pub fuel: AtomicI32,
+    /// Its entry has another handler now, to which it passes on the calls that come straight to it.
+    pub is_replaced: AtomicBool,
 }
 
 impl RegionState {
     pub fn new_in(space: &Space) -> Option<&'static Self> {
         // SAFETY: it is valid when zeroed.
-        unsafe { space.allocate(1) }?.first()
+        unsafe { space.allocate_in(Area::States, 1) }?.first()
     }
 }
 

@@ -59,7 +59,9 @@ impl Routines {
         asm!(a; sub eax, 1; cmp eax, [r14 + frame::ARG_COUNT]);
         a.jump_if(Flag::ABOVE, next);
         asm!(a; ret);
-        for (label, function) in [(no_cache, calls::open_frame as *const ()), (surplus, calls::move_extra_arguments as _)] {
+        for (label, function) in
+            [(no_cache, calls::open_frame as *const ()), (surplus, calls::move_extra_arguments as _)]
+        {
             a.bind(label);
             asm!(a; push rcx; mov rdi, r14);
             a.call(function.addr());

@@ -31,7 +31,8 @@ impl Emitter<'_> {
                 moves.iter_mut().filter(|(_, from)| *from == blocked).for_each(|(_, from)| *from = Location::Int(R11));
             }
         }
-        self.a.call(function);
+        let bridge = || self.routines.bridges.iter().find(|it| it.0 == function).map(|it| it.1);
+        self.a.call(if self.a.reaches(function) { function } else { bridge().unwrap_or(function) });
     }
 
     /// Like `call_c`, but keeps every allocatable register.

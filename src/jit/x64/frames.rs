@@ -7,7 +7,7 @@ use super::arithmetic::immediate;
 use super::assembler::*;
 use super::emitter::Emitter;
 use super::registers::Location;
-use super::routines::RETURN_PAIR_SIZE;
+use super::routines::{RETURN_PAIR_SIZE, address};
 use crate::ffi::engine::global_address;
 use crate::ffi::layout::{self, frame, function, globals, zval};
 use crate::ffi::{OpArray, RequestPointer, Slot, sys};
@@ -39,7 +39,7 @@ pub fn pop_and_return(a: &mut Assembler) {
 
 impl Emitter<'_> {
     /// Clobbers every allocatable register, and runs on into the code that checks the arguments.
-    pub fn prologue(&mut self, code: OpArray) {
+    pub fn prologue(&mut self, code: OpArray, has_one_scope: bool) {
         let (parameters, is_shallow, fits) = (code.callable().parameter_count(), self.a.label(), self.a.label());
         let too_deep = self.out_of_line(move |emitter| {
             asm!(emitter.a; lea rsp, [rbp - RETURN_PAIR_SIZE]);
@@ -49,18 +49,31 @@ impl Emitter<'_> {
             emitter.a.call(emitter.routines.fit_frame);
             emitter.a.jump(fits);
         });
+        let entry = Location::Constant(code.op(parameters).address() as i64);
+        let replaced = self.out_of_line(move |emitter| {
+            let handler = emitter.memory(entry, layout::op::HANDLER);
+            emitter.a.load(RAX, handler);
+            asm!(emitter.a; jmp QWORD [BYTE rax + START_FIELD as i8]);
+        });
+        asm_memory!(self.a; [cmp BYTE] address(&self.region.is_replaced); [, 0]);
+        self.a.jump_if(!Flag::EQUAL, replaced);
         asm!(self.a; lea rax, [rbp - MAX_NATIVE_DEPTH * RETURN_PAIR_SIZE]; cmp rsp, rax);
         self.a.jump_if(Flag::BELOW, too_deep);
         self.a.bind(is_shallow);
         self.a.store(global_address(globals::CURRENT_FRAME), FRAME);
-        // Copies of a function share its code, but each keeps its run-time cache in its own way.
-        self.a.load(RAX, Memory::Based(FRAME, frame::FUNCTION));
-        self.a.load(RAX, Memory::Based(RAX, function::RUN_TIME_CACHE));
-        asm!(self.a; test al, RequestPointer::OFFSET_BIT as i8);
-        let in_place = self.a.skip_if(Flag::EQUAL);
-        asm_memory!(self.a; [add rax,] jit().map_base; []);
-        asm!(self.a; mov rax, [rax]);
-        self.a.land(in_place);
+        if let (RequestPointer::InTable(offset), true) = (code.callable().run_time_cache(), has_one_scope) {
+            self.a.load(RAX, jit().map_base);
+            self.a.load(RAX, Memory::Based(RAX, offset));
+        } else {
+            // Copies of a function share its code, but each keeps its run-time cache in its own way.
+            self.a.load(RAX, Memory::Based(FRAME, frame::FUNCTION));
+            self.a.load(RAX, Memory::Based(RAX, function::RUN_TIME_CACHE));
+            asm!(self.a; test al, RequestPointer::OFFSET_BIT as i8);
+            let in_place = self.a.skip_if(Flag::EQUAL);
+            asm_memory!(self.a; [add rax,] jit().map_base; []);
+            asm!(self.a; mov rax, [rax]);
+            self.a.land(in_place);
+        }
         self.a.store(Memory::Based(FRAME, frame::RUN_TIME_CACHE), RAX);
         asm!(self.a; test rax, rax);
         self.a.jump_if(Flag::EQUAL, misfit);
@@ -146,7 +159,7 @@ impl Emitter<'_> {
     /// Clobbers every allocatable register and every spill slot.
     pub fn call_php(&mut self, callee: Callee, args: &[Location]) {
         self.transfer(Location::Int(FRAME), args[0]);
-        if let Callee::Known(is_checked) | Callee::Own(is_checked) = callee {
+        if let Callee::Known(is_checked) | Callee::Compiled(is_checked) | Callee::Own(is_checked) = callee {
             self.a.constant(RCX, is_checked.into());
         }
         asm!(self.a; push rax);
@@ -155,6 +168,10 @@ impl Emitter<'_> {
                 let handler = self.memory(args[1], layout::op::HANDLER);
                 self.a.load(RAX, handler);
                 asm!(self.a; call QWORD [BYTE rax + START_FIELD as i8]);
+            }
+            Callee::Compiled(_) => {
+                let Location::Constant(start) = args[1] else { unreachable!("it is a constant") };
+                self.a.call(start as usize);
             }
             Callee::Own(_) => self.a.call(self.start),
             Callee::Any => self.a.call(self.routines.call_any),

@@ -183,7 +183,8 @@ impl Emitter<'_> {
                         emitter.a.call(emitter.keeping.settle);
                     }
                     (Op::ReleaseString, _) => {
-                        { emitter.transfer(Location::Int(R11), header); emitter.a.call(emitter.keeping.free); }
+                        emitter.transfer(Location::Int(R11), header);
+                        emitter.a.call(emitter.keeping.free);
                     }
                     _ if is_cold => emitter.call_keeping(settle, &[header]),
                     _ => emitter.call_c(settle, &[header]),

@@ -62,13 +62,14 @@ pub fn generate(
     let (mut instruction_bytes, mut handler, mut hot_bytes) = (0, 0, 0);
     let mut body = start;
     if plan.kind == EntryKind::Function {
-        emitter.prologue(plan.function);
+        emitter.prologue(plan.function, plan.has_one_scope());
     }
     emitter.emit(order, &allocation, |emitter| {
         let a = &mut emitter.a;
         instruction_bytes = a.here() - start;
         body = a.address_of(emitter.body).expect("a region's body is hot");
-        (handler, _) = routines::begin_handler(a, EntryHeader { role, label, function, start, body });
+        (handler, _) =
+            routines::begin_handler(a, EntryHeader { role, label, function, start, body, region: Some(region) });
         if jit().config.verify {
             asm_memory!(a; [lock add QWORD] routines::address(&jit().arena.pool.native_entries); [, 1]);
         }

@@ -10,7 +10,8 @@ use crate::ffi::layout::{self, array, bucket, counted, frame, globals, string};
 use crate::ffi::{engine, sys};
 use crate::jit::arena::{Arena, HEAT_COUNTERS};
 use crate::jit::entry::{EntryHeader, Role};
-use crate::jit::runtime::{NativeFrame, exits, recorder, release, values};
+use crate::jit::ir::Helper;
+use crate::jit::runtime::{self, NativeFrame, calls, exits, recorder, release, values};
 use crate::jit::{Residence, jit};
 use memoffset::offset_of;
 
@@ -56,6 +57,9 @@ pub struct Routines {
     pub release: usize,
     /// For regions that use no float registers, and for those that do.
     pub keeping: [Keeping; 2],
+    /// Functions that may be out of a call's reach, each with a jump to it that is not. Code that runs seldom has its
+    /// indirect calls mispredicted, where a jump that all of it shares is not.
+    pub bridges: Vec<(usize, usize)>,
 }
 
 pub fn native_word(index: usize) -> Memory {
@@ -74,6 +78,11 @@ impl Routines {
         routines.calling(&mut a, arena);
         routines.returning(&mut a);
         routines.keeping = [false, true].map(|floats| routines.keeping(&mut a, arena, floats));
+        let others = [calls::call_builtin as *const (), release::settle as _].map(|function| function.addr());
+        for function in Helper::ALL.iter().map(|&helper| runtime::address_of(helper)).chain(others) {
+            routines.bridges.push((function, a.here()));
+            a.tail_call(function);
+        }
         (routines, a.finish())
     }
 
@@ -280,9 +289,11 @@ fn find_name(a: &mut Assembler, undefined: usize, unhashed: usize) {
 /// Returns the handler's address, and the engine's handler to jump through.
 pub fn begin_handler(a: &mut Assembler, header: EntryHeader) -> (usize, impl Fn(&mut Assembler) + use<>) {
     a.align(align_of::<EntryHeader>());
-    let EntryHeader { role, label, function, start, body } = header;
+    let EntryHeader { role, label, function, start, body, region } = header;
     let label_field = a.here() + offset_of!(EntryHeader, label);
-    [role as usize, label, function, start, body].iter().for_each(|word| a.bytes(&word.to_ne_bytes()));
+    [role as usize, label, function, start, body, region.map_or(0, address)]
+        .iter()
+        .for_each(|word| a.bytes(&word.to_ne_bytes()));
     let handler = a.here();
     let interpret = move |a: &mut Assembler| asm_memory!(a; [jmp QWORD] label_field; []);
     asm_memory!(a; [cmp BYTE] address(&jit().arena.process.enabled); [, 0]);
@@ -297,7 +308,7 @@ pub fn begin_handler(a: &mut Assembler, header: EntryHeader) -> (usize, impl Fn(
 pub fn stub(at: usize, role: Role, (label, function): (usize, usize)) -> (Vec<u8>, usize) {
     let (routines, arena) = (&jit().routines, &jit().arena);
     let mut a = Assembler::new(at);
-    let header = EntryHeader { role, label, function, start: routines.interpret, body: 0 };
+    let header = EntryHeader { role, label, function, start: routines.interpret, body: 0, region: None };
     let (handler, interpret) = begin_handler(&mut a, header);
     debug_assert!(matches!(arena.residence_of(handler), Some(Residence::Shared | Residence::Private)));
     if let Some(weight) = crate::jit::trigger::weight(role) {

@@ -3,8 +3,7 @@
 use super::type_checks::is_satisfied;
 use crate::ffi::sys::*;
 use crate::ffi::{Callable, OpArray, engine, layout};
-use crate::jit::Tier;
-use crate::jit::entry::{self, EntryKind};
+use crate::jit::entry::{self, EntryHeader, EntryKind};
 use crate::jit::ir::{Args, Callee, Heap, Op, Reason, Relation, Value, Width};
 use crate::jit::profile::Seen;
 use crate::jit::region::state::CallKind;
@@ -133,15 +132,17 @@ impl Builder<'_> {
             declared => is_satisfied(arg.ty(), declared, scope),
         };
         let is_checked = call.arg_count == function.parameter_count() && (0..).zip(&call.args).all(fits);
-        let is_own = self.plan.kind == EntryKind::Function
-            && self.plan.tier == Tier::Thorough
-            && code.opcodes_address() == self.plan.function.opcodes_address();
-        if is_own {
-            self.call_php(Callee::Own(is_checked), None, self.result_type(function));
-        } else {
-            let entry = self.address(code.op(entry::body_index(code)).address());
-            self.call_php(Callee::Known(is_checked), Some(entry), self.result_type(function));
-        }
+        let entry = code.op(entry::body_index(code));
+        let (callee, target) = match EntryHeader::of(entry).filter(|header| header.is_native()) {
+            _ if self.plan.kind == EntryKind::Function
+                && code.opcodes_address() == self.plan.function.opcodes_address() =>
+            {
+                (Callee::Own(is_checked), None)
+            }
+            Some(header) => (Callee::Compiled(is_checked), Some(self.address(header.start))),
+            None => (Callee::Known(is_checked), Some(self.address(entry.address()))),
+        };
+        self.call_php(callee, target, self.result_type(function));
         Some(())
     }
 

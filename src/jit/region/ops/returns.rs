@@ -133,8 +133,10 @@ impl Builder<'_> {
             let home = self.here(Key::Variable(index));
             match self.state.get(home) {
                 local if !local.ty().set.intersects(Types::COUNTED) => continue,
-                local @ (Local::InFrame(_) | Local::Cached(_)) if self.plan.tier == Tier::Quick || local.ty().set.contains(Types::REFERENCE) => {
- has_called = true;
+                local @ (Local::InFrame(_) | Local::Cached(_))
+                    if self.plan.tier == Tier::Quick || local.ty().set.contains(Types::REFERENCE) =>
+                {
+                    has_called = true;
                     self.emit(Op::ReleaseVariable(Slot(index).frame_offset() as i32), &[]);
                     continue;
                 }
