@@ -135,6 +135,11 @@ impl Callable {
         (index < self.parameter_count()).then(|| DeclaredType::new(self.arg_info(index as isize)))?
     }
 
+    pub fn variadic_type(self) -> Option<DeclaredType> {
+        self.has_flag(sys::ZEND_ACC_VARIADIC)
+            .then(|| DeclaredType::new(self.arg_info(self.parameter_count() as isize)))?
+    }
+
     pub fn return_type(self) -> Option<DeclaredType> {
         self.has_flag(sys::ZEND_ACC_HAS_RETURN_TYPE).then(|| DeclaredType::new(self.arg_info(-1)))?
     }

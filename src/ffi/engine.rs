@@ -39,6 +39,10 @@ pub fn single_byte_strings_address() -> usize {
     (&raw const sys::zend_one_char_string).addr()
 }
 
+pub fn empty_array_address() -> usize {
+    (&raw const sys::zend_empty_array).addr()
+}
+
 pub fn empty_string() -> Str<'static> {
     // SAFETY: set at start-up, and permanent.
     unsafe { Str::from_raw(sys::zend_empty_string) }

@@ -42,7 +42,7 @@ offsets! {
     globals: zend_executor_globals {
         CURRENT_FRAME = current_execute_data, STACK_TOP = vm_stack_top, STACK_END = vm_stack_end,
         INTERRUPT = vm_interrupt, EXCEPTION = exception, SYMBOLS = symbol_table, CLASSES = class_table,
-        ASSERTIONS = assertions, FILE = filename_override,
+        CONSTANTS = zend_constants, ASSERTIONS = assertions, FILE = filename_override,
     }
 }
 

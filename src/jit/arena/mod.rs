@@ -142,17 +142,17 @@ impl Arena {
     }
 }
 
-/// Makes `handler` an opline's handler, while other workers may be running the opline.
+/// Makes `handler` an opline's handler, while other workers may be running the opline. Returns whether it could.
 ///
 /// # Safety
 /// `handler` does what the opline's own does. `read_only` says whether its page is write-protected.
-pub unsafe fn set_handler(op: Op, handler: usize, read_only: bool) {
+pub unsafe fn set_handler(op: Op, handler: usize, read_only: bool) -> bool {
     let field = op.address() + layout::op::HANDLER as usize;
     let page = field..field + size_of::<usize>();
     // SAFETY: the caller's promise; the field is an aligned word, and the page gets its rights back.
     unsafe {
         if read_only && mapping::protect(page.clone(), mapping::WRITABLE).is_err() {
-            return;
+            return false;
         }
         AtomicUsize::from_ptr(field as *mut usize).store(handler, Ordering::Release);
         if read_only {
@@ -160,4 +160,5 @@ pub unsafe fn set_handler(op: Op, handler: usize, read_only: bool) {
             let _ = mapping::protect(page, libc::PROT_READ);
         }
     }
+    true
 }

@@ -66,5 +66,7 @@ helpers! {
     StringsEqual       NONE    NONE          Pure;
     CompareStrings     NONE    NONE          Pure;
 
+    /// A list of a frame's arguments beyond its parameters.
+    CollectArguments   NONE    REFCOUNT      Effect;
     PushClosureCall    NONE    VOLATILE      Effect;
 }

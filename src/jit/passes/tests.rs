@@ -3,8 +3,8 @@
 use super::ranges::Range;
 use super::{Pass, blocks, numbering, params, select, sweep};
 use crate::jit::ir::{
-    Access, Action, Bank, Block, Cond, Departure, FloatOp, Form, Graph, Heap, IntOp, Op, Reason, Relation, Snapshot,
-    Step, Value, Width, verify,
+    Access, Action, Bank, Block, Callee, Cond, Departure, FloatOp, Form, Graph, Heap, IntOp, Op, Order, Reason,
+    Relation, Snapshot, Step, Value, Width, verify,
 };
 use insta::assert_snapshot;
 use proptest::prelude::*;
@@ -62,7 +62,7 @@ impl Sketch {
         let (value, [tag]) = (self.emit(op, args), self.ints([0]));
         let step =
             |&it| Step { action: Action::Zval, form: Form::Tagged, borrowed: false, number: 0, sources: [it, tag] };
-        let departure = Departure { opline: 0, resume: 0, profile: 0, reason };
+        let departure = Departure { opline: 0, resume: 0, profile: 0, reason, depth: 0 };
         let snapshot = self.graph.snapshots.push(Snapshot { departure, steps: held.iter().map(step).collect() });
         self.graph.insts[value].snapshot = Some(snapshot);
         value
@@ -93,7 +93,8 @@ impl Sketch {
 
     fn after(mut self, pass: Pass) -> String {
         verify(&self.graph).expect("the input is valid");
-        pass(&mut self.graph);
+        let order = Order::of(&self.graph);
+        pass(&mut self.graph, &order);
         verify(&self.graph).expect("the pass keeps the graph valid");
         self.graph.to_string()
     }
@@ -481,7 +482,7 @@ fn verify_rejects_a_loop_with_two_entries() {
 #[test]
 fn verify_rejects_a_value_that_lives_across_a_php_call() {
     let (mut ir, [value]) = Sketch::new();
-    ir.emit(Op::CallSelf, &[]);
+    ir.emit(Op::CallPhp(Callee::Own(true)), &[]);
     ir.exit(&[value]);
     assert_snapshot!(ir.fault(), @"{v1} live across v2");
 }

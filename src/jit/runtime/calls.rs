@@ -4,7 +4,7 @@ use super::NativeFrame;
 use super::exits::{rethrow, serve_interrupt};
 use super::recorder::Session;
 use super::release::{release, release_counted, release_unrooted};
-use super::values::set_tag;
+use super::values::{allocate_list, set_tag};
 use crate::ffi::{Callable, OpArray, RequestPointer, Slot, engine, layout, sys};
 use crate::jit::jit;
 use std::ptr;
@@ -122,19 +122,48 @@ pub unsafe extern "C" fn after_builtin(frame: Frame) -> usize {
     }
 }
 
+/// The slots of a user function's arguments beyond its parameters, of which it has some.
+unsafe fn extra_arguments(frame: Frame) -> impl ExactSizeIterator<Item = *mut sys::zval> + DoubleEndedIterator {
+    // SAFETY: the frame was sized for them.
+    unsafe {
+        let function = &(*(*frame).func).op_array;
+        let (count, home) = ((*frame).This.u2.num_args - function.num_args, function.last_var as u32 + function.T);
+        (home..home + count).map(move |index| slot(frame, index))
+    }
+}
+
+pub unsafe extern "C" fn collect_arguments(frame: Frame) -> *mut sys::zend_array {
+    // SAFETY: native code has checked that there are some, and the list has room for each.
+    unsafe {
+        let count = extra_arguments(frame).len() as u32;
+        let list = allocate_list(count, count);
+        for (index, argument) in extra_arguments(frame).enumerate() {
+            if (*argument).u1.v.type_flags != 0 {
+                (*(*argument).value.counted).gc.refcount += 1;
+            }
+            move_value((*list).__bindgen_anon_1.arPacked.add(index), argument);
+        }
+        list
+    }
+}
+
+/// Field by field: the processor stalls on reading at once what it has just written in two parts.
+#[inline(always)]
+unsafe fn move_value(to: *mut sys::zval, from: *const sys::zval) {
+    // SAFETY: callers pass two slots, which may be the same.
+    unsafe {
+        ((*to).value.lval, (*to).u1.type_info) = ((&raw const (*from).value.lval).read_volatile(), (*from).u1.type_info)
+    };
+}
+
 /// Arguments beyond the parameters are kept after the temporaries.
 pub unsafe extern "C" fn move_extra_arguments(frame: Frame) {
     // SAFETY: the frame is a user function's, and was sized for them.
     unsafe {
-        let function = &(*(*frame).func).op_array;
-        let (count, home) = ((*frame).This.u2.num_args - function.num_args, function.last_var as u32 + function.T);
-        let mut tags = 0;
-        for index in (0..count).rev() {
-            let (from, to) = (slot(frame, function.num_args + index), slot(frame, home + index));
-            // Field by field, as they have just been written.
-            let (value, tag) = ((&raw const (*from).value.lval).read_volatile(), (*from).u1.type_info);
-            ((*to).value.lval, (*to).u1.type_info) = (value, tag);
-            tags |= tag;
+        let (first, mut tags) = (slot(frame, (*(*frame).func).common.num_args), 0);
+        for (index, home) in extra_arguments(frame).enumerate().rev() {
+            move_value(home, first.add(index));
+            tags |= (*home).u1.type_info;
         }
         if tags & layout::COUNTED_TAG != 0 {
             (*frame).This.u1.type_info |= sys::ZEND_CALL_FREE_EXTRA_ARGS;
@@ -201,9 +230,7 @@ pub unsafe extern "C" fn finish_return(frame: Frame) -> Return {
         let (globals, caller, info) = (engine::globals(), (*frame).prev_execute_data, (*frame).This.u1.type_info);
         (*globals).current_execute_data = caller;
         if info & EXTRAS == sys::ZEND_CALL_FREE_EXTRA_ARGS {
-            let function = &(*(*frame).func).op_array;
-            let (count, home) = ((*frame).This.u2.num_args - function.num_args, function.last_var as u32 + function.T);
-            (home..home + count).for_each(|index| release(slot(frame, index)));
+            extra_arguments(frame).for_each(|argument| release(argument));
         } else if info & EXTRAS != 0 {
             sys::tusk_frame_free_extras(frame);
         }

@@ -60,6 +60,7 @@ pub fn address_of(helper: Helper) -> usize {
         Helper::StringsIdentical => strings::identical as _,
         Helper::StringsEqual => strings::equal as _,
         Helper::CompareStrings => strings::compare as _,
+        Helper::CollectArguments => calls::collect_arguments as _,
         Helper::PushClosureCall => calls::push_closure_call as _,
     };
     function.addr()

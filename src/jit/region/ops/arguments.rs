@@ -1,12 +1,12 @@
 //! Passing arguments.
 
 use crate::ffi::sys::*;
-use crate::ffi::{Callable, Operand, layout};
-use crate::jit::ir::{Heap, IntOp, Reason, Relation, Value, Width};
+use crate::ffi::{Callable, Operand, engine, layout};
+use crate::jit::ir::{Heap, Helper, IntOp, Reason, Relation, Value, Width};
 use crate::jit::profile::Port;
 use crate::jit::region::boxing::Place;
 use crate::jit::region::state::{Call, CallKind};
-use crate::jit::region::value::{Local, Val};
+use crate::jit::region::value::{Hold, Local, Val};
 use crate::jit::region::{Builder, Lowered};
 use crate::jit::types::Types;
 
@@ -100,6 +100,29 @@ impl Builder<'_> {
             self.state.frame_mut().calls.last_mut()?.args.push(local);
         }
         Some(())
+    }
+
+    /// A variadic function is never inlined, so the frame is its own.
+    pub fn collect_arguments(&mut self) -> Lowered {
+        let (callable, variable, frame) =
+            (self.unit().function.callable(), self.op().result().slot()?, self.frame_pointer());
+        callable.variadic_type().is_none().then_some(())?;
+        let info = self.load(Width::Half, frame, layout::frame::INFO, Heap::VOLATILE);
+        let has_names = self.compared(Relation::AnyBits, info, ZEND_CALL_HAS_EXTRA_NAMED_PARAMS);
+        self.expect(!has_names, Reason::Value);
+        let count = self.load(Width::Half, frame, layout::frame::ARG_COUNT, Heap::FRAME);
+        let has_none = self.compared(Relation::Below, count, callable.parameter_count() + 1);
+        self.either(has_none, &|builder, has_none| {
+            let list = if has_none {
+                let empty = builder.address(engine::empty_array_address());
+                builder.tagged(Types::ARRAY, empty, IS_ARRAY, Hold::Lasting)
+            } else {
+                let list = builder.allocating(Helper::CollectArguments, &[frame]);
+                builder.tagged(Types::ARRAY, list, IS_ARRAY_EX, Hold::Owned)
+            };
+            builder.set_variable(variable.0, list);
+            Some(())
+        })
     }
 
     pub fn count_arguments(&mut self) -> Lowered {

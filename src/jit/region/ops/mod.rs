@@ -90,6 +90,7 @@ impl Builder<'_> {
             }
 
             ZEND_FETCH_CONSTANT => Self::fetch_constant,
+            ZEND_DEFINED => Self::is_defined,
             ZEND_FETCH_CLASS_CONSTANT => Self::fetch_class_constant,
             ZEND_FETCH_STATIC_PROP_R | ZEND_FETCH_STATIC_PROP_IS | ZEND_FETCH_STATIC_PROP_FUNC_ARG => Self::read_static,
             ZEND_FETCH_STATIC_PROP_W | ZEND_FETCH_STATIC_PROP_RW => Self::point_to_static,
@@ -116,6 +117,7 @@ impl Builder<'_> {
             | ZEND_SEND_VAR_NO_REF_EX
             | ZEND_SEND_FUNC_ARG
             | ZEND_SEND_REF => Self::send,
+            ZEND_RECV_VARIADIC => Self::collect_arguments,
             ZEND_FUNC_NUM_ARGS => Self::count_arguments,
             ZEND_CHECK_FUNC_ARG => Self::check_argument_mode,
             ZEND_DO_FCALL | ZEND_DO_FCALL_BY_NAME | ZEND_DO_UCALL | ZEND_DO_ICALL => Self::make_call,

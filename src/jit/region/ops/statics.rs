@@ -2,7 +2,7 @@
 
 use crate::ffi::sys::*;
 use crate::ffi::{Operand, engine, layout};
-use crate::jit::ir::{Heap, Helper, Reason, Relation, Value, Width};
+use crate::jit::ir::{Heap, Helper, IntOp, Reason, Relation, Value, Width};
 use crate::jit::profile::Port;
 use crate::jit::region::boxing::Place;
 use crate::jit::region::emit::check;
@@ -28,6 +28,25 @@ impl Builder<'_> {
         self.expect(!is_missing, Reason::Unresolved);
         self.expect(!is_marked, Reason::Unresolved);
         self.conclude_constant(constant, layout::constant::VALUE)
+    }
+
+    /// The handler remembers the constant, or how many constants there were when it was missing.
+    pub fn is_defined(&mut self) -> Lowered {
+        let (cache, globals) = (self.run_time_cache(), self.globals());
+        let entry = self.load(Width::Word, cache, self.op().extended_value() as i32, Heap::TABLES);
+        let (is_empty, is_missing) = (self.is_zero(entry), self.compared(Relation::AnyBits, entry, CACHE_SPECIAL));
+        self.or_slow_path(!is_empty);
+        self.either(is_missing, &|builder, is_missing| {
+            if is_missing {
+                let constants = builder.load(Width::Word, globals, layout::globals::CONSTANTS, Heap::NONE);
+                let count = builder.load(Width::Half, constants, layout::array::COUNT, Heap::TABLES);
+                let is_current =
+                    check(Relation::Equal, builder.compute(IntOp::Sar, entry, CACHE_SPECIAL.count_ones()), count);
+                builder.or_slow_path(is_current);
+            }
+            let is_defined = builder.always(!is_missing);
+            builder.conclude_with_check(is_defined)
+        })
     }
 
     /// The word at `index` of the opline's cache entry, which starts with the class that it is for.
