@@ -156,7 +156,8 @@ fn stub(op: Op, role: Role, residence: Residence) -> Option<usize> {
 pub fn install(op: Op, handler: usize, residence: Residence) {
     let replaced = EntryHeader::of(op).and_then(|header| header.region);
     // SAFETY: as documented, the handler does what the opline's own does.
-    let is_set = unsafe { arena::set_handler(op, handler, residence == Residence::Shared && jit().scripts_are_read_only) };
+    let is_set =
+        unsafe { arena::set_handler(op, handler, residence == Residence::Shared && jit().scripts_are_read_only) };
     if let Some(region) = replaced.filter(|_| is_set) {
         region.is_replaced.store(true, Release);
     }
