@@ -224,6 +224,7 @@ impl Builder<'_> {
             (frame::RETURN_VALUE, self.result_address(caller)),
             (frame::PREVIOUS, self.frame_pointer()),
             (frame::CALL, self.int(0)),
+            (frame::OPLINE, self.address(self.units[caller + 1].op().address())),
         ];
         fields.into_iter().for_each(|(offset, value)| self.store(Width::Word, call, offset, Heap::NONE, value));
         variables.for_each(|(index, val)| self.store_zval(unread_slot(call, index), val, Types::SLOT));

@@ -12,7 +12,7 @@ use crate::ffi::engine::global_address;
 use crate::ffi::layout::{self, frame, function, globals, zval};
 use crate::ffi::{OpArray, RequestPointer, Slot, sys};
 use crate::jit::entry::EntryHeader;
-use crate::jit::ir::Callee;
+use crate::jit::ir::{Access, Callee, Heap, Width};
 use crate::jit::jit;
 use memoffset::offset_of;
 
@@ -60,6 +60,8 @@ impl Emitter<'_> {
         asm!(self.a; lea rax, [rbp - MAX_NATIVE_DEPTH * RETURN_PAIR_SIZE]; cmp rsp, rax);
         self.a.jump_if(Flag::BELOW, too_deep);
         self.a.bind(is_shallow);
+        // A fatal error may look at it before the code has saved another.
+        self.store(Access { width: Width::Word, offset: frame::OPLINE, heap: Heap::NONE }, Location::Int(FRAME), entry);
         self.a.store(global_address(globals::CURRENT_FRAME), FRAME);
         if let (RequestPointer::InTable(offset), true) = (code.callable().run_time_cache(), has_one_scope) {
             self.a.load(RAX, jit().map_base);
