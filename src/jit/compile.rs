@@ -104,8 +104,8 @@ fn install(
     let (op, site, kind) = (function.op(index), &record.sites()[index as usize], entry::kind(function, index));
     let is_last = site.versions() + 1 >= MAX_VERSIONS;
     let speculates = jit().mode_of(record.residence()) == Mode::Tracing && site.count() != 0;
-    let tier =
-        if record.is_very_hot.load(Relaxed) || jit().config.very_hot == 1 { Tier::Thorough } else { Tier::Quick };
+    let is_very_hot = record.is_very_hot.load(Relaxed) || jit().config.very_hot == 1;
+    let tier = if is_very_hot && inlines { Tier::Thorough } else { Tier::Quick };
     let plan = Plan { function, record, entry: index, kind, tier, speculates, inlines, is_last };
     let mut region = region::build(&plan)?;
     let order = passes::run(&mut region.graph, tier, jit().config.verify);
@@ -122,7 +122,7 @@ fn install(
     state.opline.store(op.address(), Relaxed);
     state.handler.store(code.handler, Relaxed);
     state.patience.store(if is_last { 0 } else { patience(site.versions(), region.oplines) }, Relaxed);
-    state.fuel.store(fuel(region.oplines), Relaxed);
+    state.fuel.store(if is_very_hot { i32::MAX } else { fuel(region.oplines) }, Relaxed);
     site.note_version();
     entry::install(op, code.handler, record.residence());
     Ok(code.body)

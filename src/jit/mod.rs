@@ -94,8 +94,11 @@ pub fn exclude(function: OpArray) {
 
 /// Drops the code of a private function whose oplines are about to be freed.
 pub fn forget(function: OpArray) {
-    if let Some(jit) = started() {
-        Record::forget(jit.arena.space(Residence::Private), function);
+    if let Some(jit) = started()
+        && Record::forget(jit.arena.space(Residence::Private), function)
+    {
+        // They know a name by its address, and the function's names may be freed with it.
+        jit.arena.forget_memos();
     }
 }
 

@@ -67,10 +67,9 @@ impl Record {
         bucket(space, function.opcodes_address()).fetch_update(Release, Relaxed, link).ok().map(|_| record)
     }
 
-    pub fn forget(space: &Space, function: OpArray) {
-        while let Some(record) = Self::find(space, function) {
-            record.opcodes.store(0, Relaxed);
-        }
+    /// Returns whether it had one.
+    pub fn forget(space: &Space, function: OpArray) -> bool {
+        iter::from_fn(|| Self::find(space, function)).inspect(|record| record.opcodes.store(0, Relaxed)).count() != 0
     }
 
     /// The name of the file that holds a recorded opline.
