@@ -25,9 +25,9 @@ HOARD = {
         }""",
     "hoard.php": """<?php
         require 'link.php';
-        function link_to_forever() { for ($all = null;;) $all = link_to($all); }
+        function link_to_forever() { for ($all = array_fill(0, 200000, 0), $i = 0;; $i++) $all[$i] = link_to($i); }
         function text_forever() { for ($all = array_fill(0, 200000, 0), $i = 0;; $i++) $all[$i] = text($i); }
-        function pair_forever() { for ($all = null;;) $all = pair($all); }
+        function pair_forever() { for ($all = array_fill(0, 200000, 0), $i = 0;; $i++) $all[$i] = pair($i); }
         $room = str_repeat('x', 1 << 20);
         register_shutdown_function(function () {
             ini_set('memory_limit', '-1');

@@ -4,7 +4,7 @@ use super::Function;
 use crate::ffi::symbols::{Signature, calls_are_observed};
 use crate::ffi::zend::*;
 use crate::ffi::{Constants, Zval};
-use crate::optimizer::analysis::ssa::{RESULT, User};
+use crate::optimizer::analysis::ssa::{OP1, RESULT, User};
 use crate::optimizer::code::{Arg, Inst};
 
 pub fn run(function: &mut Function) -> u32 {
@@ -22,8 +22,14 @@ fn is_in_array(callee: Signature) -> bool {
     callee.name() == b"in_array" && !calls_are_observed()
 }
 
-/// The table and the strictness, where a lookup is exactly a search. `strict` is the opline that passes the flag.
-fn lookup<'a>(function: &Function<'_, 'a>, haystack: Arg, strict: Option<usize>) -> Option<(Zval<'a>, bool)> {
+/// The table and the strictness, where a lookup is exactly a search. `needle` and `strict` are the oplines that
+/// pass those.
+fn lookup<'a>(
+    function: &Function<'_, 'a>,
+    needle: usize,
+    haystack: Arg,
+    strict: Option<usize>,
+) -> Option<(Zval<'a>, bool)> {
     let is_strict =
         match strict.map(|index| function.code.constant(function.code.insts[index].op1).map(Zval::type_code)) {
             None | Some(Some(IS_FALSE)) => false,
@@ -35,9 +41,9 @@ fn lookup<'a>(function: &Function<'_, 'a>, haystack: Arg, strict: Option<usize>)
     // Loosely, a number equals strings other than itself.
     let is_word = |value: Zval| value.as_str().is_some_and(|text| !Constants::is_numeric(text));
     (is_strict || elements.entries().all(|(_, value)| is_word(value))).then_some(())?;
-    let table = function.world.constants.flipped(haystack)?;
-    // A loose search asks an object for its string once for each element.
-    (is_strict || table.live_array()?.count() == elements.count()).then_some((table, is_strict))
+    // An object's `__toString()` would see that the call is gone.
+    (is_strict || !function.typed().input(needle, OP1).may_be(MAY_BE_OBJECT)).then_some(())?;
+    Some((function.world.constants.flipped(haystack)?, is_strict))
 }
 
 fn write_lookup<'a>(function: &mut Function<'_, 'a>, index: usize, result: Arg, (table, is_strict): (Zval<'a>, bool)) {
@@ -73,7 +79,7 @@ fn replace_call(function: &mut Function, index: usize) -> Option<()> {
     // The lookup takes the needle's place, so nothing may happen between there and the call.
     let is_idle = |at: usize| sends.contains(&at) || function.code.insts[at].opcode == ZEND_NOP;
     (matches!(sends.len(), 2 | 3) && !result.is_unused() && (needle..index).all(is_idle)).then_some(())?;
-    let found = lookup(function, function.code.insts[sends[1]].op1, sends.get(2).copied())?;
+    let found = lookup(function, needle, function.code.insts[sends[1]].op1, sends.get(2).copied())?;
 
     let value = function.analysis.ssa.defined(index, RESULT);
     for erased in [init, index].into_iter().chain(sends[1..].iter().copied()) {
@@ -89,7 +95,7 @@ fn replace_frameless_call(function: &mut Function, index: usize) -> Option<()> {
     let inst = function.code.insts[index];
     (inst.op2.is_const() && is_in_array(Signature::frameless(inst.extended)?)).then_some(())?;
     let strict = inst.info().has_op_data().then_some(index + 1);
-    let found = lookup(function, inst.op2, strict)?;
+    let found = lookup(function, index, inst.op2, strict)?;
     strict.into_iter().for_each(|data| function.code.insts[data].erase());
     write_lookup(function, index, inst.result, found);
     Some(())
