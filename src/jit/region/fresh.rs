@@ -78,7 +78,13 @@ impl Builder<'_> {
         let index = self.state.fresh_index(id).expect("a value in use is alive");
         let Fresh { shape, fields, owners, opline, file, .. } = self.state.fresh.remove(index);
         let fields: Vec<Val> = fields.into_iter().filter_map(Local::val).map(|field| self.own(field)).collect();
-        for &field in &fields {
+        // An object made for this one's constructor gets the later id, as it would have.
+        let is_younger = |field: Val| {
+            matches!(shape, Shape::Object(_))
+                && field.set() == Types::OBJECT
+                && field.fresh().is_some_and(|it| it.0 > id.0)
+        };
+        for &field in fields.iter().filter(|&&field| !is_younger(field)) {
             self.payload(field);
         }
 
@@ -88,15 +94,18 @@ impl Builder<'_> {
             let owners = self.int(owners);
             self.store(Width::Half, payload, layout::counted::REFCOUNT, Heap::NONE, owners);
         }
-        for (number, field) in (0..).zip(fields) {
-            let place = Place { offset: first.offset + number * stride, ..first };
+        let place = |number: i32| Place { offset: first.offset + number * stride, ..first };
+        for (number, &field) in (0..).zip(&fields) {
             if matches!(shape, Shape::Object(_)) {
-                self.initialise_property(place, field)
+                let field = if is_younger(field) { self.bare(Types::NULL) } else { field };
+                self.initialise_property(place(number), field)
             } else {
-                self.store_zval(place, field, Types::SLOT)
+                self.store_zval(place(number), field, Types::SLOT)
             }
         }
-
+        for (number, &field) in (0..).zip(&fields).filter(|it| is_younger(*it.1)) {
+            self.store_zval(place(number), field, Types::NULL);
+        }
         self.state.allocated.push((id, payload));
         for (position, val) in self.state.dirty_where(|val| val.fresh() == Some(id)) {
             let val = self.refreshed(val);
