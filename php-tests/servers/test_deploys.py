@@ -35,7 +35,7 @@ def shop_total(rate, shadow, layout):
 class Deploys(unittest.TestCase):
     def assert_works(self, server, offset=0):
         answer = work(server)
-        self.assertEqual((answer["total"], answer["native"]), (TOTAL + offset, True))
+        self.assertEqual((answer["total"], answer["native"]), (TOTAL + offset, True), answer)
         return answer
 
     def test_a_new_worker_reuses_compiled_code(self):
@@ -93,7 +93,8 @@ class Deploys(unittest.TestCase):
             self.assertGreater(answer["opcache"]["oom_restarts"], 0)
 
     def test_workers_race_for_new_files_and_are_killed(self):
-        eager = {"tusk.jit_trigger": "load", "opcache.file_cache": "{site}"}
+        # Only the interpreter's entries into native code are counted, so the page that calls total() is interpreted.
+        eager = {"tusk.jit_trigger": "load", "tusk.jit_exclude": "work.php", "opcache.file_cache": "{site}"}
 
         def total_unless_dropped(_):
             try:
