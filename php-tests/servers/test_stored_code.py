@@ -15,9 +15,13 @@ BUILD_ID_NOTE = b"\3\0\0\0GNU\0"
 
 
 class StoredCode(CommandLineCase):
+    def setUp(self):
+        super().setUp()
+        # Only once: opcache compiles a file again when its time changes.
+        (self.folder / "page.php").write_text(PAGE)
+
     def run_every_pass(self, ini):
         """Returns the passes that changed nothing, and those that changed something."""
-        (self.folder / "page.php").write_text(PAGE)
         expected, _ = json.loads(self.php(*PHP.flags(UNOPTIMIZED), "page.php"))
         results, passes = json.loads(self.php(*PHP.flags(TUSK | ini), "page.php"))
         self.assertEqual(results, expected)

@@ -8,7 +8,7 @@ use super::fresh::object_size;
 use super::state::{Call, CallKind, Frame, Part, Shape};
 use super::value::{Local, Repr, Val};
 use crate::ffi::{Operand, Slot, layout, sys};
-use crate::jit::ir::{Action, Departure, Form, Op, Reason, Snapshot, SnapshotId, Step, Value};
+use crate::jit::ir::{Action, Departure, Form, Helper, Op, Reason, Snapshot, SnapshotId, Step, Value};
 use crate::jit::jit;
 use crate::jit::types::Types;
 
@@ -97,7 +97,9 @@ impl Builder<'_> {
 
     pub fn exiting(&mut self, op: Op, args: &[Value], reason: Reason, resume: u32) -> Value {
         let snapshot = self.snapshot(self.unit().index, reason, resume);
-        if matches!(op, Op::Guard(_) | Op::Checked(_)) && reason != Reason::Full {
+        // A guard on an attempt that has already had its effect may be taken only where the attempt has failed.
+        let follows_attempt = args.first().is_some_and(|&arg| self.graph.op(arg) == Op::Call(Helper::NewObject));
+        if matches!(op, Op::Guard(_) | Op::Checked(_)) && reason != Reason::Full && !follows_attempt {
             self.fail_at_random(snapshot);
         }
         let value = self.graph.append(self.block, op, args);
