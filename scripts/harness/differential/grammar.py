@@ -1,10 +1,10 @@
-"""Reads grammar.txt, and chooses among a symbol's forms."""
+"""Reads grammar.txt and sandwiches.txt, and chooses among a symbol's forms."""
 
 from __future__ import annotations
 
 import re
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from itertools import accumulate
 from pathlib import Path
 from random import Random
@@ -30,9 +30,10 @@ def split(template: str) -> tuple[str, ...]:
 
 def read_forms() -> dict[str, list[Form]]:
     forms: dict[str, list[Form]] = {}
-    for line in Path(__file__).with_name("grammar.txt").read_text().splitlines():
+    text = "".join(Path(__file__).with_name(name).read_text() for name in ("grammar.txt", "sandwiches.txt"))
+    for line in text.splitlines():
         if line.startswith("["):
-            section = forms[line.strip("[]")] = []
+            section = forms.setdefault(line.strip("[]"), [])
         elif line and not line.startswith("#"):
             weight, features, template = line.split(" ", 2)
             section.append(Form(int(weight), frozenset(features.split(",")) - {"-"}, split(template)))
@@ -46,16 +47,18 @@ EXPRESSIONS = {"int", "float", "str", "bool", "list", "map", "grid", "words", "b
 RECURSIVE = EXPRESSIONS | {"number", "scalar", "short"}
 
 
-def depth_needed(form: Form) -> int:
-    holes = form.pieces[1::2]
+@cache
+def depth_needed(pieces: tuple[str, ...]) -> int:
+    holes = pieces[1::2]
     needs = [NESTING_HOLES.get(hole, int(hole.startswith("<=") or hole[1:-1] in RECURSIVE)) for hole in holes]
     return max(needs, default=0)
 
 
-@cache
+# Each program has features of its own, so older entries are of no more use.
+@lru_cache(maxsize=4096)
 def candidates(symbol: str, features: frozenset[str], depth: int) -> tuple[list[Form], list[int]]:
     allowed = [form for form in FORMS[symbol] if form.features <= features]
-    shallow = [form for form in allowed if depth_needed(form) <= depth] or allowed
+    shallow = [form for form in allowed if depth_needed(form.pieces) <= depth] or allowed
     return shallow, list(accumulate(form.weight for form in shallow))
 
 

@@ -26,7 +26,7 @@ TYPES = {
 }
 # The share of programs with a feature. Those that hide other faults or keep code from being optimized are rare.
 SHARES = {"calls": 0.8, "feeds": 0.6, "symbols": 0.05, "fibers": 0.08, "output": 0.25, "odd": 0.3, "limits": 0.3}
-SHARES |= {"references": 0.25, "frames": 0.25, "generators": 0.2, "magic": 0.25, "exceptions": 0.3}
+SHARES |= {"references": 0.25, "frames": 0.25, "generators": 0.2, "magic": 0.25, "exceptions": 0.3, "aliases": 0.3}
 USUAL_SHARE = 0.45
 
 FIXED_DECLARATIONS = Path(__file__).with_name("classes.txt").read_text().splitlines()
@@ -40,10 +40,10 @@ HOOKED = (
 
 
 class Writer:
-    def __init__(self, seed: int, php_version: tuple[int, ...]) -> None:
+    def __init__(self, seed: int, php_version: tuple[int, ...], wanted: list[str]) -> None:
         self.seed = seed
         self.random = Random(seed)
-        chosen = {name for name in grammar.FEATURES if self.chance(SHARES.get(name, USUAL_SHARE))}
+        chosen = {name for name in grammar.FEATURES if self.chance(SHARES.get(name, USUAL_SHARE))} | set(wanted)
         versions = {f"php8{minor}" for minor in (4, 5) if php_version >= (8, minor)}
         self.features = frozenset(chosen | versions)
         self.types = ["int"] + [type for type, (feature, _) in TYPES.items() if feature is None or feature in chosen]
@@ -139,7 +139,8 @@ class Writer:
             properties = " ".join(self.random.sample(PROPERTIES, len(PROPERTIES)))
             return ["use Common;", properties, CONSTRUCTOR, "function get() { return $this->n; }"]
 
-        statics = "public static $count = 0, $text = 't', $held, $table = ['a' => 1, 'b' => 2, 'key' => 3];"
+        statics = "public static $count = 0, $text = 't', $held, $list_of_all = [1, 2, 3, 4],"
+        statics += " $table = ['a' => 1, 'b' => 2, 'key' => 3];"
         fixed = [scope.fill(line) for line in FIXED_DECLARATIONS + [HOOKED] * ("php84" in self.features)]
         early = [node for node in fixed if " extends " not in str(node.parts[0])]
         return [
@@ -186,5 +187,6 @@ class Writer:
         return Node("statement", [before, *parts, after])
 
 
-def generate(seed: int, php_version: tuple[int, ...]) -> Node:
-    return Writer(seed, php_version).program()
+def generate(seed: int, php_version: tuple[int, ...], features: list[str]) -> Node:
+    """The program has these features, beside those that its seed chooses."""
+    return Writer(seed, php_version, features).program()

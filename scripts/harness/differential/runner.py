@@ -13,7 +13,7 @@ from pathlib import Path
 from ..php import NO_OPCACHE, OPCACHE, Php
 
 RUNTIME = Path(__file__).with_name("runtime.php")
-SECTION = re.compile(r"^#begin (.*)\n((?s:.*?))(^#end$|\Z)", re.MULTILINE)
+SECTION = re.compile(r"^#begin (.*)\n((?:.*\n?)*?)(^#end$|\Z)", re.MULTILINE)
 COMMON = {"memory_limit": "64M", "zend.exception_ignore_args": "0", "display_errors": "1", "log_errors": "0"}
 
 

@@ -15,6 +15,8 @@ final class Events
     public static bool $muted = false;
     public static int $lines = 0;
     public static int $digest = 0;
+    /** The next event calls this, behind the back of the code that caused it. */
+    public static ?Closure $hook = null;
     /** @var list<string> */
     public static array $programs = [];
 }
@@ -70,6 +72,12 @@ function out(mixed $value): void
     line(show($value));
 }
 
+/** What a copy holds, where that takes running it. */
+function opened(mixed $copy): mixed
+{
+    return $copy instanceof Closure ? $copy() : ($copy instanceof Iterator ? $copy->current() : $copy);
+}
+
 function frames(array $frames): string
 {
     $text = '';
@@ -97,6 +105,8 @@ function happened(string $event): void
 {
     Events::$count++;
     line($event . (Events::$traces && Events::$count % 4 === 0 ? frames(array_slice(debug_backtrace(), 2)) : ''));
+    [$hook, Events::$hook] = [Events::$hook, null];
+    $hook && $hook();
     if (Events::$throwEvery && Events::$count % Events::$throwEvery === 0) {
         throw new RuntimeException('from a handler');
     }
@@ -187,6 +197,7 @@ function end_program(): void
     echo Events::$digest, "\n";
     Events::$throwEvery = 0;
     Events::$muted = true;
+    Events::$hook = null;
     // Freeing a suspended generator runs its finally blocks, which may throw or set a global again.
     ob_start();
     do {

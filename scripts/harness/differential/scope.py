@@ -39,6 +39,7 @@ class Scope:
     repeats: int = 1
     nesting: int = 0
     cost: int = 0
+    subject: tuple[str, Part] = ("int", "$k")  # the type and the place that sandwiches.txt calls <it>
 
     def fill(self, template: str, symbol: str = "statement", depth: int = 2) -> Node:
         return self._fill(symbol, grammar.split(template), depth)
@@ -108,7 +109,15 @@ class Scope:
             return self.variable(name[1:])
         if name[0] == "=":
             return self._call_returning(name[1:], depth) or self.expand(name[1:], 0)
+        if name.startswith("on-"):
+            return self._about(name.removeprefix("on-"), "sandwich")
+        if name.startswith("other-"):
+            return self._about(self.subject[0], name.removeprefix("other-"))
+        if name.startswith("its-"):
+            return self.expand(name.replace("its", self.subject[0], 1), depth)
         match name:
+            case "it":
+                return self.subject[1]
             case "items":
                 return self._call_returning("items", depth) or "(function () { yield 1; yield 2; })()"
             case "result":
@@ -120,6 +129,12 @@ class Scope:
             case "body":
                 return self.loop_body()
         return self.expand(name, depth)
+
+    def _about(self, type: str, symbol: str) -> Node:
+        outer, self.subject = self.subject, (type, self.expand(f"{type}-subject", 1))
+        node = self.expand(symbol, 1)
+        self.subject = outer
+        return node
 
     def _call_returning(self, type: str, depth: int) -> Node | None:
         affordable = [

@@ -11,18 +11,6 @@ pub(super) fn records_callee(op: Op) -> bool {
     matches!(op.opcode(), sys::ZEND_DO_FCALL | sys::ZEND_DO_FCALL_BY_NAME | sys::ZEND_DO_UCALL | sys::ZEND_DO_ICALL)
 }
 
-/// Whether the opline's temporaries may hold something other than a value: a class, a rope or a saved state.
-fn has_raw_temporaries(op: Op) -> bool {
-    use sys::*;
-    matches!(
-        op.opcode(),
-        ZEND_NEW | ZEND_INSTANCEOF | ZEND_INIT_STATIC_METHOD_CALL | ZEND_FETCH_CLASS_CONSTANT | ZEND_ROPE_ADD | ZEND_ROPE_END
-            | ZEND_FAST_RET | ZEND_DISCARD_EXCEPTION | ZEND_END_SILENCE | ZEND_ASSIGN_STATIC_PROP | ZEND_ASSIGN_STATIC_PROP_OP
-            | ZEND_ASSIGN_STATIC_PROP_REF | ZEND_PRE_INC_STATIC_PROP..=ZEND_POST_DEC_STATIC_PROP
-            | ZEND_FETCH_STATIC_PROP_R..=ZEND_ISSET_ISEMPTY_STATIC_PROP
-    )
-}
-
 struct Observer<'a> {
     frame: LiveFrame<'a>,
     op: Op<'a>,
@@ -38,19 +26,12 @@ pub fn observe(frame: LiveFrame, record: &Record, index: u32) {
     let Some(info) = opcodes::info(op.opcode()) else { return };
 
     let observer = Observer { frame, op, record, site };
-    let raw_port = match op.opcode() {
-        _ if !has_raw_temporaries(op) => None,
-        sys::ZEND_INSTANCEOF => Some(Port::Op2),
-        _ if info.op2 != Access::None && matches!(op.op2(), Operand::Var(_)) && info.name().contains("STATIC_PROP") => {
-            Some(Port::Op2)
-        }
-        _ => Some(Port::Op1),
-    };
+    let is_raw = |port| port == Port::Op1 && info.has(Traits::RAW1) || port == Port::Op2 && info.has(Traits::RAW2);
     let look = |port, operand, access| {
         // A temporary that the opline only writes holds nothing yet.
         let is_temporary = matches!(operand, Operand::Tmp(_) | Operand::Var(_));
-        let is_value = !is_temporary
-            || raw_port != Some(port) && !(port == Port::Op2 && access != Access::Read && access != Access::Bind);
+        let is_value =
+            !is_temporary || !is_raw(port) && !(port == Port::Op2 && access != Access::Read && access != Access::Bind);
         is_value.then(|| observer.operand(port, operand))?
     };
     let (op1, op2) = (look(Port::Op1, op.op1(), info.op1), look(Port::Op2, op.op2(), info.op2));

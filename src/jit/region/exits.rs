@@ -11,48 +11,10 @@ use crate::ffi::{Operand, Slot, layout, sys};
 use crate::jit::ir::{Action, Departure, Form, Helper, Op, Reason, Snapshot, SnapshotId, Step, Value};
 use crate::jit::jit;
 use crate::jit::types::Types;
+use crate::optimizer::opcodes::Traits;
 
 /// How many unexplained exits make an opline keep its slow path in native code.
 const FAILURES_TOLERATED: u32 = 8;
-
-/// Oplines whose slow paths are mostly for conversions that warn. Leaving those to an exit, until one is taken often,
-/// keeps what the fast paths prove of types.
-fn has_fast_paths_for_all_sound_uses(op: crate::ffi::Op) -> bool {
-    use sys::*;
-    match op.opcode() {
-        ZEND_ASSIGN_OP | ZEND_ASSIGN_DIM_OP | ZEND_ASSIGN_OBJ_OP => op.extended_value() != ZEND_CONCAT,
-        ZEND_ADD..=ZEND_SR
-        | ZEND_BW_OR..=ZEND_BW_XOR
-        | ZEND_PRE_INC..=ZEND_POST_DEC
-        | ZEND_PRE_INC_OBJ..=ZEND_POST_DEC_OBJ => true,
-        ZEND_IS_SMALLER
-        | ZEND_IS_SMALLER_OR_EQUAL
-        | ZEND_IS_IDENTICAL
-        | ZEND_IS_NOT_IDENTICAL
-        | ZEND_STRLEN
-        | ZEND_TYPE_CHECK => true,
-        ZEND_JMPZ | ZEND_JMPNZ | ZEND_JMPZ_EX | ZEND_JMPNZ_EX | ZEND_BOOL | ZEND_BOOL_NOT | ZEND_INSTANCEOF
-        | ZEND_COALESCE => true,
-        ZEND_DO_FCALL | ZEND_DO_FCALL_BY_NAME | ZEND_DO_ICALL | ZEND_GET_CLASS => true,
-        ZEND_ASSIGN
-        | ZEND_QM_ASSIGN
-        | ZEND_RETURN
-        | ZEND_VERIFY_RETURN_TYPE
-        | ZEND_RECV
-        | ZEND_RECV_INIT
-        | ZEND_INIT_METHOD_CALL => true,
-        ZEND_SEND_VAL
-        | ZEND_SEND_VAL_EX
-        | ZEND_SEND_VAR
-        | ZEND_SEND_VAR_EX
-        | ZEND_SEND_VAR_NO_REF_EX
-        | ZEND_SEND_FUNC_ARG => true,
-        ZEND_FETCH_DIM_R | ZEND_FETCH_LIST_R | ZEND_FETCH_DIM_FUNC_ARG | ZEND_FETCH_OBJ_FUNC_ARG | ZEND_FETCH_OBJ_R => {
-            true
-        }
-        _ => false,
-    }
-}
 
 impl Builder<'_> {
     /// Whether the current opline may still bet on rare things not happening.
@@ -66,10 +28,17 @@ impl Builder<'_> {
         self.plan.speculates && self.site().count() != 0
     }
 
+    /// Leaving such a slow path to an exit, until that is taken often, keeps what the fast paths prove of types.
+    fn slow_path_is_rare(&self) -> bool {
+        let (op, info) = (self.op(), self.unit().info());
+        let is_compound =
+            matches!(op.opcode(), sys::ZEND_ASSIGN_OP | sys::ZEND_ASSIGN_DIM_OP | sys::ZEND_ASSIGN_OBJ_OP);
+        info.has(Traits::COVERED) && !(is_compound && op.extended_value() == sys::ZEND_CONCAT)
+    }
+
     /// For a check that takes a profile to promise, at most oplines.
     pub fn require(&mut self, check: Check, reason: Reason) {
-        let is_promised =
-            self.speculates() || reason != Reason::Unresolved && has_fast_paths_for_all_sound_uses(self.op());
+        let is_promised = self.speculates() || reason != Reason::Unresolved && self.slow_path_is_rare();
         if is_promised && !self.unit().needs_slow_path { self.expect(check, reason) } else { self.or_slow_path(check) }
     }
 

@@ -314,8 +314,13 @@ impl Builder<'_> {
         }
     }
 
-    /// After `sync` and other code: forgets the variables that such code can reach by name.
+    /// After `sync` and other code: forgets the variables that such code can reach by name, and that any array has no
+    /// copies, since a handler may have copied its operand and a backtrace the arguments.
     pub fn forget_exposed_variables(&mut self) {
+        let unique: Vec<_> = self.state.locals(0).filter(|(_, local)| local.ty().unique).collect();
+        for (position, _) in unique {
+            self.state.get_mut(position).ty_mut().unique = false;
+        }
         // No function that has such variables is inlined.
         if self.units[0].flow.facts.has_dynamic_locals() {
             self.state.frame_at(0).variables.fill(Local::InFrame(Types::VARIABLE.into()));

@@ -29,7 +29,7 @@ use super::ir::{self, Block, Graph, Value};
 use super::profile::{Record, Site};
 use super::types::Types;
 use super::{Tier, jit};
-use crate::ffi::{Op, OpArray, Zval};
+use crate::ffi::{Op, OpArray, Slot, Zval};
 use crate::optimizer::opcodes::{self, OpInfo};
 use flow::Flow;
 use loops::{Hints, OpenLoop};
@@ -242,6 +242,9 @@ impl<'a> Builder<'a> {
         self.state = self.entry_state(|builder, index| {
             let types =
                 inferred.get(index as usize).map(|&mask| Types::of_mask(mask)).filter(|types| !types.is_empty());
+            // Earlier native code may never have stored a value that nothing reads.
+            let is_live = flow.facts.is_live_in(flow.facts.cfg.block_at(entry), Slot(index));
+            let types = types.map(|types| if is_live { types } else { types | Types::UNCOUNTED });
             let known = builder.type_at_entry(index);
             types.filter(|types| types.within(known.set)).map_or(known, |set| Type { set, ..known })
         });

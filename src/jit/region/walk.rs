@@ -9,6 +9,7 @@ use crate::jit::ir::{Reason, Survivor};
 use crate::jit::jit;
 use crate::jit::profile::Port;
 use crate::jit::types::Types;
+use crate::optimizer::opcodes::Traits;
 use crate::optimizer::{Block, Loop};
 use smallvec::{SmallVec, smallvec};
 use std::fmt::Write;
@@ -16,39 +17,6 @@ use std::ops::Range;
 
 /// How many paths may each get their own copy of a small opline, to keep what they know.
 const MAX_SEPARATE_PATHS: usize = 6;
-
-/// Oplines that take little or no code where their operand is known.
-fn is_worth_copying(opcode: u32) -> bool {
-    use sys::*;
-    matches!(
-        opcode,
-        ZEND_NOP
-            | ZEND_JMP
-            | ZEND_JMPZ
-            | ZEND_JMPNZ
-            | ZEND_JMPZ_EX
-            | ZEND_JMPNZ_EX
-            | ZEND_BOOL
-            | ZEND_BOOL_NOT
-            | ZEND_QM_ASSIGN
-            | ZEND_COALESCE
-            | ZEND_JMP_SET
-            | ZEND_TYPE_CHECK
-            | ZEND_VERIFY_RETURN_TYPE
-            | ZEND_SEND_VAL
-            | ZEND_SEND_VAL_EX
-            | ZEND_SEND_VAR
-            | ZEND_SEND_VAR_EX
-    )
-}
-
-/// Oplines that another's handler does the work of, or that are skipped, and so are never recorded.
-fn runs_unrecorded(opcode: u32) -> bool {
-    matches!(
-        opcode,
-        sys::ZEND_JMP | sys::ZEND_JMPZ | sys::ZEND_JMPNZ | sys::ZEND_RECV | sys::ZEND_RECV_INIT | sys::ZEND_BIND_GLOBAL
-    )
-}
 
 impl Builder<'_> {
     /// Lowers a loop's body once, or the whole function.
@@ -85,10 +53,9 @@ impl Builder<'_> {
     }
 
     fn keeps_apart(&self, paths: &[Path]) -> bool {
-        let opcode = self.op().opcode();
         let has_own_callee =
             |path: &Path| path.state.frame().calls.last().is_some_and(|call| call.kind.known().is_some());
-        let benefits = match opcode {
+        let benefits = match self.op().opcode() {
             sys::ZEND_DO_FCALL => {
                 paths.iter().all(has_own_callee)
                     && paths.windows(2).all(|pair| {
@@ -97,7 +64,7 @@ impl Builder<'_> {
                     })
             }
             sys::ZEND_RETURN => self.state_depth() != 0,
-            _ => is_worth_copying(opcode),
+            _ => self.unit().info().has(Traits::SLIGHT),
         };
         benefits && paths.len() <= MAX_SEPARATE_PATHS && paths.iter().all(|path| !self.graph.blocks[path.block].cold)
     }
@@ -153,7 +120,7 @@ impl Builder<'_> {
         if self.plan.speculates
             && !self.plan.is_last
             && self.site().count() == 0
-            && !runs_unrecorded(self.op().opcode())
+            && !self.unit().info().has(Traits::UNSEEN)
         {
             return self.exit_to(self.unit().index, Reason::NeverRan);
         }

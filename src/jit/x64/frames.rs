@@ -38,6 +38,12 @@ pub fn pop_and_return(a: &mut Assembler) {
 }
 
 impl Emitter<'_> {
+    /// Into `rax`.
+    fn load_handler(&mut self, opline: Location) {
+        let handler = self.memory(opline, layout::op::HANDLER);
+        self.a.load(RAX, handler);
+    }
+
     /// Clobbers every allocatable register, and runs on into the code that checks the arguments.
     pub fn prologue(&mut self, code: OpArray, has_one_scope: bool) {
         let (parameters, is_shallow, fits) = (code.callable().parameter_count(), self.a.label(), self.a.label());
@@ -51,8 +57,7 @@ impl Emitter<'_> {
         });
         let entry = Location::Constant(code.op(parameters).address() as i64);
         let replaced = self.out_of_line(move |emitter| {
-            let handler = emitter.memory(entry, layout::op::HANDLER);
-            emitter.a.load(RAX, handler);
+            emitter.load_handler(entry);
             asm!(emitter.a; jmp QWORD [BYTE rax + START_FIELD as i8]);
         });
         asm_memory!(self.a; [cmp BYTE] address(&self.region.is_replaced); [, 0]);
@@ -167,8 +172,7 @@ impl Emitter<'_> {
         asm!(self.a; push rax);
         match callee {
             Callee::Known(_) => {
-                let handler = self.memory(args[1], layout::op::HANDLER);
-                self.a.load(RAX, handler);
+                self.load_handler(args[1]);
                 asm!(self.a; call QWORD [BYTE rax + START_FIELD as i8]);
             }
             Callee::Compiled(_) => {

@@ -40,7 +40,7 @@ impl Access {
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-    pub struct Traits: u32 {
+    pub struct Traits: u64 {
         /// Never throws, warns or runs other PHP code.
         const SAFE = 1;
         /// Control never reaches the next opline.
@@ -97,6 +97,16 @@ bitflags::bitflags! {
         const TRUTH = 1 << 26;
         /// Like one that takes the `TRUTH`, may merge with the opline that makes its op1.
         const FUSES = 1 << 27;
+        /// A temporary in op1 holds no PHP value, but a class, a rope or a saved state.
+        const RAW1 = 1 << 28;
+        /// The same for op2.
+        const RAW2 = 1 << 29;
+        /// The handler before may do its work, or the engine may skip it, so that the recorder misses it.
+        const UNSEEN = 1 << 30;
+        /// Takes little or no native code where its operand is known.
+        const SLIGHT = 1 << 31;
+        /// The JIT has fast paths for all its sound uses. What is left is mostly conversions that warn.
+        const COVERED = 1 << 32;
     }
 }
 

@@ -1,8 +1,8 @@
 //! Elements of arrays.
 
-use crate::ffi::ArrayKey;
 use crate::ffi::layout::{self, array};
 use crate::ffi::sys::*;
+use crate::ffi::{ArrayKey, Str};
 use crate::jit::ir::{Heap, Helper, IntOp, KeyKind, Op, Reason, Relation, Value, Width};
 use crate::jit::profile::{Port, Seen};
 use crate::jit::region::boxing::Place;
@@ -67,7 +67,7 @@ impl Builder<'_> {
     pub fn find(&mut self, array: Val, key: Val) -> Value {
         let (table, index) = (self.payload(array), self.payload(key));
         if key.set() == Types::STRING {
-            return if self.is_name(key) {
+            return if self.literal_name(key).is_some() {
                 self.find_name(array, key)
             } else {
                 self.emit(Op::Find(KeyKind::Text), &[table, index])
@@ -100,8 +100,7 @@ impl Builder<'_> {
                 usize::try_from(number).ok().filter(|&number| keys.is_empty() && number < fresh.fields.len())
             }
             None => {
-                let name =
-                    self.literal(key)?.as_str().filter(|&it| matches!(ArrayKey::of_string(it), ArrayKey::Str(_)))?;
+                let name = self.literal_name(key)?;
                 keys.iter().position(|key| self.literals[key].as_str().is_some_and(|it| it.bytes() == name.bytes()))
             }
         };
@@ -228,17 +227,16 @@ impl Builder<'_> {
         element_at(element)
     }
 
-    fn is_name(&self, key: Val) -> bool {
-        self.literal(key)
-            .and_then(|it| it.as_str())
-            .is_some_and(|it| matches!(ArrayKey::of_string(it), ArrayKey::Str(_)))
+    /// A literal key that is not written like an integer.
+    pub fn literal_name(&self, key: Val) -> Option<Str<'static>> {
+        self.literal(key)?.as_str().filter(|&it| matches!(ArrayKey::of_string(it), ArrayKey::Str(_)))
     }
 
     /// Has the engine find the element with that key, or add it as null.
     pub fn insert(&mut self, array: Value, key: Val) -> Value {
         let helper = match key.set() {
             Types::INT => Helper::InsertIndex,
-            _ if self.is_name(key) => Helper::InsertName,
+            _ if self.literal_name(key).is_some() => Helper::InsertName,
             _ => Helper::InsertKey,
         };
         let key = self.payload(key);

@@ -1,8 +1,8 @@
 //! Array literals. One whose keys are known stays unallocated while it can.
 
 use super::arrays::{KEYS, element_at};
+use crate::ffi::Str;
 use crate::ffi::sys::*;
-use crate::ffi::{ArrayKey, Str};
 use crate::jit::ir::{Helper, Value};
 use crate::jit::profile::Port;
 use crate::jit::region::fresh::MAX_FIELDS;
@@ -30,9 +30,7 @@ impl Builder<'_> {
             |name: Str| keys.iter().all(|key| self.literals[key].as_str().is_some_and(|it| it.bytes() != name.bytes()));
         match key {
             Some(key) if key.set() == Types::STRING => {
-                let name = self.literal(key).and_then(|it| it.as_str());
-                keys.len() == count
-                    && name.is_some_and(|name| matches!(ArrayKey::of_string(name), ArrayKey::Str(_)) && is_new(name))
+                keys.len() == count && self.literal_name(key).is_some_and(is_new)
             }
             _ => keys.is_empty() && key.is_none_or(|key| self.known_int(key) == Some(count as i64)),
         }
