@@ -18,11 +18,13 @@ function switchNeverEnds() { switch ([new Held('switched')]) { case 1: return 1;
 function coalescingAssignment() { $table = []; $table[(new Held('key'))->name . 'x'] ??= throw new Exception; }
 function throughFinally() { foreach ([1] as $item) { try { return new Held('returned'); } finally { $local = [new Held('local')][0]->name . $item; fail(); } } }
 function abandoned() { $generator = (function () { try { yield from [new Held('pending'), yield 1]; } finally { echo 'finally '; } })(); $generator->current(); }
+function handlersNeverReached() { $key = 9; for (;;) { new Held(strlen(new Held('held') ? 'a' : 'b') - match ($key) { 0, 1, 2, 3, 5 => 1 }); try { try { return 1; } finally { $key++; } } catch (Error) {} } }
 $calls = [['inArguments', true], ['inArguments', false], ['decidedByConstant'], ['lastArmThrows', null], ['lastArmThrows', 1], ['everyArmThrows', 1],
-    ['everyArmThrows', 2], ['silenced'], ['loopNeverEnds'], ['switchNeverEnds'], ['coalescingAssignment'], ['throughFinally'], ['abandoned']];
+    ['everyArmThrows', 2], ['silenced'], ['loopNeverEnds'], ['switchNeverEnds'], ['coalescingAssignment'], ['throughFinally'], ['abandoned'],
+    ['handlersNeverReached']];
 foreach ($calls as $call) {
     echo $function = array_shift($call), ': ';
-    try { $function(...$call); } catch (Exception) { echo 'caught'; }
+    try { $function(...$call); } catch (Exception | UnhandledMatchError) { echo 'caught'; }
     echo ".\n";
 }
 echo tusk_status()['optimizer']['oplines_after'] < tusk_status()['optimizer']['oplines_before'] ? "optimized\n" : "untouched\n";
@@ -41,4 +43,5 @@ switchNeverEnds: ~switched caught.
 coalescingAssignment: ~key caught.
 throughFinally: ~local ~returned caught.
 abandoned: ~pending finally .
+handlersNeverReached: ~held caught.
 optimized

@@ -178,6 +178,9 @@ since! {
     php85: ACC_NODISCARD = ZEND_ACC_NODISCARD or 0;
 }
 
+/// Whether an assignment releases the old value before it reads its result, which a destructor can then change.
+pub const ASSIGNS_RESULT_LAST: bool = !cfg!(php83);
+
 /// How far from its `yield` a suspended generator's opline is.
 pub const SUSPENDED_OPLINE_DISTANCE: u32 = if cfg!(php84) { 0 } else { 1 };
 

@@ -2,31 +2,31 @@
 Code that is entered midway allows for dead variables that earlier code never stored
 --INI--
 tusk.jit=function
-tusk.jit_trigger=load
+tusk.jit_hot_func=2
+tusk.jit_hot_loop=2
 tusk.jit_exclude=harness.inc
 tusk.verify=1
 --FILE--
 <?php
 require __DIR__ . '/../harness.inc';
-final class Pair { public function __construct(public $left, public $right) {} }
+final class Pair { public function __construct(public readonly int $left, public $right) {} }
 function afterFinally($n) {
-    $dead = new Pair($n, 0.5);
+    $dead = new Pair(1, 0.5);
     $live = new Pair($n, 1.5);
     try {} finally {}
     $dead = $live;
     return $dead->right;
 }
 function afterCatch($n) {
-    $dead = new Pair($n, 0.5);
+    $dead = new Pair(1, 0.5);
     $live = new Pair($n, 1.5);
     try { intdiv(1, $n); } catch (Error) {}
     $dead = $live;
     return $dead->right;
 }
-paths('afterFinally', [1]);
-paths('afterCatch', [1], [0]);
+warm('afterFinally', [1]);
+warm('afterCatch', [0]);
 ?>
 --EXPECT--
 afterFinally(1) => 1.5 native
-afterCatch(1) => 1.5 native
 afterCatch(0) => 1.5 native

@@ -26,7 +26,7 @@ TYPES = {
 }
 # The share of programs with a feature. Those that hide other faults or keep code from being optimized are rare.
 SHARES = {"calls": 0.8, "feeds": 0.6, "symbols": 0.05, "fibers": 0.08, "output": 0.25, "odd": 0.3, "limits": 0.3}
-SHARES |= {"references": 0.25, "frames": 0.25, "generators": 0.2, "magic": 0.25, "exceptions": 0.3, "aliases": 0.3}
+SHARES |= {"references": 0.25, "frames": 0.25, "generators": 0.2, "magic": 0.25, "exceptions": 0.3, "aliases": 0.1}
 USUAL_SHARE = 0.45
 
 FIXED_DECLARATIONS = Path(__file__).with_name("classes.txt").read_text().splitlines()

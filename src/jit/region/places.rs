@@ -5,7 +5,7 @@ use super::boxing::Place;
 use super::operands::Input;
 use super::state::{Key, Position};
 use super::value::{Hold, Lender, Local, Val};
-use crate::ffi::{Operand, Slot, layout, sys};
+use crate::ffi::{Operand, Slot, engine, layout, sys};
 use crate::jit::ir::{Heap, Helper, IntOp, Reason, Relation, Survivor, Width};
 use crate::jit::profile::{Port, Seen};
 use crate::jit::types::Types;
@@ -88,8 +88,19 @@ impl Builder<'_> {
         self.typed(Types::INDIRECT, address)
     }
 
-    /// Checks that a reference's value may change from `old`'s type to `new`'s.
-    pub fn allow_type_change(&mut self, target: Target, old: Val, new: Types) {
+    /// Checks that no destructor of `old` can change the opline's result.
+    fn rule_out_late_result(&mut self, target: Target, old: Val) {
+        let is_private = matches!(target, Target::Variable(_)) && !self.unit().flow.facts.has_dynamic_locals();
+        let gives_it = self.wants_result() && self.op().opcode() != sys::ZEND_FE_FETCH_R;
+        if engine::ASSIGNS_RESULT_LAST && gives_it && !is_private {
+            let may_run_code = self.has_type(old, Types::OBJECT | Types::ARRAY);
+            self.require(!may_run_code, Reason::Destructor);
+        }
+    }
+
+    /// Checks that `old` may give way to a value of these types, which a typed reference may not allow.
+    pub fn allow_replacing(&mut self, target: Target, old: Val, new: Types) {
+        self.rule_out_late_result(target, old);
         let keeps_type = old.set() == new && new.code().is_some() && new != Types::OBJECT;
         if let (Target::Referent(place), false) = (target, keeps_type) {
             let sources = self.load(Width::Word, place.base, layout::reference::TYPE_SOURCES, Heap::TABLES);

@@ -90,8 +90,11 @@ pub fn run(code: &mut Code) -> u32 {
     }
     let insertions = sweeper.insertions;
     code.insert(insertions);
-    // No stand-in may look as if control could run off the end.
-    if code.insts.iter().rfind(|inst| inst.opcode != ZEND_NOP).is_some_and(|inst| inst.info().falls_through()) {
+    // No stand-in may look as if control could run off the end, and no `catch` may start there.
+    let is_open = |end: usize| {
+        code.insts[end].info().falls_through() || code.tries.iter().any(|region| region.catch_op as usize > end)
+    };
+    if code.insts.iter().rposition(|inst| inst.opcode != ZEND_NOP).is_some_and(is_open) {
         let opcode = if code.source.has_flag(ZEND_ACC_GENERATOR) { ZEND_GENERATOR_RETURN } else { ZEND_RETURN };
         let null = code.add_literal(Constants::null());
         code.insts.push(last.unary(opcode, null, Arg::NONE));

@@ -200,7 +200,7 @@ impl<'b> Builder<'b> {
         };
         self.operate(update.opcode, old, operand, &|builder, old, new| {
             let new = if new.set() == old.set() { new } else { admit(builder, new)? };
-            builder.allow_type_change(target, old, new.set());
+            builder.allow_replacing(target, old, new.set());
             builder.write(target, old, new);
             builder.consume_all();
             builder.set_result(if update.gives_old { old } else { new });

@@ -365,7 +365,7 @@ impl Builder<'_> {
                 } else {
                     builder.demand_loosely(old, Types::ANY)?
                 };
-                builder.allow_type_change(target, old, new.set());
+                builder.allow_replacing(target, old, new.set());
                 (target, old)
             };
             let new = builder.take(Port::Data, new);

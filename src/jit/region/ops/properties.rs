@@ -265,7 +265,7 @@ impl Builder<'_> {
                 if is_readonly { Types::empty() } else { Types::ANY },
             ];
             builder.split(old, &kinds, &|builder, old| {
-                builder.allow_type_change(target, old, new.set());
+                builder.allow_replacing(target, old, new.set());
                 let unset =
                     if let (Target::Memory(place), Types::UNDEF) = (target, old.set()) { Some(place) } else { None };
                 if let Some(place) = unset {

@@ -121,7 +121,7 @@ impl Builder<'_> {
         self.require(fits, Reason::Property);
         let (target, old) = self.target_at(place, Types::VARIABLE.into(), Port::Found);
         let old = self.demand(old, Types::ANY)?;
-        self.allow_type_change(target, old, new.set());
+        self.allow_replacing(target, old, new.set());
         let new = self.take(Port::Data, new);
         let result = self.write(target, old, new);
         self.conclude(result)

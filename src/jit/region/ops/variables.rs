@@ -19,7 +19,7 @@ impl Builder<'_> {
             Target::Variable(_) => self.demand_loosely(old, Types::ANY | Types::UNDEF)?,
             _ => self.demand(old, Types::ANY | Types::UNDEF)?,
         };
-        self.allow_type_change(target, old, new);
+        self.allow_replacing(target, old, new);
         Some(old)
     }
 
