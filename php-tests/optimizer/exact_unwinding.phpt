@@ -19,9 +19,11 @@ function coalescingAssignment() { $table = []; $table[(new Held('key'))->name . 
 function throughFinally() { foreach ([1] as $item) { try { return new Held('returned'); } finally { $local = [new Held('local')][0]->name . $item; fail(); } } }
 function abandoned() { $generator = (function () { try { yield from [new Held('pending'), yield 1]; } finally { echo 'finally '; } })(); $generator->current(); }
 function handlersNeverReached() { $key = 9; for (;;) { new Held(strlen(new Held('held') ? 'a' : 'b') - match ($key) { 0, 1, 2, 3, 5 => 1 }); try { try { return 1; } finally { $key++; } } catch (Error) {} } }
+function eitherBranchBefore($flag) { (new Held('stale'))->take(); return ($flag ? 1 : new Held('branch')) !== throw new Exception; }
+function decidedBranchBefore() { $key = 9; (new Held('stale'))->take(); return (1 ?: 2) !== match ($key) { 0, 1, 2, 3, 5 => 1 }; }
 $calls = [['inArguments', true], ['inArguments', false], ['decidedByConstant'], ['lastArmThrows', null], ['lastArmThrows', 1], ['everyArmThrows', 1],
     ['everyArmThrows', 2], ['silenced'], ['loopNeverEnds'], ['switchNeverEnds'], ['coalescingAssignment'], ['throughFinally'], ['abandoned'],
-    ['handlersNeverReached']];
+    ['handlersNeverReached'], ['eitherBranchBefore', true], ['eitherBranchBefore', false], ['decidedBranchBefore']];
 foreach ($calls as $call) {
     echo $function = array_shift($call), ': ';
     try { $function(...$call); } catch (Exception | UnhandledMatchError) { echo 'caught'; }
@@ -44,4 +46,7 @@ coalescingAssignment: ~key caught.
 throughFinally: ~local ~returned caught.
 abandoned: ~pending finally .
 handlersNeverReached: ~held caught.
+eitherBranchBefore: ~stale caught.
+eitherBranchBefore: ~stale ~branch caught.
+decidedBranchBefore: ~stale caught.
 optimized

@@ -17,7 +17,8 @@ offsets! {
     string: zend_string { HASH = h, LENGTH = len, BYTES = val, }
     array: zend_array {
         FLAGS = u, MASK = nTableMask, DATA = __bindgen_anon_1, USED = nNumUsed, COUNT = nNumOfElements,
-        CAPACITY = nTableSize, NEXT_INDEX = nNextFreeElement,
+        CAPACITY = nTableSize, NEXT_INDEX = nNextFreeElement, CURSOR = nInternalPointer,
+        ITERATORS = u + memoffset::offset_of!(sys::_zend_array__bindgen_ty_1__bindgen_ty_1, nIteratorsCount) as i32,
     }
     bucket: Bucket { NEXT = val + super::zval::EXTRA, HASH = h, KEY = key, }
     class: zend_class_entry { NAME = name, }

@@ -55,6 +55,10 @@ helpers! {
     /// Whether a value is true; `UNDECIDED` where other code or a warning has a say.
     Truth              ARRAY   NONE          Pure;
 
+    IntPower           NONE    NONE          Pure;
+    FloatPower         NONE    NONE          Pure;
+    ParseInt           NONE    NONE          Pure;
+
     IntToString        NONE    NONE          Effect;
     Concatenate        NONE    REFCOUNT      Effect;
     /// Consumes the left string, which it extends in place where it can.
@@ -63,7 +67,7 @@ helpers! {
     Join               NONE    NONE          Effect;
     Substring          NONE    REFCOUNT      Effect;
     StringsIdentical   NONE    NONE          Pure;
-    StringsEqual       NONE    NONE          Pure;
+    StringsDiffer      NONE    NONE          Pure;
     CompareStrings     NONE    NONE          Pure;
 
     /// A list of a frame's arguments beyond its parameters.

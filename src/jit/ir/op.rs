@@ -73,6 +73,8 @@ impl From<Cond> for Test {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum KeyKind {
     Int,
+    /// An integer, where the array is likely to be a hash table.
+    Hashed,
     /// A string that is taken as it is.
     Name,
     /// A string that may be written like an integer.

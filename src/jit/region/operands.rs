@@ -86,22 +86,41 @@ impl Builder<'_> {
         (Input { expected: recorded.unwrap_or(input.expected), is_recorded: recorded.is_some(), ..input }, place)
     }
 
+    pub fn is_sometimes_reference(&self, port: Port) -> bool {
+        self.observed(port).is_some_and(|it| it.direct && it.by_reference)
+    }
+
+    /// Lowers the opline both ways for each of these operands that is a variable, and only sometimes a reference.
+    pub fn lower_each_way(&mut self, ports: &[Port]) -> Lowered {
+        let [port, rest @ ..] = ports else { return self.lower() };
+        let (Operand::Cv(slot), true) = (self.operand(*port), self.is_sometimes_reference(*port)) else {
+            return self.lower_each_way(rest);
+        };
+        let home = self.here(Key::Variable(slot.0));
+        let val = self.peek(home);
+        let is_reference = self.has_type(val, Types::REFERENCE);
+        self.either(is_reference, &|builder, is_reference| {
+            let types = if is_reference { Types::REFERENCE } else { Types::all() - Types::REFERENCE };
+            builder.learn(Input { home: Some(home), ..val.into() }, types);
+            builder.lower_each_way(rest)
+        })
+    }
+
+    /// The place itself, or that of the value of a reference in it.
+    pub fn past_any_reference(&mut self, place: Place) -> Place {
+        let val = self.load_zval(place, Types::VARIABLE.into(), Hold::Heap);
+        let (is_reference, reference) = (self.has_type(val, Types::REFERENCE), self.payload(val));
+        let behind = self.compute(IntOp::Add, reference, layout::reference::VALUE);
+        let direct = self.compute(IntOp::Add, place.base, place.offset);
+        Place { base: self.select(is_reference, behind, direct), offset: 0, heap: place.heap | Heap::REFERENCE }
+    }
+
     /// The zval at a place, through a reference or not where both were seen.
-    pub fn input_at(&mut self, place: Place, ty: Type, port: Port) -> Input {
-        let mut val = self.load_zval(place, ty, Hold::Heap);
-        if val.set().contains(Types::REFERENCE) && self.observed(port).is_some_and(|it| it.direct && it.by_reference) {
-            let (is_reference, reference) = (self.has_type(val, Types::REFERENCE), self.payload(val));
-            let (behind, direct) = (
-                self.compute(IntOp::Add, reference, layout::reference::VALUE),
-                self.compute(IntOp::Add, place.base, place.offset),
-            );
-            let place = Place {
-                base: self.select(is_reference, behind, direct),
-                offset: 0,
-                heap: place.heap | Heap::REFERENCE,
-            };
-            val = self.load_zval(place, Type { set: ty.set - Types::REFERENCE, ..ty }, Hold::Heap);
+    pub fn input_at(&mut self, mut place: Place, mut ty: Type, port: Port) -> Input {
+        if ty.set.contains(Types::REFERENCE) && self.is_sometimes_reference(port) {
+            (place, ty.set) = (self.past_any_reference(place), ty.set - Types::REFERENCE);
         }
+        let val = self.load_zval(place, ty, Hold::Heap);
         self.examine(val, None, port).0
     }
 

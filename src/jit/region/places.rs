@@ -9,6 +9,7 @@ use crate::ffi::{Operand, Slot, engine, layout, sys};
 use crate::jit::ir::{Heap, Helper, IntOp, Reason, Relation, Survivor, Width};
 use crate::jit::profile::{Port, Seen};
 use crate::jit::types::Types;
+use crate::optimizer::opcodes::Traits;
 
 #[derive(Clone, Copy)]
 pub enum Target {
@@ -174,7 +175,9 @@ impl Builder<'_> {
         }
         let count = self.load(Width::Half, payload, layout::counted::REFCOUNT, Heap::REFCOUNT);
         let is_unique = self.compared(Relation::Equal, count, 1);
-        if self.speculates() && !self.site().seen().contains(Seen::SHARED) && self.may_exit() {
+        // A call's profile says nothing of its arguments.
+        let is_profiled = self.speculates() && !self.unit().info().has(Traits::ENDS_CALL);
+        if is_profiled && !self.site().seen().contains(Seen::SHARED) && self.may_exit() {
             self.expect(is_unique, Reason::Shared);
         } else {
             let original = payload;

@@ -128,7 +128,7 @@ impl Builder<'_> {
         self.trace();
         jit().counts.iter().for_each(|counts| self.count(counts.oplines()));
         self.unit_mut().needs_slow_path = false;
-        self.arm(Self::lower);
+        self.arm(|builder| builder.lower_each_way(&[Port::Op1, Port::Op2]));
         let slow_paths = std::mem::take(&mut self.unit_mut().slow_paths);
         if !slow_paths.is_empty() {
             let path = self.merge(slow_paths);

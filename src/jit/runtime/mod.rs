@@ -7,6 +7,7 @@ pub mod exits;
 pub mod lookups;
 mod native_frame;
 mod nesting;
+pub mod numbers;
 mod rebuild;
 pub mod recorder;
 pub mod release;
@@ -52,13 +53,16 @@ pub fn address_of(helper: Helper) -> usize {
         Helper::InsertKey => values::insert_key as _,
         Helper::Append => values::append as _,
         Helper::Truth => values::truth as _,
+        Helper::IntPower => numbers::int_power as _,
+        Helper::FloatPower => numbers::float_power as _,
+        Helper::ParseInt => numbers::parse_int as _,
         Helper::IntToString => sys::zend_long_to_str as _,
         Helper::Concatenate => strings::concatenate as _,
         Helper::Extend => strings::extend as _,
         Helper::Join => strings::join as _,
         Helper::Substring => strings::substring as _,
         Helper::StringsIdentical => strings::identical as _,
-        Helper::StringsEqual => strings::equal as _,
+        Helper::StringsDiffer => strings::differ as _,
         Helper::CompareStrings => strings::compare as _,
         Helper::CollectArguments => calls::collect_arguments as _,
         Helper::PushClosureCall => calls::push_closure_call as _,

@@ -109,16 +109,14 @@ pub unsafe extern "C" fn identical(left: Text, right: Text) -> usize {
     unsafe { (bytes(left) == bytes(right)).into() }
 }
 
-/// `==`, for which numeric strings are numbers.
-pub unsafe extern "C" fn equal(left: Text, right: Text) -> usize {
+/// `!=`, for which numeric strings are numbers.
+pub unsafe extern "C" fn differ(left: Text, right: Text) -> usize {
     // SAFETY: both are alive.
     unsafe {
         let is_word = |string| bytes(string).first().is_some_and(|&first| first > b'9');
-        if is_word(left) || is_word(right) {
-            identical(left, right)
-        } else {
-            sys::zendi_smart_streq(left, right).into()
-        }
+        let is_bytewise = is_word(left) || is_word(right) || (*left).len == 1 && (*right).len == 1;
+        (left != right && if is_bytewise { bytes(left) != bytes(right) } else { !sys::zendi_smart_streq(left, right) })
+            .into()
     }
 }
 

@@ -105,7 +105,7 @@ impl Emitter<'_> {
     pub fn find(&mut self, kind: KeyKind, to: Register, args: &[Location]) {
         let (array, key) = (args[0], args[1]);
         let routine = match kind {
-            KeyKind::Int => self.keeping.find_index,
+            KeyKind::Int | KeyKind::Hashed => self.keeping.find_index,
             KeyKind::Name => self.keeping.find_name,
             KeyKind::Text => self.keeping.find_text,
         };
@@ -114,33 +114,53 @@ impl Emitter<'_> {
             emitter.transfer(Location::Int(R11), key);
             emitter.a.call(routine);
         };
-        if let Some(&Location::Constant(hash)) = args.get(2) {
-            // An interned key is usually the first of its chain.
-            let done = self.a.label();
-            let miss = self.out_of_line(move |emitter| {
-                search(emitter);
-                emitter.a.jump(done);
-            });
-            let none = self.out_of_line(move |emitter| {
-                emitter.a.address(RAX, jit().arena.process.undefined.get().addr());
-                emitter.a.jump(done);
-            });
-            asm!(self.a; mov eax, hash as i32);
-            let mask = self.memory(array, array::MASK);
-            asm_memory!(self.a; [or eax,] mask; []);
-            let data = self.memory(array, array::DATA);
-            self.a.load(R11, data);
-            asm!(self.a; cdqe; mov eax, [r11 + rax * 4]; cmp eax, sys::HT_INVALID_IDX as i32);
-            self.a.jump_if(Flag::EQUAL, none);
-            asm!(self.a; shl rax, layout::BUCKET_SIZE.ilog2() as i8; add rax, r11);
-            let key = self.in_register(key, R11);
-            asm!(self.a; cmp [BYTE rax + bucket::KEY as i8], Rq(key));
-            self.a.jump_if(!Flag::EQUAL, miss);
-            self.a.bind(done);
-        } else {
+        let hash = if kind == KeyKind::Hashed { Some(key) } else { args.get(2).copied() };
+        let Some(hash) = hash else {
             search(self);
+            return self.a.copy(to, RAX);
+        };
+        // The key is usually the first of its chain, and a literal one is interned.
+        let done = self.a.label();
+        let miss = self.out_of_line(move |emitter| {
+            search(emitter);
+            emitter.a.jump(done);
+        });
+        let none = self.out_of_line(move |emitter| {
+            emitter.a.address(RAX, jit().arena.process.undefined.get().addr());
+            emitter.a.jump(done);
+        });
+        if kind == KeyKind::Hashed {
+            let flags = self.memory(array, array::FLAGS);
+            asm_memory!(self.a; [test BYTE] flags; [, sys::HASH_FLAG_PACKED as i8]);
+            self.a.jump_if(!Flag::EQUAL, miss);
         }
+        self.first_bucket(array, hash, none);
+        let key = self.in_register(key, R11);
+        if kind == KeyKind::Hashed {
+            asm!(self.a; cmp [BYTE rax + bucket::HASH as i8], Rq(key));
+            self.a.jump_if(!Flag::EQUAL, miss);
+            asm!(self.a; cmp QWORD [BYTE rax + bucket::KEY as i8], 0);
+        } else {
+            asm!(self.a; cmp [BYTE rax + bucket::KEY as i8], Rq(key));
+        }
+        self.a.jump_if(!Flag::EQUAL, miss);
+        self.a.bind(done);
         self.a.copy(to, RAX);
+    }
+
+    /// Puts the first bucket of the hash's chain in `rax`, or jumps if the chain is empty.
+    fn first_bucket(&mut self, array: Location, hash: Location, if_empty: Target) {
+        match hash {
+            Location::Constant(hash) => asm!(self.a; mov eax, hash as i32),
+            _ => self.transfer(Location::Int(RAX), hash),
+        }
+        let mask = self.memory(array, array::MASK);
+        asm_memory!(self.a; [or eax,] mask; []);
+        let data = self.memory(array, array::DATA);
+        self.a.load(R11, data);
+        asm!(self.a; cdqe; mov eax, [r11 + rax * 4]; cmp eax, sys::HT_INVALID_IDX as i32);
+        self.a.jump_if(Flag::EQUAL, if_empty);
+        asm!(self.a; shl rax, layout::BUCKET_SIZE.ilog2() as i8; add rax, r11);
     }
 
     /// Runs `counting` on the value's header, if its tag says that it has one.

@@ -1,25 +1,48 @@
 //! Removes the computations and stores that nothing can observe: marks what is needed, then sweeps the rest.
 
 use super::Function;
+use crate::ffi::Slot;
 use crate::ffi::zend::*;
 use crate::optimizer::analysis::fact::COUNTED;
 use crate::optimizer::analysis::ssa::{Definition, OP1, OP2, RESULT, User, Value};
-use crate::optimizer::code::Inst;
+use crate::optimizer::code::{Arg, Inst};
 use crate::optimizer::opcodes::{Access, Traits};
 use smallvec::SmallVec;
 
 pub fn run(function: &mut Function) -> u32 {
-    let is_dead = find_dead(function);
+    let unwound = Unwound::of(function);
+    let is_dead = find_dead(function, &unwound);
     let mut changes = 0;
     for index in 0..function.code.insts.len() {
         let (inst, is_dead) = (&function.code.insts[index], is_dead.get(index) == Some(&true));
         changes += u32::from(match inst.opcode {
             ZEND_FREE if is_dead => sweep_free(function, index),
             _ if is_dead => sweep(function, index),
+            _ if unwound.has_result_of(inst) => false,
             _ => inst.result.is_temporary() && inst.can_drop_result() && drop_unused_result(function, index),
         });
     }
     changes
+}
+
+/// The temporaries of expressions that a `throw` cuts short. Nothing uses them, but unwinding frees them, so each of
+/// their definitions must stay.
+struct Unwound(Vec<Slot>);
+
+impl Unwound {
+    fn of(function: &Function) -> Self {
+        let cfg = &function.analysis.cfg;
+        let unreachable = cfg.blocks().filter(|&block| !cfg.is_reachable(block)).flat_map(|block| cfg.oplines(block));
+        let mut slots: Vec<_> = unreachable
+            .flat_map(|index| function.code.insts[index as usize].consumed().filter_map(Arg::slot))
+            .collect();
+        slots.sort_unstable();
+        Self(slots)
+    }
+
+    fn has_result_of(&self, inst: &Inst) -> bool {
+        inst.result.slot().is_some_and(|slot| self.0.binary_search(&slot).is_ok())
+    }
 }
 
 fn operands(function: &Function, index: usize) -> impl Iterator<Item = (usize, usize)> + use<> {
@@ -72,11 +95,14 @@ fn needs(inst: &Inst, position: usize) -> bool {
 }
 
 /// Presumes dead all that could go, then revives whatever the other oplines need. Empty if nothing could go.
-fn find_dead(function: &Function) -> Vec<bool> {
+fn find_dead(function: &Function, unwound: &Unwound) -> Vec<bool> {
     let (code, ssa) = (&*function.code, &function.analysis.ssa);
     let (mut is_dead, mut candidates) = (Vec::new(), SmallVec::<[usize; 32]>::new());
     for (index, inst) in code.insts.iter().enumerate() {
-        if (inst.has(Traits::QUIETS | Traits::OPERATOR) || inst.opcode == ZEND_FREE) && could_go(function, index) {
+        if (inst.has(Traits::QUIETS | Traits::OPERATOR) || inst.opcode == ZEND_FREE)
+            && !unwound.has_result_of(inst)
+            && could_go(function, index)
+        {
             is_dead.resize(code.insts.len(), false);
             is_dead[index] = true;
             candidates.push(index);

@@ -44,18 +44,41 @@ impl Builder<'_> {
     }
 
     pub fn check_argument_mode(&mut self) -> Lowered {
-        (!self.passes_reference()?).then_some(())?;
-        if self.innermost_call().kind == CallKind::Opaque {
-            let call = self.pending_call();
-            let info = self.load(Width::Half, call, layout::frame::INFO, Heap::VOLATILE);
-            let info = self.compute(IntOp::And, info, !ZEND_CALL_SEND_ARG_BY_REF);
-            self.store(Width::Half, call, layout::frame::INFO, Heap::VOLATILE, info);
+        let by_reference = self.passes_reference()?;
+        self.set_argument_mode(by_reference)
+    }
+
+    /// Sets or clears the flag of the pending call that tells the fetches of its next argument what to do.
+    fn set_argument_mode(&mut self, by_reference: bool) -> Lowered {
+        let flag = if by_reference { ZEND_CALL_SEND_ARG_BY_REF } else { 0 };
+        match self.state.frame_mut().calls.last_mut() {
+            Some(Call { kind: CallKind::Direct { info, .. }, exists, .. }) => {
+                let old = std::mem::replace(info, *info & !ZEND_CALL_SEND_ARG_BY_REF | flag);
+                if old == *info || !*exists {
+                    return Some(());
+                }
+            }
+            Some(Call { kind: CallKind::Closure { .. }, .. }) => return (!by_reference).then_some(()),
+            _ => {}
         }
+        let call = self.pending_call();
+        let info = self.load(Width::Half, call, layout::frame::INFO, Heap::VOLATILE);
+        let info = self.compute(IntOp::And, info, !ZEND_CALL_SEND_ARG_BY_REF);
+        let info = self.compute(IntOp::Or, info, flag);
+        self.store(Width::Half, call, layout::frame::INFO, Heap::VOLATILE, info);
         Some(())
+    }
+
+    /// Whether the opline is part of an argument that is known to be passed by reference.
+    pub fn fetches_reference(&self) -> bool {
+        let is_flagged =
+            |call: &Call| matches!(call.kind, CallKind::Direct { info, .. } if info & ZEND_CALL_SEND_ARG_BY_REF != 0);
+        self.state.frame().calls.last().is_some_and(is_flagged)
     }
 
     /// For the oplines after a `CHECK_FUNC_ARG`, whose handler makes the call opaque where it finds a reference.
     pub fn fetches_by_value(&mut self) -> Option<()> {
+        (!self.fetches_reference()).then_some(())?;
         if self.innermost_call().kind == CallKind::Opaque {
             let call = self.pending_call();
             let info = self.load(Width::Half, call, layout::frame::INFO, Heap::VOLATILE);
@@ -71,6 +94,11 @@ impl Builder<'_> {
         let by_reference = match op.opcode() {
             ZEND_SEND_VAL | ZEND_SEND_VAR => false,
             ZEND_SEND_REF => true,
+            ZEND_SEND_FUNC_ARG if self.fetches_reference() => {
+                return self.with_reference_to(Port::Op1, &|builder, reference| {
+                    builder.pass(reference).and_then(|()| builder.set_argument_mode(false))
+                });
+            }
             ZEND_SEND_FUNC_ARG => self.fetches_by_value().map(|()| false)?,
             // Passing what a call returned by reference is for the engine to complain about.
             ZEND_SEND_VAR_NO_REF_EX | ZEND_SEND_VAL_EX => self.passes_reference().filter(|&it| !it)?,

@@ -2,13 +2,14 @@
 
 use super::Then;
 use crate::ffi::sys::*;
-use crate::jit::ir::{FloatOp, IntOp, MathOp, Op, Reason, Relation, Value};
+use crate::jit::ir::{FloatOp, Helper, IntOp, MathOp, Op, Reason, Relation, Value};
 use crate::jit::profile::Port;
 use crate::jit::region::emit::check;
 use crate::jit::region::operands::Input;
 use crate::jit::region::places::Target;
 use crate::jit::region::value::Val;
 use crate::jit::region::{Builder, Lowered};
+use crate::jit::runtime::numbers;
 use crate::jit::types::Types;
 
 pub const NUMBERS: [Types; 2] = [Types::INT, Types::FLOAT];
@@ -46,7 +47,7 @@ impl<'b> Builder<'b> {
     }
 
     /// `then` also gets the left operand, checked.
-    fn operate(
+    pub(super) fn operate(
         &mut self,
         opcode: u32,
         left: Input,
@@ -54,13 +55,17 @@ impl<'b> Builder<'b> {
         then: &dyn Fn(&mut Self, Val, Val) -> Lowered,
     ) -> Lowered {
         let kinds = match opcode {
-            ZEND_ADD | ZEND_SUB | ZEND_MUL | ZEND_DIV => &NUMBERS[..],
+            ZEND_ADD | ZEND_SUB | ZEND_MUL | ZEND_DIV | ZEND_POW => &NUMBERS[..],
             ZEND_MOD | ZEND_SL | ZEND_SR | ZEND_BW_OR | ZEND_BW_AND | ZEND_BW_XOR => &NUMBERS[..1],
             _ => return None,
         };
         self.split(left, kinds, &|builder, left| {
             builder.split(right, kinds, &|builder, right| {
                 let then = |builder: &mut Self, result| then(builder, left, result);
+                if opcode == ZEND_POW {
+                    let result = builder.power(left, right);
+                    return then(builder, result);
+                }
                 if left.set() == Types::INT && right.set() == Types::INT {
                     return builder.int_operation(opcode, left, right, &then);
                 }
@@ -68,6 +73,34 @@ impl<'b> Builder<'b> {
                 then(builder, result)
             })
         })
+    }
+
+    fn power(&mut self, base: Val, exponent: Val) -> Val {
+        if base.set() == Types::INT && exponent.set() == Types::INT {
+            let args = [self.payload(base), self.payload(exponent)];
+            let result = self.plain_int(Helper::IntPower, &args);
+            return self.typed(Types::INT, result);
+        }
+        let args = [self.as_float(base), self.as_float(exponent)];
+        // Zero to a negative power is deprecated.
+        let zero = self.graph.float(0.0);
+        let is_negative = check(Relation::FloatLess, args[1], zero);
+        if self.decided(is_negative) != Some(false) {
+            let flags = [self.flag(is_negative), self.flag(check(Relation::FloatEqual, args[0], zero))];
+            self.expect(!check(Relation::AnyBits, flags[0], flags[1]), Reason::Value);
+        }
+        let args = args.map(|number| self.emit(Op::FloatBits, &[number]));
+        let bits = self.emit(Op::Call(Helper::FloatPower), &args);
+        let result = self.emit(Op::FloatFromBits, &[bits]);
+        self.typed(Types::FLOAT, result)
+    }
+
+    /// Calls a helper that may leave the answer to the engine.
+    fn plain_int(&mut self, helper: Helper, args: &[Value]) -> Value {
+        let result = self.emit(Op::Call(helper), args);
+        let is_refused = self.compared(Relation::Equal, result, numbers::REFUSED);
+        self.require(!is_refused, Reason::Value);
+        result
     }
 
     fn float_operation(&mut self, opcode: u32, left: Val, right: Val) -> Val {
@@ -215,10 +248,15 @@ impl<'b> Builder<'b> {
 
     pub fn cast(&mut self) -> Lowered {
         let input = self.input(Port::Op1);
+        let texts = if input.is_recorded { Types::STRING } else { Types::empty() };
         match self.op().extended_value() {
-            IS_LONG => self.split(input, &[Types::INT, Types::FLOAT, Types::BOOL], &|builder, val| {
+            IS_LONG => self.split(input, &[Types::INT, Types::FLOAT, Types::BOOL, texts], &|builder, val| {
                 let result = match val.set() {
                     Types::INT => builder.payload(val),
+                    Types::STRING => {
+                        let digits = builder.payload(val);
+                        builder.plain_int(Helper::ParseInt, &[digits])
+                    }
                     Types::FLOAT => {
                         let payload = builder.payload(val);
                         let truncated = builder.emit(Op::Truncate, &[payload]);

@@ -2,7 +2,7 @@
 
 use crate::ffi::layout::{self, array};
 use crate::ffi::sys::*;
-use crate::ffi::{ArrayKey, Str};
+use crate::ffi::{ArrayKey, Operand, Str};
 use crate::jit::ir::{Heap, Helper, IntOp, KeyKind, Op, Reason, Relation, Value, Width};
 use crate::jit::profile::{Port, Seen};
 use crate::jit::region::boxing::Place;
@@ -73,8 +73,9 @@ impl Builder<'_> {
                 self.emit(Op::Find(KeyKind::Text), &[table, index])
             };
         }
-        let search = |builder: &mut Self| builder.emit(Op::Find(KeyKind::Int), &[table, index]);
         let layouts = self.layouts();
+        let kind = if self.speculates() && layouts.contains(Seen::HASHED) { KeyKind::Hashed } else { KeyKind::Int };
+        let search = |builder: &mut Self| builder.emit(Op::Find(kind), &[table, index]);
         if layouts == Seen::HASHED {
             return search(self);
         }
@@ -283,14 +284,24 @@ impl Builder<'_> {
     /// Lowers the rest of the opline with the element of op1 that op2 names. With `adds`, a missing one is null, and
     /// nothing may be left to the handler after that unless the element was there.
     fn with_writable_element(&mut self, adds: bool, lower: &dyn Fn(&mut Self, Place, Types) -> Lowered) -> Lowered {
-        let (target, container) = self.target(Port::Op1)?;
+        let (target, container, is_direct) = self.container()?;
         // A typed reference may not allow an array; for a typed property, the fetch before has seen to that.
-        let may_create = adds && container.is_recorded && !matches!(target, Target::Referent(_));
+        let may_create = adds && container.is_recorded && is_direct;
         let nothing = if may_create { Types::NULL | Types::UNDEF } else { Types::empty() };
         self.split(container, &[Types::ARRAY, nothing], &|builder, old| {
             let array = if old.set() == Types::ARRAY { old } else { builder.create_array(target) };
             builder.with_element_of(target, array, adds, lower)
         })
+    }
+
+    /// Op1 as the place of an array that is changed, with whether that is sure not to lie behind a reference.
+    fn container(&mut self) -> Option<(Target, Input, bool)> {
+        if matches!(self.op().op1(), Operand::Var(_)) && self.is_sometimes_reference(Port::Op1) {
+            let place = self.pointee(Port::Op1).map(|place| self.past_any_reference(place))?;
+            let (target, input) = self.target_at(place, (Types::ANY | Types::UNDEF).into(), Port::Op1);
+            return Some((target, input, false));
+        }
+        self.target(Port::Op1).map(|(target, input)| (target, input, !matches!(target, Target::Referent(_))))
     }
 
     /// The handler would do the same first, so the opline can still be left to it.
@@ -329,7 +340,7 @@ impl Builder<'_> {
     }
 
     pub fn point_to_element(&mut self) -> Lowered {
-        self.with_writable_element(self.op().opcode() == ZEND_FETCH_DIM_W, &|builder, place, types| {
+        self.with_writable_element(self.op().opcode() != ZEND_FETCH_DIM_RW, &|builder, place, types| {
             if types == Types::UNDEF {
                 let null = builder.bare(Types::NULL);
                 builder.store_zval(place, null, Types::SLOT);
@@ -350,7 +361,7 @@ impl Builder<'_> {
         let may_be_container =
             new.set().contains(Types::ARRAY) && data.home.is_none() && self.operand(Port::Data).slot().is_some();
         if may_be_container {
-            let container = self.target(Port::Op1)?.1.val;
+            let container = self.container()?.1.val;
             let is_itself = check(Relation::Equal, self.bits(container), self.bits(new));
             self.expect(!is_itself, Reason::Shared);
         }

@@ -2,6 +2,7 @@
 
 use super::Then;
 use super::arithmetic::NUMBERS;
+use super::array_builtins::ArrayEdit;
 use super::arrays::KEYS;
 use super::quiet_builtins::is_quiet;
 use crate::ffi::sys::*;
@@ -17,6 +18,8 @@ use crate::jit::types::Types;
 
 /// Longer haystacks are left to the builtin.
 const MAX_HAYSTACK: usize = 16;
+/// Likewise for the arguments of `min()` and `max()`.
+const MAX_CANDIDATES: usize = 4;
 
 #[derive(Clone, Copy)]
 enum Builtin {
@@ -28,6 +31,8 @@ enum Builtin {
     Abs,
     Least(bool),
     IntDiv,
+    Power,
+    Edit(ArrayEdit),
     Math(MathOp),
     Is(Types),
     KeyExists,
@@ -47,6 +52,11 @@ fn builtin_named(name: &[u8]) -> Option<Builtin> {
         b"min" => Builtin::Least(true),
         b"max" => Builtin::Least(false),
         b"intdiv" => Builtin::IntDiv,
+        b"pow" => Builtin::Power,
+        b"array_push" => Builtin::Edit(ArrayEdit::Push),
+        b"array_pop" => Builtin::Edit(ArrayEdit::Pop),
+        b"reset" => Builtin::Edit(ArrayEdit::Reset),
+        b"end" => Builtin::Edit(ArrayEdit::End),
         b"floor" => Builtin::Math(MathOp::Floor),
         b"ceil" => Builtin::Math(MathOp::Ceil),
         b"sqrt" => Builtin::Math(MathOp::Sqrt),
@@ -116,7 +126,12 @@ impl<'b> Builder<'b> {
         self.builtin_function(function, &args, &|builder, result| {
             let call = builder.state.frame_mut().calls.pop()?;
             call.args.into_iter().filter_map(Local::val).for_each(|arg| builder.discard(arg, Survivor::Ignore));
-            builder.set_result(result);
+            // What `array_pop()` gives up may be the last way into a cycle.
+            if builder.wants_result() {
+                builder.set_result(result)
+            } else {
+                builder.discard(result, Survivor::Root)
+            }
             Some(())
         })
     }
@@ -170,11 +185,13 @@ impl<'b> Builder<'b> {
                 let result = builder.absolute(number);
                 give(builder, number.set(), result)
             }),
-            (Builtin::Least(is_min), &[first, second]) => self.split(first, &NUMBERS, &|builder, first| {
-                let second = builder.demand(second, first.set())?;
-                let result = builder.extreme(is_min, first, second);
-                give(builder, first.set(), result)
-            }),
+            (Builtin::Least(is_min), &[first, ref rest @ ..]) if (1..MAX_CANDIDATES).contains(&rest.len()) => {
+                self.split(first, &NUMBERS, &|builder, first| builder.least(is_min, first, rest, then))
+            }
+            (Builtin::Power, &[base, exponent]) => {
+                self.operate(ZEND_POW, base, exponent, &|builder, _, result| then(builder, result))
+            }
+            (Builtin::Edit(edit), &[reference, ref rest @ ..]) => self.edit_array(edit, reference.val, rest, then),
             (Builtin::IntDiv, &[dividend, divisor]) => {
                 let args = [payload(self, dividend, Types::INT)?, payload(self, divisor, Types::INT)?];
                 self.expect_plain_divisor(args[1]);
@@ -229,6 +246,27 @@ impl<'b> Builder<'b> {
         self.expect(!check(Relation::Overflows(IntOp::Sub), zero, payload), Reason::Overflow);
         let negated = self.emit(Op::Int(IntOp::Sub), &[zero, payload]);
         self.select(check(Relation::Less, payload, zero), negated, payload)
+    }
+
+    /// `min()` or `max()` of the best so far and the rest.
+    fn least(&mut self, is_min: bool, best: Val, rest: &[Input], then: Then<'_, 'b>) -> Lowered {
+        let &[next, ref rest @ ..] = rest else { return then(self, best) };
+        let other_kind = if next.expected.within(Types::NUMBER) { Types::NUMBER - best.set() } else { Types::empty() };
+        self.split(next, &[best.set(), other_kind], &|builder, next| {
+            if next.set() == best.set() {
+                let payload = builder.extreme(is_min, best, next);
+                let best = builder.typed(best.set(), payload);
+                return builder.least(is_min, best, rest, then);
+            }
+            // Which of an integer and a float is returned, unless one is less, has changed between versions.
+            let (left, right) = (builder.as_float(best), builder.as_float(next));
+            builder.either(check(Relation::FloatLess, left, right), &|builder, is_less| {
+                if !is_less {
+                    builder.or_slow_path(check(Relation::FloatLess, right, left));
+                }
+                builder.least(is_min, if is_less == is_min { best } else { next }, rest, then)
+            })
+        })
     }
 
     fn extreme(&mut self, is_min: bool, first: Val, second: Val) -> crate::jit::ir::Value {

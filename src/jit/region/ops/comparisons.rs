@@ -50,11 +50,7 @@ impl<'b> Builder<'b> {
                     builder.conclude_with_check(if opcode == ZEND_IS_NOT_EQUAL { !same } else { same })
                 });
             }
-            first = self.emit(
-                Op::Call(if is_equality { Helper::StringsEqual } else { Helper::CompareStrings }),
-                &[first, second],
-            );
-            second = self.int(is_equality);
+            (first, second) = (self.string_order(first, second, is_equality), self.int(0));
         }
         let less = |left, right| check(if is_float { Relation::FloatLess } else { Relation::Less }, left, right);
         let equal = check(if is_float { Relation::FloatEqual } else { Relation::Equal }, first, second);
@@ -76,6 +72,25 @@ impl<'b> Builder<'b> {
             }
             _ => equal,
         })
+    }
+
+    /// Zero for loosely equal strings. Unless only that is asked, its sign gives their order.
+    fn string_order(&mut self, left: Value, right: Value, is_equality: bool) -> Value {
+        let helper = if is_equality { Helper::StringsDiffer } else { Helper::CompareStrings };
+        let compare = |builder: &mut Self| builder.emit(Op::Call(helper), &[left, right]);
+        let [is_left_short, is_right_short] = [left, right].map(|string| {
+            let length = self.length_of(string);
+            self.compared(Relation::Equal, length, 1)
+        });
+        if ![is_left_short, is_right_short].iter().any(|&is_short| self.decided(is_short) == Some(true)) {
+            return compare(self);
+        }
+        // Single digits have the same order as numbers and as bytes.
+        let subtract = |builder: &mut Self| {
+            let bytes = [builder.first_byte(left), builder.first_byte(right)];
+            builder.emit(Op::Int(IntOp::Sub), &bytes)
+        };
+        self.choose(&[&|_| is_left_short, &|_| is_right_short], subtract, false, compare)
     }
 
     pub fn identical(&mut self) -> Lowered {
@@ -154,6 +169,9 @@ impl<'b> Builder<'b> {
     }
 
     pub fn first_byte(&mut self, string: Value) -> Value {
+        if let Some(&byte) = self.literals.get(&string).and_then(|it| it.as_str()?.bytes().first()) {
+            return self.int(byte);
+        }
         self.single_bytes
             .get(&string)
             .copied()

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod arithmetic;
+mod array_builtins;
 mod arrays;
 mod branches;
 mod builtins;
@@ -31,7 +32,7 @@ impl Builder<'_> {
         let lower: fn(&mut Self) -> Lowered = match self.op().opcode() {
             ZEND_NOP => |_| Some(()),
 
-            ZEND_ADD | ZEND_SUB | ZEND_MUL | ZEND_DIV | ZEND_MOD => Self::binary,
+            ZEND_ADD | ZEND_SUB | ZEND_MUL | ZEND_DIV | ZEND_MOD | ZEND_POW => Self::binary,
             ZEND_SL | ZEND_SR | ZEND_BW_OR | ZEND_BW_AND | ZEND_BW_XOR => Self::binary,
             ZEND_BW_NOT => Self::bitwise_not,
             ZEND_PRE_INC | ZEND_PRE_DEC | ZEND_POST_INC | ZEND_POST_DEC | ZEND_ASSIGN_OP => Self::update_variable,
@@ -68,6 +69,7 @@ impl Builder<'_> {
             ZEND_BIND_GLOBAL => Self::bind_global,
             ZEND_BIND_STATIC | BIND_INIT_STATIC_OR_JMP => Self::bind_static,
 
+            ZEND_FETCH_DIM_FUNC_ARG if self.fetches_reference() => Self::point_to_element,
             ZEND_FETCH_DIM_R | ZEND_FETCH_DIM_IS | ZEND_FETCH_LIST_R | ZEND_FETCH_DIM_FUNC_ARG => Self::read_element,
             ZEND_FETCH_DIM_W | ZEND_FETCH_DIM_RW => Self::point_to_element,
             ZEND_ISSET_ISEMPTY_DIM_OBJ => Self::isset_element,
@@ -81,6 +83,7 @@ impl Builder<'_> {
             ZEND_FE_FREE => Self::end_foreach,
             ZEND_YIELD => Self::yield_value,
 
+            ZEND_FETCH_OBJ_FUNC_ARG if self.fetches_reference() => Self::point_to_property,
             ZEND_FETCH_OBJ_R | ZEND_FETCH_OBJ_IS | ZEND_FETCH_OBJ_FUNC_ARG => Self::read_property,
             ZEND_FETCH_OBJ_W | ZEND_FETCH_OBJ_RW | ZEND_FETCH_OBJ_UNSET => Self::point_to_property,
             ZEND_ISSET_ISEMPTY_PROP_OBJ => Self::isset_property,

@@ -217,8 +217,12 @@ impl Builder<'_> {
             let val = self.load_zval(place, ty, Hold::Heap);
             let is_unset = self.has_type(val, Types::UNDEF);
             self.expect(!is_unset, Reason::Property);
+        } else if binds {
+            let val = self.load_zval(place, ty, Hold::Heap);
+            let is_reference = self.has_type(val, Types::REFERENCE);
+            self.or_slow_path(is_reference);
         } else {
-            let (_, found) = (!binds).then(|| self.target_at(place, ty, Port::Found))?;
+            let found = self.input_at(place, ty, Port::Found);
             self.demand(found, Types::ARRAY | Types::OBJECT)?;
         }
         let pointer = self.pointer_to(place);

@@ -136,7 +136,7 @@ impl Builder<'_> {
     pub fn point_to_static(&mut self) -> Lowered {
         (self.op().extended_value() & ZEND_FETCH_REF == 0).then_some(())?;
         let place = self.writable_static()?.0;
-        let (_, found) = self.target_at(place, Types::VARIABLE.into(), Port::Found);
+        let found = self.input_at(place, Types::VARIABLE.into(), Port::Found);
         self.demand(found, Types::ARRAY | Types::OBJECT)?;
         let pointer = self.pointer_to(place);
         self.conclude(pointer)
