@@ -18,6 +18,12 @@ impl<'a> Str<'a> {
         ptr::from_ref(self.0).cast_mut()
     }
 
+    /// An interned string has its hash, and no count.
+    pub fn is_interned(self) -> bool {
+        // SAFETY: both members of the union are the same word.
+        (unsafe { self.0.gc.u.type_info }) & sys::IS_STR_INTERNED != 0
+    }
+
     /// `None` until the engine has needed it.
     pub fn known_hash(self) -> Option<u64> {
         (self.0.h != 0).then_some(self.0.h)

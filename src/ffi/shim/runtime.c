@@ -129,12 +129,6 @@ void tusk_function_pin(zend_op_array *copy)
 	zend_string_addref(copy->function_name);
 }
 
-/* The array has room and lacks the key. The element is null. */
-void tusk_array_add_key(zend_array *array, zend_string *key)
-{
-	_zend_hash_append(array, key, &EG(uninitialized_zval));
-}
-
 bool tusk_object_casts_plainly(const zend_object *object)
 {
 	return object->handlers->cast_object == zend_std_cast_object_tostring;

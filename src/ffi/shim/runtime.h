@@ -19,7 +19,6 @@ void **tusk_run_time_cache(zend_op_array *function);
 void tusk_frame_pop(zend_execute_data *frame);
 void tusk_frame_free_extras(zend_execute_data *frame);
 void tusk_function_pin(zend_op_array *copy);
-void tusk_array_add_key(zend_array *array, zend_string *key);
 bool tusk_object_casts_plainly(const zend_object *object);
 void tusk_object_free(zend_object *object);
 void tusk_serve_interrupt(zend_execute_data *frame);

@@ -27,7 +27,7 @@ unsafe fn write(string: Text, offset: usize, part: &[u8]) {
 
 unsafe fn is_interned(string: Text) -> bool {
     // SAFETY: the string is alive.
-    unsafe { (*string).gc.u.type_info & sys::IS_STR_INTERNED != 0 }
+    unsafe { Str::from_raw(string) }.is_interned()
 }
 
 unsafe fn share(string: Text) -> Text {

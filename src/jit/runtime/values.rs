@@ -48,13 +48,17 @@ pub unsafe extern "C" fn allocate_list(count: u32, capacity: u32) -> Array {
 }
 
 pub unsafe extern "C" fn allocate_map(count: u32, capacity: u32) -> Array {
-    // SAFETY: the scratch area holds `count` different literal keys.
+    // SAFETY: the scratch area holds `count` different interned keys, and native code fills the elements at once.
     unsafe {
         let array = sys::_zend_new_array(capacity);
         sys::zend_hash_real_init_mixed(array);
-        for key in &jit().arena.process.scratch[..count as usize] {
-            sys::tusk_array_add_key(array, key.get() as *mut _);
+        let (buckets, mask) = ((*array).__bindgen_anon_1.arData, (*array).nTableMask);
+        for (index, key) in (0..count).zip(&jit().arena.process.scratch) {
+            let (bucket, key) = (buckets.add(index as usize), key.get() as *mut sys::zend_string);
+            let chain = buckets.cast::<u32>().offset(((*key).h as u32 | mask) as i32 as isize);
+            ((*bucket).key, (*bucket).h, (*bucket).val.u2.next) = (key, (*key).h, chain.replace(index));
         }
+        ((*array).nNumUsed, (*array).nNumOfElements) = (count, count);
         array
     }
 }

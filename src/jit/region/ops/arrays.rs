@@ -328,15 +328,35 @@ impl Builder<'_> {
         }
         let key = self.input(Port::Op2);
         self.split(key, &KEYS, &|builder, key| {
-            let table = builder.separate(target, array);
-            if adds && !builder.always_finds() {
-                let element = builder.find_or_add(table, key);
-                return lower(builder, element_at(element), Types::ANY | Types::REFERENCE);
+            let may_add = adds && !builder.always_finds();
+            let element = builder.separated_element(target, array, key, may_add);
+            lower(builder, element_at(element), if may_add { Types::ANY | Types::REFERENCE } else { Types::VARIABLE })
+        })
+    }
+
+    /// Separates the array, and finds or adds an element of it.
+    fn separated_element(&mut self, target: Target, array: Val, key: Val, may_add: bool) -> Value {
+        // Searching before the separation lets a test or a read just before share the search.
+        let is_hashed = key.set() == Types::STRING || self.layouts() == Seen::HASHED;
+        let has_been_found = self.observed(Port::Found).is_some_and(|found| found.types != Types::UNDEF);
+        let early = (is_hashed && has_been_found).then(|| (self.payload(array), self.find(array, key)));
+        let table = self.separate(target, array);
+        let search = |builder: &mut Self| {
+            if may_add {
+                return builder.find_or_add(table, key);
             }
             let array = builder.tagged(Types::ARRAY, table, IS_ARRAY_EX, Hold::Heap);
-            let element = builder.find(array, key);
-            lower(builder, element_at(element), Types::VARIABLE)
-        })
+            builder.find(array, key)
+        };
+        let Some((original, found)) = early else { return search(self) };
+        if !may_add && table == original {
+            return found;
+        }
+        let is_usable = |builder: &mut Self| {
+            let tag = builder.load(Width::Half, found, layout::zval::TAG, Heap::ELEMENT.tags());
+            if may_add { !builder.is_zero(tag) } else { builder.always(true) }
+        };
+        self.choose(&[&|_| check(Relation::Equal, table, original), &is_usable], |_| found, !may_add, search)
     }
 
     pub fn point_to_element(&mut self) -> Lowered {

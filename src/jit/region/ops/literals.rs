@@ -26,8 +26,10 @@ impl Builder<'_> {
 
     /// Whether an unallocated array with these keys and this many elements can take one more.
     fn is_next_key(&self, key: Option<Val>, keys: &[Value], count: usize) -> bool {
-        let is_new =
-            |name: Str| keys.iter().all(|key| self.literals[key].as_str().is_some_and(|it| it.bytes() != name.bytes()));
+        let is_new = |name: Str| {
+            name.is_interned()
+                && keys.iter().all(|key| self.literals[key].as_str().is_some_and(|it| it.bytes() != name.bytes()))
+        };
         match key {
             Some(key) if key.set() == Types::STRING => {
                 keys.len() == count && self.literal_name(key).is_some_and(is_new)
