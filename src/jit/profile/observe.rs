@@ -30,8 +30,8 @@ pub fn observe(frame: LiveFrame, record: &Record, index: u32) {
     let look = |port, operand, access| {
         // A temporary that the opline only writes holds nothing yet.
         let is_temporary = matches!(operand, Operand::Tmp(_) | Operand::Var(_));
-        let is_value =
-            !is_temporary || !is_raw(port) && !(port == Port::Op2 && access != Access::Read && access != Access::Bind);
+        let is_unwritten = port == Port::Op2 && access != Access::Read && access != Access::Bind;
+        let is_value = !is_temporary || !(is_raw(port) || is_unwritten);
         is_value.then(|| observer.operand(port, operand))?
     };
     let (op1, op2) = (look(Port::Op1, op.op1(), info.op1), look(Port::Op2, op.op2(), info.op2));
