@@ -22,6 +22,15 @@ function extendsPopped($n) { $list = ["text$n"]; return [$list[0], array_pop($li
 function dropsPopped() { $list = [new Noisy]; array_pop($list); note('after'); }
 function dropsCycle() { $it = new stdClass; $it->self = $it; $list = [$it]; unset($it); gc_collect_cycles(); array_pop($list); return gc_collect_cycles(); }
 function stack($n) { $list = [0]; array_push($list, $n); return end($list) + array_pop($list) + reset($list); }
+function rewinds($holder) { reset($holder->list); }
+function writesPastHandler() {
+    $holder = (object) ['list' => [1]];
+    array_pop($holder->list);
+    set_error_handler(fn () => rewinds($holder));
+    $holder->list[2]++;
+    restore_error_handler();
+    return $holder->list;
+}
 survives('pops', [[1, 2]], [[]], [['a' => 1]], [[1 => 'b', 0 => 'a']], ['text']);
 survives('pushes', [[1], 2], [['a' => 1], [2]], [[PHP_INT_MAX => 1], 2]);
 survives('pushesItself', [[1]]);
@@ -31,6 +40,7 @@ survives('popsWhileIterating', []);
 survives('extendsPopped', [1]);
 survives('dropsPopped', []);
 survives('dropsCycle', []);
+survives('writesPastHandler', []);
 remains('stack', [3]);
 ?>
 --EXPECT--
@@ -54,5 +64,6 @@ popsWhileIterating() => [4, 3] native
 extendsPopped(1) => ['text1', 'text1!'] native
 dropsPopped() => NULL {destroyed; after} native
 dropsCycle() => 1 native
+writesPastHandler() => [] native
 stack(3) => 6 native
   inlined from lines: nothing; left: nothing

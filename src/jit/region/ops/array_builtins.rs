@@ -38,14 +38,15 @@ impl<'b> Builder<'b> {
             let array = self.separate(Target::Referent(place), shared);
             return self.push_copy(array, element, then);
         }
-        let count = self.count_of(shared);
+        // Even an empty one is separated: an error handler that does so keeps the write in progress from landing.
+        let array = self.separate(Target::Referent(place), shared);
+        let count = self.header_field(array, array::COUNT);
         let is_empty = self.is_zero(count);
         self.either(!is_empty, &|builder, has_elements| {
             if !has_elements {
                 let nothing = builder.bare(if edit == ArrayEdit::Pop { Types::NULL } else { Types::FALSE });
                 return then(builder, nothing);
             }
-            let array = builder.separate(Target::Referent(place), shared);
             let has_no_holes = check(Relation::Equal, builder.header_field(array, array::USED), count);
             builder.expect(has_no_holes, Reason::Layout);
             let position =
