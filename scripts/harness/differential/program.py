@@ -5,8 +5,9 @@ from __future__ import annotations
 from pathlib import Path
 from random import Random
 
-from . import grammar
-from .scope import Routine, Scope, variable_names
+from .family import family
+from .features import choose_features
+from .scope import Routine, Scope, Unit, variable_names
 from .tree import Block, Node, Part
 
 # The feature that brings each type in, and how a signature declares it.
@@ -23,16 +24,17 @@ TYPES = {
     "pair": ("pairs", "Pair"),
     "fn": ("closures", "callable"),
     "mixed": ("odd", "mixed"),
+    "life": ("lives", "mixed"),
+    "box": ("lives", "object"),
+    "pile": ("lives", "array"),
 }
-# The share of programs with a feature. Those that hide other faults or keep code from being optimized are rare.
-SHARES = {"calls": 0.8, "feeds": 0.6, "symbols": 0.05, "fibers": 0.08, "output": 0.25, "odd": 0.3, "limits": 0.3}
-SHARES |= {"references": 0.25, "frames": 0.25, "generators": 0.2, "magic": 0.25, "exceptions": 0.3, "aliases": 0.1}
-USUAL_SHARE = 0.45
 
 FIXED_DECLARATIONS = Path(__file__).with_name("classes.txt").read_text().splitlines()
 PROPERTIES = ["public $n = 1;", "public int $t = 2;", "public float $x = 0.5;", "public $s = 'p';"]
 PROPERTIES += ["public $list = [4, 3, 2, 1];", "public $next;", "public $any;"]
-CONSTRUCTOR = "function __construct($n, $s) { $this->n = $n; $this->s = $s; }"
+# The features that have a section [NAME-declarations], and those with a section [NAME-setup], which runs first.
+DECLARING = ["lives", "internals", "constants"]
+SETTING_UP = ["autoload", "requests"]
 HOOKED = (
     "class Hooked extends Base { public $n = 1 { get => $this->n; set { $this->n = $value; \\Events::$count++; } } "
     "public int $t = 2 { get => $this->t + 1; } }"
@@ -40,22 +42,22 @@ HOOKED = (
 
 
 class Writer:
-    def __init__(self, seed: int, php_version: tuple[int, ...], wanted: list[str]) -> None:
-        self.seed = seed
+    def __init__(self, seed: int, php_version: tuple[int, ...], wanted: list[str], lacking: list[str]) -> None:
+        self.unit = Unit(f"P{seed}")
         self.random = Random(seed)
-        chosen = {name for name in grammar.FEATURES if self.chance(SHARES.get(name, USUAL_SHARE))} | set(wanted)
+        chosen = choose_features(self.random, wanted) - set(lacking)
         versions = {f"php8{minor}" for minor in (4, 5) if php_version >= (8, minor)}
         self.features = frozenset(chosen | versions)
         self.types = ["int"] + [type for type, (feature, _) in TYPES.items() if feature is None or feature in chosen]
+        self.types += ["life", "life"] * ("lifetimes" in chosen)
         self.routines: list[Routine] = []
-        self.functions: list[Node] = []
         self.methods: dict[str, list[Node]] = {"Base": [], "Child": [], "Other": []}
 
     def chance(self, share: float) -> bool:
         return self.random.random() < share
 
     def scope(self, *context: str, returns: str = "int") -> Scope:
-        return Scope(self.random, self.features | set(context), list(self.routines), returns)
+        return Scope(self.random, self.unit, self.features | set(context), list(self.routines), returns)
 
     def program(self) -> Node:
         for number in range(self.random.randint(2, 6) if "calls" in self.features else 0):
@@ -65,11 +67,12 @@ class Writer:
             self.add_routine("items", "generator")
         entry = self.signature("run", "function")
         entry.recursive = False
-        self.functions.append(self.definition(entry))
+        self.unit.functions.append(self.definition(entry))
 
         strict = "declare(strict_types=1);\n" if self.chance(0.25) else ""
-        body = Block([*self.classes(), *self.functions, *self.top_level(entry)], braces=False)
-        return Node("program", [f"<?php\n{strict}namespace P{self.seed};\n", body, "\n"])
+        classes, top_level = self.classes(), self.top_level(entry)
+        body = Block([*classes, *self.unit.functions, *top_level], braces=False)
+        return Node("program", [f"<?php\n{strict}namespace {self.unit.namespace};\n", body, "\n"])
 
     def signature(self, name: str, kind: str) -> Routine:
         parameters = self.random.sample(self.types, self.random.randint(0, min(3, len(self.types))))
@@ -86,7 +89,7 @@ class Writer:
             for owner in ["Base", "Other"] + ["Child"] * self.chance(0.6):
                 self.methods[owner].append(self.definition(routine, typed))
         else:
-            (self.methods["Base"] if kind == "static" else self.functions).append(self.definition(routine, typed))
+            (self.methods["Base"] if kind == "static" else self.unit.functions).append(self.definition(routine, typed))
         self.routines.append(routine)
 
     def definition(self, routine: Routine, typed: bool = False) -> Node:
@@ -105,7 +108,9 @@ class Writer:
             again = scope.call(routine, 1, levels="$levels - 1")
             body += [Node("statement", [f"if ($levels > 0) {scope.variable(routine.returns)} = ", again, ";"])]
         if is_entry:
-            shown = [Node("shown", [f"{name},"]) for name in scope.variables if self.chance(0.85)]
+            # A variable that is not returned dies with the call.
+            share = 0.3 if "lives" in self.features else 0.85
+            shown = [Node("shown", [f"{name},"]) for name in scope.variables if self.chance(share)]
             body += [Node("statement", ["return [", Block(shown, braces=False), "];"])]
         else:
             body += [scope.fill("return <result>;")]
@@ -137,7 +142,7 @@ class Writer:
 
         def root_members() -> list[str]:
             properties = " ".join(self.random.sample(PROPERTIES, len(PROPERTIES)))
-            return ["use Common;", properties, CONSTRUCTOR, "function get() { return $this->n; }"]
+            return ["use Common;", properties, *self.birth_and_death(), "function get() { return $this->n; }"]
 
         statics = "public static $count = 0, $text = 't', $held, $list_of_all = [1, 2, 3, 4],"
         statics += " $table = ['a' => 1, 'b' => 2, 'key' => 3];"
@@ -149,23 +154,38 @@ class Writer:
             declare("class Child extends Base ", "Child", ["function get() { return parent::get() + $this->t; }"]),
             declare("class Other implements Shape ", "Other", root_members()),
             *[node for node in fixed if node not in early],
+            *[scope.fill(f"<{name}-declarations>") for name in DECLARING if name in self.features],
+            *(family(self.scope("method")) if "members" in self.features else []),
         ]
+
+    def birth_and_death(self) -> list[str]:
+        steps, members = "$this->n = $n; $this->s = $s;", []
+        if "watched" in self.features:
+            steps += " watch($this);"
+        if "mortal" in self.features:
+            steps += " $this->id = ++\\Events::$births;"
+            members = ["private $id;", "function __destruct() { destroyed($this->id); }"]
+        return [f"function __construct($n, $s) {{ {steps} }}", *members]
 
     def top_level(self, entry: Routine) -> list[Node]:
         scope = self.scope()
-        setup = ["$k = 0;", "Base::$held = <new-obj>;"]
+        setup = [
+            "$k = 0;",
+            "Base::$held = <new-obj>;",
+            *[f"<{name}-setup>" for name in SETTING_UP if name in self.features],
+        ]
         if "feeds" in self.features:
             for type in ("int", "float", "str", "list", "map", "obj", "pair", "fn", "mixed"):
                 changes = ", ".join([f"<late-round> => <odd-{type}>"] * self.random.randint(0, 3))
                 setup.append(f"Feed::${type} = series(<new-{type}>, [{changes}]);")
         if "polymorphic" in self.features:
             setup.append(f"Feed::$shapes = [{', '.join(['<new-obj>'] * 5)}];")
-        if "frames" in self.features:
-            setup.append("\\Events::$traces = true;")
         if "exceptions" in self.features and self.chance(0.5):
             setup.append(f"\\Events::$throwEvery = {self.random.choice([3, 11, 50])};")
 
         rounds: list[Node] = []
+        if self.features & {"frames", "backtraces"} or "lives" in self.features and self.chance(0.3):
+            rounds.append(scope.fill(f"\\Events::$traces = {12 if 'backtraces' in self.features else 4};"))
         if "builtins" in self.features and self.chance(0.15):
             shadow = self.random.choice(["abs", "strlen", "count", "max", "ord", "is_int"])
             rounds.append(scope.fill(f"if ($k === 0) {{ function {shadow}(...$any) {{ return 2; }} }}"))
@@ -187,6 +207,6 @@ class Writer:
         return Node("statement", [before, *parts, after])
 
 
-def generate(seed: int, php_version: tuple[int, ...], features: list[str]) -> Node:
-    """The program has these features, beside those that its seed chooses."""
-    return Writer(seed, php_version, features).program()
+def generate(seed: int, php_version: tuple[int, ...], features: list[str], lacking: list[str]) -> Node:
+    """The program has these features, beside those that its seed chooses, and none of those that the PHP is lacking."""
+    return Writer(seed, php_version, features, lacking).program()

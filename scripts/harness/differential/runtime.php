@@ -5,14 +5,23 @@
 declare(strict_types=1);
 
 define('LIVE', 3);
+define('PID', getmypid());
+// Under opcache and --repeat, this file's hits count the earlier requests.
+define('REQUEST', (ini_get('opcache.enable_cli') ? opcache_get_status() : [])['scripts'][__FILE__]['hits'] ?? 0);
 
 final class Events
 {
     /** Error handlers and destructors change this, and programs read it. */
     public static int $count = 0;
     public static int $throwEvery = 0;
-    public static bool $traces = false;
-    public static bool $muted = false;
+    /** How many more events log a backtrace. */
+    public static int $traces = 0;
+    public static int $births = 0;
+    public static int $step = 0;
+    /** @var list<WeakReference> Each line says which of these are alive. */
+    public static array $watched = [];
+    /** @var ?list<string> Lines whose order is not promised, to be sorted. */
+    public static ?array $unordered = null;
     public static int $lines = 0;
     public static int $digest = 0;
     /** The next event calls this, behind the back of the code that caused it. */
@@ -60,6 +69,13 @@ function show(mixed $value, int $depth = 3): string
 /** After many lines only their checksum is kept. */
 function line(string $text): void
 {
+    if (Events::$unordered !== null) {
+        Events::$unordered[] = $text;
+        return;
+    }
+    foreach (Events::$watched as $weak) {
+        $text .= $weak->get() ? '+' : '-';
+    }
     if (++Events::$lines < 1500) {
         echo $text, "\n";
     } else {
@@ -83,7 +99,11 @@ function frames(array $frames): string
     $text = '';
     foreach ($frames as $frame) {
         $call = ($frame['class'] ?? '') . ($frame['type'] ?? '') . $frame['function'];
-        $text .= " < $call:" . ($frame['line'] ?? '') . show($frame['args'] ?? [], 2) . show($frame['object'] ?? null, 1);
+        // These have the process id among their arguments.
+        if ($call === 'posix_kill' || $call === 'signalled') {
+            unset($frame['args']);
+        }
+        $text .= " < $call:" . ($frame['line'] ?? '') . ' ' . show($frame['args'] ?? [], 2) . show($frame['object'] ?? null, 1);
     }
     return $text;
 }
@@ -104,7 +124,7 @@ function caught(Throwable $error): void
 function happened(string $event): void
 {
     Events::$count++;
-    line($event . (Events::$traces && Events::$count % 4 === 0 ? frames(array_slice(debug_backtrace(), 2)) : ''));
+    line($event . (Events::$traces-- > 0 ? frames(array_slice(debug_backtrace(), 2)) : ''));
     [$hook, Events::$hook] = [Events::$hook, null];
     $hook && $hook();
     if (Events::$throwEvery && Events::$count % Events::$throwEvery === 0) {
@@ -114,17 +134,81 @@ function happened(string $event): void
 
 function destroyed(mixed $mark): void
 {
-    if (!Events::$muted) {
-        happened('destroyed ' . show($mark, 0));
+    if (Events::$unordered === null) {
+        happened('destroyed ' . show($mark, 0) . ' after step ' . Events::$step);
+    } else {
+        line(show($mark, 0));
     }
 }
 
-/** The order in which the collector calls destructors is not promised. */
+/** Logs what dies in `$action`, but not in which order. */
+function in_any_order(Closure $action): void
+{
+    if (Events::$unordered !== null) {
+        $action();
+        return;
+    }
+    Events::$unordered = [];
+    try {
+        $action();
+    } finally {
+        [$lines, Events::$unordered] = [Events::$unordered, null];
+        sort($lines, SORT_STRING);
+        line('collected ' . implode(' ', $lines));
+    }
+}
+
+/** The collector runs only here, and until it finds nothing more. */
 function collect(): void
 {
-    Events::$muted = true;
-    gc_collect_cycles();
-    Events::$muted = false;
+    in_any_order(function (): void {
+        do {
+            $before = count(Events::$unordered);
+        } while (gc_collect_cycles() || count(Events::$unordered) > $before);
+    });
+}
+
+function watch(object $object): object
+{
+    Events::$watched = [...array_slice(Events::$watched, -5), WeakReference::create($object)];
+    return $object;
+}
+
+function signalled(int $signal): void
+{
+    line("signal $signal after step " . Events::$step . frames(array_slice(debug_backtrace(), 1)));
+    if ($signal === SIGUSR2) {
+        throw new RuntimeException('from a signal');
+    }
+}
+
+/** Writes a file beside the program. Later requests find it unchanged, and so in the cache. */
+function source(string $code, string $name = 'source'): string
+{
+    $path = dirname(Events::$programs[0]) . '/' . md5($code) . "/$name.php";
+    if (!is_file($path)) {
+        mkdir(dirname($path), recursive: true);
+        file_put_contents($path, $code);
+    }
+    return $path;
+}
+
+/** @param array<string, string> $files for each class */
+function autoload(bool $byDefault, array $files): void
+{
+    if (!$byDefault) {
+        spl_autoload_register(function (string $class) use ($files): void {
+            happened("autoload $class");
+            isset($files[$class]) && require_once $files[$class];
+        });
+        return;
+    }
+    $folders = [];
+    foreach ($files as $class => $file) {
+        $folders[] = dirname(source(file_get_contents($file), strtolower(strtr($class, '\\', '/'))), 2);
+    }
+    set_include_path(implode(PATH_SEPARATOR, $folders));
+    spl_autoload_register();
 }
 
 /** A copy that has a reference count, which literals do not. */
@@ -145,6 +229,22 @@ function referenced(array|object $value): array|object
 function with(object $object, string $property, mixed $value): object
 {
     $object->$property = $value;
+    return $object;
+}
+
+/** ArrayObject checks no property's type. */
+function forced(object $object, string $property, mixed $value): object
+{
+    @(new ArrayObject($object))->offsetSet($property, $value);
+    return $object;
+}
+
+/** The same, by a reference that has not been told of the type. */
+function altered(object $object, string $property, mixed $value): object
+{
+    $view = @new ArrayObject($object);
+    $slot = &$view[$property];
+    $slot = $value;
     return $object;
 }
 
@@ -185,36 +285,50 @@ function in_fiber(Closure $work): mixed
 function begin_program(string $path): void
 {
     Events::$count = Events::$throwEvery = Events::$lines = Events::$digest = 0;
-    Events::$traces = Events::$muted = false;
+    Events::$traces = Events::$births = Events::$step = 0;
+    Events::$watched = [];
+    Events::$unordered = null;
     $GLOBALS['total'] = 0;
     set_time_limit((int) getenv('TIME_LIMIT'));
     echo "\n#begin $path\n";
+    // One write for each program.
+    ob_start();
 }
 
 function end_program(): void
 {
     out([$GLOBALS['total'] ?? null, Events::$count, Events::$lines]);
-    echo Events::$digest, "\n";
     Events::$throwEvery = 0;
-    Events::$muted = true;
-    Events::$hook = null;
-    // Freeing a suspended generator runs its finally blocks, which may throw or set a global again.
-    ob_start();
+    in_any_order(free_globals(...));
+    array_map(spl_autoload_unregister(...), spl_autoload_functions());
+    echo Events::$digest, "\n#end\n";
+    ob_end_flush();
+}
+
+/** Freeing a suspended generator runs its finally blocks, which may throw or set a global again. */
+function free_globals(): void
+{
     do {
         $names = array_filter(array_keys($GLOBALS), fn (string $name): bool => $name[0] !== '_');
+        sort($names);
         try {
+            Events::$hook = null;
             foreach ($names as $name) {
                 unset($GLOBALS[$name]);
             }
-            gc_collect_cycles();
+            collect();
         } catch (Throwable) {
         }
     } while ($names);
-    ob_end_clean();
-    echo "#end\n";
 }
 
 gc_disable();
+if (extension_loaded('pcntl')) {
+    define('SIGNALS', series(0, [15 => SIGUSR1, 19 => SIGUSR2, 26 => SIGUSR2, 30 => SIGUSR1]));
+    pcntl_async_signals(true);
+    pcntl_signal(SIGUSR1, signalled(...));
+    pcntl_signal(SIGUSR2, signalled(...));
+}
 set_error_handler(function (int $level, string $message, string $file, int $line): void {
     if (error_reporting() & $level) {
         happened("error $level $message at $line");
@@ -225,13 +339,15 @@ unset($argv, $argc);
 while (Events::$programs) {
     begin_program(Events::$programs[0]);
     try {
-        include array_shift(Events::$programs);
+        include Events::$programs[0];
     } catch (CompileError $error) {
         exit("invalid program: {$error->getMessage()} at {$error->getLine()}\n");
     } catch (Throwable $error) {
         caught($error);
     }
     end_program();
+    array_shift(Events::$programs);
 }
-Events::$muted = true;
+// What is left dies in no promised order.
+Events::$unordered = [];
 echo "\n#status ", json_encode(extension_loaded('tusk') ? tusk_status()['jit'] : null), "\n";

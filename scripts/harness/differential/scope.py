@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import count
 from random import Random
 
 from . import grammar
@@ -11,6 +13,9 @@ from .tree import Block, Node, Part
 TRIPS = 7
 # About how many statements one call of a routine may execute.
 BUDGET = 700
+# A hole that follows one of these may begin a new line.
+BREAKS = (", ", "(", " = ", " ? ", " : ", " + ", "; ", "} ")
+MOST_NESTED_FUNCTIONS = 2
 
 
 @dataclass
@@ -29,8 +34,18 @@ def variable_names(types: list[str]) -> list[str]:
 
 
 @dataclass
+class Unit:
+    """What all the scopes of a program share."""
+
+    namespace: str
+    functions: list[Node] = field(default_factory=list)
+    serials: Iterator[int] = field(default_factory=lambda: count(1))
+
+
+@dataclass
 class Scope:
     random: Random
+    unit: Unit
     features: frozenset[str]
     callees: list[Routine]
     returns: str = "int"
@@ -40,19 +55,23 @@ class Scope:
     nesting: int = 0
     cost: int = 0
     subject: tuple[str, Part] = ("int", "$k")  # the type and the place that sandwiches.txt calls <it>
+    locals: Block = field(default_factory=lambda: Block([], braces=False))
+    enclosing_functions: int = 0
 
     def fill(self, template: str, symbol: str = "statement", depth: int = 2) -> Node:
         return self._fill(symbol, grammar.split(template), depth)
 
     def expand(self, symbol: str, depth: int) -> Node:
         form = grammar.choose(self.random, symbol, self.features, 1 if depth > 0 else 0)
+        if len(form.pieces) == 1:
+            return Node(symbol, [form.pieces[0]])
         return self._fill(symbol, form.pieces, depth - (symbol in grammar.EXPRESSIONS))
 
     def statements(self, count: int) -> list[Node]:
         return [self._statement() for _ in range(count)]
 
     def variable(self, type: str) -> str:
-        name = f"${type}{self.random.randrange(3 if type == 'int' else 2)}"
+        name = f"${type}{self.random.randrange(3 if type in ('int', 'life') else 2)}"
         self.variables[name] = type
         return name
 
@@ -90,6 +109,8 @@ class Scope:
         tagged: dict[str, Part] = {}
         for position in range(1, len(pieces), 2):
             hole = pieces[position]
+            if "lines" in self.features and pieces[position - 1].endswith(BREAKS) and self.random.random() < 0.4:
+                parts[position - 1] = f"{pieces[position - 1]}\n"
             if ":" in hole:
                 parts[position] = tagged.setdefault(hole, self.variable(hole[2:-3]))
             elif hole == "<block>":
@@ -109,6 +130,13 @@ class Scope:
             return self.variable(name[1:])
         if name[0] == "=":
             return self._call_returning(name[1:], depth) or self.expand(name[1:], 0)
+        if name[0] == "@":
+            return self._function(name[1:])
+        if name in grammar.FORMS:
+            return self.expand(name, depth)
+        if name.startswith("file-"):
+            code = self.expand(name.removeprefix("file-"), depth)
+            return Node("file", [f"source(<<<'PHP'\n<?php namespace {self.unit.namespace};\n", code, "\nPHP)"])
         if name.startswith("on-"):
             return self._about(name.removeprefix("on-"), "sandwich")
         if name.startswith("other-"):
@@ -128,7 +156,27 @@ class Scope:
                 return self.random.choice(self.counters or ["$k"])
             case "body":
                 return self.loop_body()
-        return self.expand(name, depth)
+            case "serial":
+                return str(next(self.unit.serials))
+            case "locals":
+                return self.locals
+        raise KeyError(f"the grammar has no {hole}")
+
+    def _function(self, symbol: str) -> str:
+        """Declares a function at the top level, and returns its name."""
+        features = self.features - {"loop", "nested", "method", "generator", "routine", "fibers"}
+        inner = Scope(self.random, self.unit, features, [], repeats=self.repeats, cost=self.cost)
+        inner.enclosing_functions = self.enclosing_functions + 1
+        if inner.enclosing_functions >= MOST_NESTED_FUNCTIONS:
+            inner.features = features & {"lines", "php84", "php85"}
+        inner.nesting = 2
+        definition = inner.expand(symbol, 2 if self.enclosing_functions == 0 else 0)
+        parameters = str(definition.parts[0]).partition(")")[0]
+        inner.locals.items = inner.initialisations([name for name in inner.variables if name in parameters])
+        self.cost = inner.cost + 3 * self.repeats
+        name = f"{symbol.replace('-', '_')}{next(self.unit.serials)}"
+        self.unit.functions.append(Node("routine", [f"function {name}", definition]))
+        return name
 
     def _about(self, type: str, symbol: str) -> Node:
         outer, self.subject = self.subject, (type, self.expand(f"{type}-subject", 1))

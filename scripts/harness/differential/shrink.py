@@ -9,6 +9,7 @@ from .tree import Block, Node, Part, render, walk
 
 SIMPLEST = {"int": "1", "float": "0.5", "str": "'a'", "bool": "true", "mixed": "null", "list": "[1, 2, 3, 4]"}
 SIMPLEST |= {"index": "0", "key": "'a'", "any-key": "'a'", "short": "'a'", "divisor": "3", "tame": "1"}
+SIMPLEST |= {"life": "null", "new-life": "null", "handling": "", "release": "", "plugin-code": "", "sometimes": "1"}
 
 
 def shrink(program: Node, still_fails: Callable[[], bool], seconds: float) -> None:
@@ -19,7 +20,7 @@ def shrink(program: Node, still_fails: Callable[[], bool], seconds: float) -> No
         return time.monotonic() < deadline and still_fails()
 
     size = None
-    while size != (size := len(render(program))):
+    while time.monotonic() < deadline and size != (size := len(render(program))):
         for part in walk(program):
             if isinstance(part, Block):
                 drop_items(part, holds)
