@@ -1,8 +1,12 @@
 <?php
 // Calls a function and prints what happened: its result, its warnings and notes, and what the JIT did meanwhile.
 // The tests exclude this file from the JIT, so every count belongs to the function and its callees.
+// Under tusk.dump=counts, a line "left to the engine" follows each result of paths() or warm() that missed a fast path.
 
 require __DIR__ . '/fresh.inc';
+
+// The counts would be written there when the request ends.
+register_shutdown_function(fn () => isset(tusk_status()['jit']['handlers']) && is_resource(STDERR) && fclose(STDERR));
 
 /** For function mode. The first call finds the run-time cache empty, and the later ones find it filled. */
 function paths(string $function, array ...$cases): void
@@ -10,6 +14,7 @@ function paths(string $function, array ...$cases): void
     foreach ($cases as $arguments) {
         $outcomes = [attempt($function, $arguments), attempt($function, $arguments), attempt($function, $arguments)];
         report($function, $arguments, array_unique($outcomes));
+        report_slow_paths();
     }
 }
 
@@ -37,6 +42,7 @@ function warm(string $function, array $arguments): void
         attempt($function, $arguments);
     }
     report($function, $arguments, [attempt($function, $arguments)]);
+    report_slow_paths();
 }
 
 function attempt(string $function, array $arguments, bool $watchExits = false): string
@@ -56,14 +62,37 @@ function attempt(string $function, array $arguments, bool $watchExits = false): 
     restore_error_handler();
 
     $outcome .= $GLOBALS['notes'] ? ' {' . implode('; ', $GLOBALS['notes']) . '}' : '';
-    $outcome .= $after['native_entries'] > $before['native_entries'] ? ' native' : ' interpreted';
+    $outcome .= ran_natively($function, $before, $after) ? ' native' : ' interpreted';
     $outcome .= $after['failed'] ? ', declined' : '';
-    return $outcome . ($watchExits && $after['side_exits'] > $before['side_exits'] ? ', exited' : '');
+    $exited = $after['side_exits'] > $before['side_exits'];
+    $GLOBALS['leftToEngine'] = isset($after['handlers']) ? array_keys(array_diff_assoc($after['handlers'], $before['handlers'])) : [];
+    if (isset($after['handlers']) && $exited) {
+        $GLOBALS['leftToEngine'][] = 'an exit';
+    }
+    return $outcome . ($watchExits && $exited ? ', exited' : '');
+}
+
+/** The code that users get counts nothing, so of that we only know that it exists. */
+function ran_natively(Closure|string $function, array $before, array $after): bool
+{
+    return match (true) {
+        isset($after['native_oplines']) => $after['native_oplines'] > $before['native_oplines'],
+        (bool) ini_get('tusk.verify') => $after['native_entries'] > $before['native_entries'],
+        default => tusk_explain($function)['jit']['compiled'],
+    };
 }
 
 function report(string $function, array $arguments, array $outcomes): void
 {
     echo $function, '(', substr(show($arguments), 1, -1), ') => ', implode(' THEN ', $outcomes), "\n";
+}
+
+/** For the last attempt. */
+function report_slow_paths(): void
+{
+    if ($GLOBALS['leftToEngine']) {
+        echo '  left to the engine: ', implode(', ', $GLOBALS['leftToEngine']), "\n";
+    }
 }
 
 function note(mixed $event): void

@@ -61,7 +61,7 @@ fn jit_fields(status: &jit::Status) -> Fields {
         Some(Mode::Function) => "function",
         Some(Mode::Tracing) => "tracing",
     };
-    vec![
+    let mut fields = vec![
         ("mode", Word(mode)),
         ("compiled", Count(status.compiled)),
         ("failed", Count(status.failed)),
@@ -71,7 +71,12 @@ fn jit_fields(status: &jit::Status) -> Fields {
         ("code_bytes", Count(status.code_bytes)),
         ("buffer_size", Count(status.buffer_size)),
         ("time_ms", Nanoseconds(status.time_ns)),
-    ]
+    ];
+    if let Some(totals) = jit::counts::totals() {
+        let handlers = totals.handlers.into_iter().map(|(opcode, count)| (opcode, Count(count))).collect();
+        fields.extend([("native_oplines", Count(totals.oplines)), ("handlers", Group(handlers))]);
+    }
+    fields
 }
 
 fn occurrences(reasons: &[(&'static str, u64)]) -> Value {

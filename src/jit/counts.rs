@@ -2,15 +2,17 @@
 
 use super::dump::place;
 use super::ir::Reason;
+use super::runtime::state::started;
 use crate::ffi::{OpArray, workers};
 use crate::optimizer::opcodes;
 use rustc_hash::FxHashMap;
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 const SLOW_PATHS: usize = 1 << 17;
-/// A slow path's count, then its label.
+/// A slow path's count, its opcode, then its place.
 const WORDS: usize = 32;
 const LINES_SHOWN: usize = 60;
 
@@ -22,12 +24,41 @@ pub struct Counts {
     exits: RefCell<FxHashMap<String, u64>>,
 }
 
-fn label(function: OpArray, index: u32) -> String {
-    format!(
-        "{} in {}",
-        opcodes::info(function.op(index).opcode()).map_or("?", |info| info.name()),
-        place(function, index)
-    )
+/// What has been counted since the last report.
+pub struct Totals {
+    pub oplines: u64,
+    /// How many of them went to the engine's handlers, by opcode.
+    pub handlers: BTreeMap<&'static str, u64>,
+}
+
+struct SlowPath {
+    count: &'static AtomicU64,
+    opcode: &'static AtomicU64,
+    place: &'static [AtomicU64],
+}
+
+impl SlowPath {
+    fn at(words: &'static [AtomicU64]) -> Self {
+        Self { count: &words[0], opcode: &words[1], place: &words[2..] }
+    }
+
+    fn opcode_name(&self) -> &'static str {
+        opcode_name(self.opcode.load(Relaxed) as u32)
+    }
+
+    fn label(&self) -> String {
+        let bytes = self.place.iter().flat_map(|word| word.load(Relaxed).to_le_bytes()).take_while(|&byte| byte != 0);
+        format!("{} in {}", self.opcode_name(), String::from_utf8_lossy(&bytes.collect::<Vec<_>>()))
+    }
+}
+
+fn opcode_name(opcode: u32) -> &'static str {
+    opcodes::info(opcode).map_or("?", |info| info.name())
+}
+
+/// `None` unless `tusk.dump` has `counts`.
+pub fn totals() -> Option<Totals> {
+    started()?.counts.as_ref().map(Counts::totals)
 }
 
 fn list(title: &str, counts: impl Iterator<Item = (String, u64)>) -> String {
@@ -51,36 +82,47 @@ impl Counts {
 
     /// A new counter; `None` once there is no room.
     pub fn slow_path(&self, function: OpArray, index: u32) -> Option<&'static AtomicU64> {
-        let (count, words) =
-            self.slow_paths.chunks(WORDS).nth(self.used.fetch_add(1, Relaxed) as usize)?.split_first()?;
-        for (word, bytes) in words.iter().zip(label(function, index).as_bytes().chunks(size_of::<u64>())) {
+        let path = SlowPath::at(self.slow_paths.chunks(WORDS).nth(self.used.fetch_add(1, Relaxed) as usize)?);
+        path.opcode.store(function.op(index).opcode().into(), Relaxed);
+        for (word, bytes) in path.place.iter().zip(place(function, index).as_bytes().chunks(size_of::<u64>())) {
             word.store(bytes.iter().rev().fold(0, |word, &byte| word << u8::BITS | u64::from(byte)), Relaxed);
         }
-        Some(count)
+        Some(path.count)
     }
 
     pub fn exit(&self, function: OpArray, index: u32, reason: Reason) {
-        *self.exits.borrow_mut().entry(format!("{}: {}", label(function, index), reason.describe())).or_default() += 1;
+        let opcode = opcode_name(function.op(index).opcode());
+        let label = format!("{opcode} in {}: {}", place(function, index), reason.describe());
+        *self.exits.borrow_mut().entry(label).or_default() += 1;
+    }
+
+    fn taken_paths(&self) -> impl Iterator<Item = SlowPath> {
+        let used = self.slow_paths.chunks(WORDS).take(self.used.load(Relaxed) as usize);
+        used.map(SlowPath::at).filter(|path| path.count.load(Relaxed) != 0)
+    }
+
+    fn totals(&self) -> Totals {
+        let mut handlers = BTreeMap::new();
+        for path in self.taken_paths() {
+            *handlers.entry(path.opcode_name()).or_default() += path.count.load(Relaxed);
+        }
+        Totals { oplines: self.oplines.load(Relaxed), handlers }
     }
 
     /// Writes what was counted since the last report.
     pub fn report(&self) {
-        let read = |words: &[AtomicU64]| {
-            let count = Some(words[0].swap(0, Relaxed)).filter(|&count| count != 0)?;
-            let bytes =
-                words[1..].iter().flat_map(|word| word.load(Relaxed).to_le_bytes()).take_while(|&byte| byte != 0);
-            Some((String::from_utf8_lossy(&bytes.collect::<Vec<_>>()).into_owned(), count))
+        let take = |path: SlowPath| {
+            let count = path.count.swap(0, Relaxed);
+            (path, count)
         };
-        let slow: Vec<_> =
-            self.slow_paths.chunks(WORDS).take(self.used.load(Relaxed) as usize).filter_map(read).collect();
+        let slow: Vec<_> = self.taken_paths().map(take).collect();
         let (oplines, handled) = (self.oplines.swap(0, Relaxed), slow.iter().map(|it| it.1).sum::<u64>());
-        let opcode = |(label, count): &(String, u64)| (label.split(' ').next().unwrap_or_default().to_owned(), *count);
         let _ = write!(
             io::stderr(),
             "--- counts\n{oplines} oplines ran in native code, {handled} of them ({:.1}%) in the engine's handlers\n{}{}{}",
             100.0 * handled as f64 / oplines.max(1) as f64,
-            list("handlers by opcode", slow.iter().map(opcode)),
-            list("handlers by place", slow.iter().cloned()),
+            list("handlers by opcode", slow.iter().map(|(path, count)| (path.opcode_name().to_owned(), *count))),
+            list("handlers by place", slow.iter().map(|(path, count)| (path.label(), *count))),
             list("exits", self.exits.take().into_iter()),
         );
     }

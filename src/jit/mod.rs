@@ -3,7 +3,7 @@
 mod arena;
 mod compile;
 mod config;
-mod counts;
+pub mod counts;
 mod decline;
 mod dump;
 mod entry;

@@ -8,6 +8,7 @@ tusk.jit_hot_loop=60
 tusk.jit=tracing
 tusk.jit_exclude=harness.inc
 tusk.verify=1
+tusk.dump=counts
 --FILE--
 <?php
 require __DIR__ . '/../harness.inc';
@@ -18,6 +19,7 @@ guard('piped', [1, double(...)], [1.5, double(...)], [1, strval(...)], [1, bump(
 ?>
 --EXPECT--
 piped(1, Closure) => 14 native
+  left to the engine: DECLARE_LAMBDA_FUNCTION, an exit
 piped(1.5, Closure) => 12.0 native, exited
 piped(1, Closure) => '7' native, exited
 piped(1, Closure) => Error at 5 native, exited

@@ -8,6 +8,7 @@ tusk.jit_hot_loop=60
 tusk.jit=tracing
 tusk.jit_exclude=harness.inc
 tusk.verify=1
+tusk.dump=counts
 --FILE--
 <?php
 require __DIR__ . '/../harness.inc';
@@ -33,6 +34,7 @@ roundTrip(Hooked, 1) => 4 native, exited
 roundTrip(Computed, 1) => Error at 12 native, exited
 roundTrip(Guarded, 1) => Error at 12 native, exited
 hooked(Hooked, 1) => 4 native
+  left to the engine: ASSIGN_OBJ
 hooked(Hooked, 100) => 'Hooked->$value::get[]:13 < hooked[Hooked, 100]' native
 hooked(Hooked, -1) => RangeException at 7 native
 hooked(Plain, 1) => 1 native

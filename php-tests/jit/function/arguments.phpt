@@ -7,6 +7,7 @@ tusk.jit=function
 tusk.jit_trigger=load
 tusk.jit_exclude=harness.inc
 tusk.verify=1
+tusk.dump=counts
 --FILE--
 <?php
 require __DIR__ . '/../harness.inc';
@@ -31,16 +32,29 @@ paths('abandoned', []);
 ?>
 --EXPECT--
 byValue(1) => [[1, [2]], [1, 1], [1, 1], [1, 1]] native
+  left to the engine: CHECK_UNDEF_ARGS, SEND_VAL, SEND_VAR
 byValue('text') => [['text', [2]], ['text', 'text'], ['text', 1], ['text', 1]] native
+  left to the engine: CHECK_UNDEF_ARGS, SEND_VAL, SEND_VAR
 coerced(1, 2.5) => [1, 2.5] native
 coerced('1', 2) => [1, 2.0] native
+  left to the engine: an exit
 coerced(1.5, NULL) => [1, NULL] {deprecated at 4} native
+  left to the engine: an exit
 coerced('x', 1) => TypeError at 4 native
+  left to the engine: an exit
 byReference(1) => [2, [2], 1] native
+  left to the engine: an exit
 unknownCallee('bump') => 2 native
+  left to the engine: INIT_DYNAMIC_CALL, an exit
 unknownCallee('pair') => 1 native
+  left to the engine: INIT_DYNAMIC_CALL
 spread([1, 2, 3]) => [[2, 3], 3] native
+  left to the engine: CHECK_UNDEF_ARGS, SEND_UNPACK
 spread([0: 1, 'name': 2]) => [['name': 2], 1] native
+  left to the engine: CHECK_UNDEF_ARGS, SEND_UNPACK, an exit
 spread([]) => ArgumentCountError at 6 native
+  left to the engine: CHECK_UNDEF_ARGS, SEND_UNPACK, an exit
 tooFew() => ArgumentCountError at 3 native
+  left to the engine: an exit
 abandoned() => Exception at 13 native
+  left to the engine: NEW, THROW

@@ -7,6 +7,7 @@ tusk.jit=function
 tusk.jit_trigger=load
 tusk.jit_exclude=harness.inc
 tusk.verify=1
+tusk.dump=counts
 --FILE--
 <?php
 require __DIR__ . '/../harness.inc';
@@ -32,15 +33,25 @@ copies(1) => [1, 0, 1] native
 copies('text') => ['text', 0, 'text'] native
 copies([1, 2]) => [[1, 2], 0, [1, 2]] native
 overwrites() => 1 {first freed; between; second freed} native
+  left to the engine: an exit
 throughReference(2) => 2 native
 throughReference('text') => 'text' native
 throughTypedReference(2) => 3 native
+  left to the engine: FETCH_OBJ_W, an exit
 throughTypedReference('3') => 4 native
+  left to the engine: FETCH_OBJ_W, an exit
 throughTypedReference('x') => TypeError at 8 native
+  left to the engine: FETCH_OBJ_W, an exit
 throughTypedReference(9223372036854775807) => TypeError at 8 native
+  left to the engine: FETCH_OBJ_W, an exit
 undefined(true) => 1 native
 undefined(false) => NULL {warning at 9} native
+  left to the engine: QM_ASSIGN
 compound(1, 2) => '6!' native
+  left to the engine: ASSIGN_OP
 compound(9223372036854775807, 1) => '1.844674407371E+19!' native
+  left to the engine: an exit
 compound('1', 0.5) => '3!' native
+  left to the engine: an exit
 remembers() => true native
+  left to the engine: an exit

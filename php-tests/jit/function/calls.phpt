@@ -7,6 +7,7 @@ tusk.jit=function
 tusk.jit_trigger=load
 tusk.jit_exclude=harness.inc
 tusk.verify=1
+tusk.dump=counts
 --FILE--
 <?php
 require __DIR__ . '/../harness.inc';
@@ -34,20 +35,34 @@ paths('missing', []);
 method(Animal) => 'hm' native
 method(Dog) => 'hm woof' native
 method(Anything) => 'speak' native
+  left to the engine: an exit
 method(stdClass) => Error at 6 native
+  left to the engine: an exit
 method(NULL) => Error at 6 native
+  left to the engine: an exit
 hidden(Animal) => Error at 7 native
+  left to the engine: an exit
 hidden(Anything) => 'secret' native
+  left to the engine: an exit
 statically('Animal') => ['Animal', 'Dog'] native
+  left to the engine: FETCH_CLASS, FETCH_CLASS_NAME, INIT_STATIC_METHOD_CALL
 statically(Dog) => ['Dog', 'Dog'] native
+  left to the engine: FETCH_CLASS, FETCH_CLASS_NAME, INIT_STATIC_METHOD_CALL
 callback(Closure) => -6 native
 callback('abs') => 3 native
+  left to the engine: INIT_DYNAMIC_CALL
 callback(Closure) => 3 native
 callback(Anything) => 3 native
+  left to the engine: INIT_DYNAMIC_CALL
 callback([Dog, 'speak']) => 'hm woof' native
+  left to the engine: INIT_DYNAMIC_CALL
 callback(5) => Error at 9 native
+  left to the engine: INIT_DYNAMIC_CALL
 depth(3) => 3 native
 depth(50000) => 50000 native
 unwinds(2) => Exception at 11 {0; 1; 2} native
+  left to the engine: NEW, THROW
 fromBuiltin() => [1, 2] native
+  left to the engine: DECLARE_LAMBDA_FUNCTION
 missing() => Error at 13 native
+  left to the engine: an exit

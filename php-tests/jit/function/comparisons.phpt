@@ -7,6 +7,7 @@ tusk.jit=function
 tusk.jit_trigger=load
 tusk.jit_exclude=harness.inc
 tusk.verify=1
+tusk.dump=counts
 --FILE--
 <?php
 require __DIR__ . '/../harness.inc';
@@ -29,22 +30,34 @@ values(1, 2) => [true, true, false, false, -1] native
 values(2, 2) => [false, true, true, true, 0] native
 values(2, 2.0) => [false, true, true, false, 0] native
 values(NAN, 1.0) => [false, false, false, false, 1] native
+  left to the engine: an exit
 values(9223372036854775807, 9223372036854775806) => [false, false, false, false, 1] native
 values('abc', 'abc') => [false, true, true, true, 0] native
+  left to the engine: an exit
 values('10', '1e1') => [false, true, true, false, 0] native
+  left to the engine: an exit
 values(0, 'a') => [true, true, false, false, -1] native
+  left to the engine: an exit
 values(NULL, false) => [false, true, true, false, 0] native
+  left to the engine: an exit
 values([1], [1]) => [false, true, true, true, 0] native
+  left to the engine: an exit
 branches(1, 2) => '!#' native
 branches(2, 2) => '=' native
 branches(2, 2.0) => '=#' native
 branches(NAN, 1.0) => '!#' native
+  left to the engine: an exit
 branches(9223372036854775807, 9223372036854775806) => '>=!#' native
 branches('abc', 'abc') => '=' native
+  left to the engine: an exit
 branches('10', '1e1') => '=#' native
+  left to the engine: an exit
 branches(0, 'a') => '!#' native
+  left to the engine: an exit
 branches(NULL, false) => '=#' native
+  left to the engine: an exit
 branches([1], [1]) => '=' native
+  left to the engine: an exit
 floats(1.0, 2.0) => [true, true, false, true] native
 floats(0.0, -0.0) => [false, false, true, false] native
 floats(NAN, NAN) => [false, true, false, true] native
@@ -62,7 +75,9 @@ choose(1) => 'one' native
 choose(3) => 'few' native
 choose(9) => 'other' native
 choose('2') => 'few' native
+  left to the engine: IS_EQUAL
 choose(4.0) => 'more' native
 pick('b') => 'letter' native
 pick(1) => 'digit' native
 pick(1.0) => UnhandledMatchError at 8 native
+  left to the engine: MATCH_ERROR

@@ -6,6 +6,7 @@ tusk.jit_hot_func=2
 tusk.jit_hot_loop=2
 tusk.jit_exclude=harness.inc
 tusk.verify=1
+tusk.dump=counts
 --FILE--
 <?php
 require __DIR__ . '/../harness.inc';
@@ -29,4 +30,6 @@ warm('afterCatch', [0]);
 ?>
 --EXPECT--
 afterFinally(1) => 1.5 native
+  left to the engine: FAST_CALL, FAST_RET
 afterCatch(0) => 1.5 native
+  left to the engine: an exit

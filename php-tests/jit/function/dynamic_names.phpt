@@ -5,6 +5,7 @@ tusk.jit=function
 tusk.jit_trigger=load
 tusk.jit_exclude=harness.inc
 tusk.verify=1
+tusk.dump=counts
 --FILE--
 <?php
 require __DIR__ . '/../harness.inc';
@@ -28,20 +29,29 @@ paths('late', [new Shape], [$stack]);
 --EXPECT--
 read(Shape, 'sides') => 3 native
 read(Shape, 'sides') => 3 native
+  left to the engine: an exit
 read(Shape, 'secret') => Error at 5 native
+  left to the engine: an exit
 read(Shape, 'none') => NULL {warning at 5} native
+  left to the engine: an exit
 read(stdClass, 'a') => 1 native
+  left to the engine: an exit
 write(Shape, 'sides') => 4 native
 write(Shape, 'secret') => Error at 6 native
+  left to the engine: ASSIGN_OBJ
 call(Shape, 'getSides') => 3 native
 call(Shape, 'GETSIDES') => 3 native
 call(Shape, 'make') => 'made' native
+  left to the engine: an exit
 call(Shape, 'none') => Error at 7 native
+  left to the engine: an exit
 call(Shape, 5) => Error at 7 native
+  left to the engine: an exit
 call(Stack, 'peek') => 'top' native
 size(Stack) => 1 native
 size(ArrayObject) => 2 native
 size(IteratorIterator) => 3 native
+  left to the engine: an exit
 late(Shape) => false native
 late(Shape) => true native
 late(Stack) => false native

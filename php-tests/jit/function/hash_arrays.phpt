@@ -7,6 +7,7 @@ tusk.jit=function
 tusk.jit_trigger=load
 tusk.jit_exclude=harness.inc
 tusk.verify=1
+tusk.dump=counts
 --FILE--
 <?php
 require __DIR__ . '/../harness.inc';
@@ -30,14 +31,20 @@ constantKey(['key': 1]) => 1 native
 constantKey(['other': 0, 'key': 2]) => 2 native
 constantKey(['key': 3]) => 3 native
 constantKey(['other': 1]) => NULL {warning at 3} native
+  left to the engine: an exit
 constantKey([1]) => NULL {warning at 3} native
+  left to the engine: an exit
 constantKey([]) => NULL {warning at 3} native
+  left to the engine: an exit
 read(['a': 1], 'a') => 1 native
 read(['Ez': 1, 'FY': 2], 'Ez') => 1 native
 read(['Ez': 1], 'FY') => NULL {warning at 4} native
+  left to the engine: an exit
 read([5: 1], '5') => 1 native
 read([5: 1], '05') => NULL {warning at 4} native
+  left to the engine: an exit
 read(['a': 1], []) => TypeError at 4 native
+  left to the engine: an exit
 probe(['a': NULL], 'a') => [false, true, 'none'] native
 probe(['a': 1], 'a') => [true, true, 1] native
 probe([-3: 1], '-3') => [true, true, 1] native
@@ -48,8 +55,11 @@ write([1], '1') => [[1, 9], [1]] native
 write([1], 'a') => [[0: 1, 'a': 9], [1]] native
 tally(['a', 'b', 'a', '7', 7]) => ['a': 2, 'b': 1, 7: 2] native
 remove(['a': 1, 'b': 2], 'a') => ['b': 2] native
+  left to the engine: UNSET_DIM
 remove([1, 2], '0') => [1: 2] native
+  left to the engine: UNSET_DIM
 remove([], 'a') => [] native
+  left to the engine: UNSET_DIM
 literal('c') => ['a': 1, 'c': 2, 'b': 3] native
 literal('a') => ['a': 2, 'b': 3] native
 literal('1') => ['a': 1, 1: 2, 'b': 3] native

@@ -7,6 +7,7 @@ tusk.jit=function
 tusk.jit_trigger=load
 tusk.jit_exclude=harness.inc
 tusk.verify=1
+tusk.dump=counts
 --FILE--
 <?php
 require __DIR__ . '/../harness.inc';
@@ -28,11 +29,20 @@ paths('ignoresArguments', []);
 --EXPECT--
 defaults() => [[1, 2], [1], 16] native
 built(1) => [1, 'default', Built, Heir] native
+  left to the engine: NEW
 built('text') => ['text', 'default', Built, Heir] native
+  left to the engine: NEW
 named('Heir') => Heir native
+  left to the engine: FETCH_CLASS, NEW
 named('ArrayObject') => ArrayObject native
+  left to the engine: FETCH_CLASS, NEW
 named('Failing') => Exception at 6 native
+  left to the engine: FETCH_CLASS, NEW, THROW
 named('Closed') => Error at 11 native
+  left to the engine: FETCH_CLASS, NEW
 named('Unfinished') => Error at 11 native
+  left to the engine: FETCH_CLASS, NEW
 named('Unknown') => Error at 11 native
+  left to the engine: FETCH_CLASS
 ignoresArguments() => Defaults {evaluated} native
+  left to the engine: NEW

@@ -7,6 +7,7 @@ tusk.jit=function
 tusk.jit_trigger=load
 tusk.jit_exclude=harness.inc
 tusk.verify=1
+tusk.dump=counts
 --FILE--
 <?php
 require __DIR__ . '/../harness.inc';
@@ -31,35 +32,50 @@ paths('aliased', []);
 --EXPECT--
 read([1, 2], 1) => 2 native
 read([1, 2], 2) => NULL {warning at 3} native
+  left to the engine: an exit
 read([1, 2], -1) => NULL {warning at 3} native
+  left to the engine: an exit
 read([0: 1, 2: 3], 1) => NULL {warning at 3} native
+  left to the engine: an exit
 read([7: 'x'], 7) => 'x' native
 read([1, 2], '1') => 2 native
 read('ab', 1) => 'b' native
 read(NULL, 0) => NULL {warning at 3} native
+  left to the engine: an exit
 read(ArrayObject, 0) => 4 native
+  left to the engine: an exit
 probe([0, 2], 0) => [true, true, 0] native
 probe([NULL], 0) => [false, true, 'none'] native
 probe([0: 1, 2: 3], 1) => [false, true, 'none'] native
 probe([1], 5) => [false, true, 'none'] native
 probe(5, 0) => [false, true, 'none'] native
+  left to the engine: FETCH_DIM_IS, ISSET_ISEMPTY_DIM_OBJ
 write([1, 2], 0) => [[9, 2], [1, 2]] native
 write([1, 2], 2) => [[1, 2, 9], [1, 2]] native
 write([1], 100) => [[0: 1, 100: 9], [1]] native
 write([1], -1) => [[0: 1, -1: 9], [1]] native
 write([0: 1, 2: 3], 1) => [[0: 1, 2: 3, 1: 9], [0: 1, 2: 3]] native
 write(NULL, 0) => [[9], NULL] native
+  left to the engine: ASSIGN_DIM
 write(5, 0) => Error at 5 native
+  left to the engine: ASSIGN_DIM
 append([]) => [9, 10] native
 append([1, 2, 3, 4, 5, 6, 7, 8]) => [1, 2, 3, 4, 5, 6, 7, 8, 9, 10] native
 append([5: 1]) => [5: 1, 6: 9, 7: 10] native
 append([9223372036854775807: 1]) => Error at 6 native
+  left to the engine: an exit
 update([1], 0) => [3] native
 update([9223372036854775807], 0) => [9.223372036854776E+18] native
+  left to the engine: an exit
 update([], 0) => [2] {warning at 7} native
+  left to the engine: an exit
 nested([[1, 2]]) => [[[1, 9]], [[1, 2]]] native
 nested([]) => [[[1: 9]], []] native
+  left to the engine: ASSIGN_DIM
 unpackPair([1, 2]) => [2, 1] native
 unpackPair([1]) => [NULL, 1] {warning at 9} native
+  left to the engine: an exit
 unpackPair(NULL) => [NULL, NULL] native
+  left to the engine: an exit
 aliased() => [5, 5] native
+  left to the engine: ASSIGN_DIM, an exit

@@ -7,6 +7,7 @@ tusk.jit=function
 tusk.jit_trigger=load
 tusk.jit_exclude=harness.inc
 tusk.verify=1
+tusk.dump=counts
 --FILE--
 <?php
 require __DIR__ . '/../harness.inc';
@@ -34,29 +35,53 @@ paths('shared', [1], [PHP_INT_MAX]);
 read(Plain) => 1 native
 read(Shifted) => 2 native
 read(Missing) => Error at 10 native
+  left to the engine: an exit
 read(Hidden) => Error at 10 native
+  left to the engine: an exit
 read(Magic) => 'get value' native
+  left to the engine: an exit
 read(stdClass) => 6 native
+  left to the engine: an exit
 read(stdClass) => NULL {warning at 10} native
+  left to the engine: an exit
 read(NULL) => NULL {warning at 10} native
+  left to the engine: an exit
 probe(Plain) => [true, 1] native
 probe(Missing) => [false, 'none'] native
+  left to the engine: FETCH_OBJ_IS, ISSET_ISEMPTY_PROP_OBJ
 probe(Hidden) => [false, 'none'] native
+  left to the engine: FETCH_OBJ_IS, ISSET_ISEMPTY_PROP_OBJ
 probe(Magic) => [true, 'get value'] native
+  left to the engine: FETCH_OBJ_IS, ISSET_ISEMPTY_PROP_OBJ
 probe(NULL) => [false, 'none'] native
+  left to the engine: ISSET_ISEMPTY_PROP_OBJ
 write('Plain', 'x') => 'x' native
+  left to the engine: FETCH_CLASS, NEW
 write('Typed', 7) => 7 native
+  left to the engine: FETCH_CLASS, NEW
 write('Typed', '8') => 8 native
+  left to the engine: ASSIGN_OBJ, FETCH_CLASS, NEW
 write('Typed', 'x') => TypeError at 12 native
+  left to the engine: ASSIGN_OBJ, FETCH_CLASS, NEW
 write('Missing', 1) => 1 native
+  left to the engine: ASSIGN_OBJ, FETCH_CLASS, NEW
 write('Locked', 1) => Error at 12 native
+  left to the engine: ASSIGN_OBJ, FETCH_CLASS, NEW
 write('Magic', 1) => 'get value' {set value} native
+  left to the engine: ASSIGN_OBJ, FETCH_CLASS, NEW, an exit
 write('stdClass', 1) => 1 native
+  left to the engine: ASSIGN_OBJ, FETCH_CLASS, NEW, an exit
 update('Plain', 0.5) => 2.5 native
+  left to the engine: ASSIGN_OBJ_OP, FETCH_CLASS, NEW, an exit
 update('Typed', 1) => 5 native
+  left to the engine: FETCH_CLASS, NEW
 update('Typed', 9223372036854775804) => TypeError at 13 native
+  left to the engine: FETCH_CLASS, NEW, an exit
 update('Missing', 1) => Error at 13 native
+  left to the engine: FETCH_CLASS, NEW, an exit
 update('Locked', 1) => Error at 13 native
+  left to the engine: FETCH_CLASS, NEW, an exit
 element() => [[9, 2], [1, 2]] native
 shared(1) => 2 native
 shared(9223372036854775807) => 9.223372036854776E+18 native
+  left to the engine: an exit

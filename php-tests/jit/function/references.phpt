@@ -5,6 +5,7 @@ tusk.jit=function
 tusk.jit_trigger=load
 tusk.jit_exclude=harness.inc
 tusk.verify=1
+tusk.dump=counts
 --FILE--
 <?php
 require __DIR__ . '/../harness.inc';
@@ -24,16 +25,27 @@ paths('passed', [new Box]);
 paths('itself', [fresh('a')]);
 paths('nested', [[1]], [['k' => 1]]);
 ?>
---EXPECT--
+--EXPECTF--
 maybe(false) => [1, NULL] native
+  left to the engine: an exit
 maybe(true) => [1, 1] native
+  left to the engine: an exit
 element([1, 2]) => [['a', 2], ['a', 'b']] native
+  left to the engine: an exit
 element([]) => [['a'], ['a', 'b']] native
+  left to the engine: an exit
 element(NULL) => [['a'], ['a', 'b']] native
+  left to the engine: FETCH_DIM_W, an exit
 property('loose') => 'text' native
+  left to the engine: %r(FETCH_OBJ_W, )?%ran exit
 property('typed') => TypeError at 7 native
+  left to the engine: FETCH_OBJ_W, an exit
 property('list') => 'text' native
+  left to the engine: %r(FETCH_OBJ_W, )?%ran exit
 passed(Box) => [[1, 3], true] native
+  left to the engine: an exit
 itself('a') => 'a' native
 nested([1]) => [7, 7] native
+  left to the engine: ASSIGN_DIM, ASSIGN_REF
 nested(['k': 1]) => ['k': 1, 0: 7, 1: 7] native
+  left to the engine: ASSIGN_DIM, ASSIGN_REF

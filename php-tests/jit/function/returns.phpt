@@ -7,6 +7,7 @@ tusk.jit=function
 tusk.jit_trigger=load
 tusk.jit_exclude=harness.inc
 tusk.verify=1
+tusk.dump=counts
 --FILE--
 <?php
 require __DIR__ . '/../harness.inc';
@@ -29,13 +30,21 @@ paths('counts', []);
 --EXPECT--
 integer(1) => 1 native
 integer('2') => 2 native
+  left to the engine: an exit
 integer(3.0) => 3 native
+  left to the engine: an exit
 integer('x') => TypeError at 4 native
+  left to the engine: an exit
 integer(NULL) => TypeError at 4 native
+  left to the engine: an exit
 instance(ArrayObject) => ArrayObject native
 instance(NULL) => NULL native
 instance(stdClass) => TypeError at 5 native
+  left to the engine: an exit
 discards() => NULL {a freed; b freed; c freed; after} native
 writesThrough() => [2] native
+  left to the engine: ASSIGN_REF, FETCH_DIM_W, RETURN_BY_REF, an exit
 overridden() => 'finally' {dropped freed} native
+  left to the engine: DISCARD_EXCEPTION, FAST_CALL
 counts() => 8 native
+  left to the engine: DECLARE_LAMBDA_FUNCTION, GENERATOR_CREATE, GENERATOR_RETURN

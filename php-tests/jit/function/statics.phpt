@@ -5,6 +5,7 @@ tusk.jit=function
 tusk.jit_trigger=load
 tusk.jit_exclude=harness.inc
 tusk.verify=1
+tusk.dump=counts
 --FILE--
 <?php
 require __DIR__ . '/../harness.inc';
@@ -32,18 +33,27 @@ store('a') => 'a' native
 store([1]) => [1] native
 typed(1) => 1 native
 typed('2') => 2 native
+  left to the engine: ASSIGN_STATIC_PROP
 typed('x') => TypeError at 5 native
+  left to the engine: ASSIGN_STATIC_PROP
 object(Counter) => Counter native
+  left to the engine: ASSIGN_STATIC_PROP
 object(NULL) => NULL native
 object(stdClass) => TypeError at 6 native
+  left to the engine: ASSIGN_STATIC_PROP
 first(1.5) => 1.5 native
 first(2) => 2.0 native
+  left to the engine: ASSIGN_STATIC_PROP
 step(1) => [3, 3] native
 step(9223372036854775805) => TypeError at 8 native
+  left to the engine: an exit
 step(9223372036854775807) => TypeError at 8 native
+  left to the engine: an exit
 append('a') => 'a!' native
 append(4) => '4!' native
+  left to the engine: ASSIGN_STATIC_PROP_OP
 bound() => 5 native
+  left to the engine: ASSIGN_STATIC_PROP, FETCH_STATIC_PROP_W, an exit
 defaults() => [2, 2.0, 0] native
 defaults(1) => [1, 2.0, 1] native
 defaults(1, 2, 3) => [1, 2.0, 3] native

@@ -7,6 +7,7 @@ tusk.jit=function
 tusk.jit_trigger=load
 tusk.jit_exclude=harness.inc
 tusk.verify=1
+tusk.dump=counts
 --FILE--
 <?php
 require __DIR__ . '/../harness.inc';
@@ -29,35 +30,59 @@ concatenate('a', 'b') => 'ab' native
 concatenate('ab', '') => 'ab' native
 concatenate('', 'cd') => 'cd' native
 concatenate(1, -0.0) => '1-0' native
+  left to the engine: CONCAT
 concatenate(NULL, Label) => 'label' native
+  left to the engine: CONCAT
 concatenate('a', []) => 'aArray' {warning at 4} native
+  left to the engine: CONCAT
 concatenate('a', stdClass) => Error at 4 native
+  left to the engine: CONCAT
 extend('a', 'b') => ['abab', 'a'] native
 extend('ab', '') => ['abab', 'ab'] native
 extend('', 'cd') => ['cdcd', ''] native
 extend(1, -0.0) => ['1-01-0', 1] native
+  left to the engine: ASSIGN_OP
 extend(NULL, Label) => ['labellabel', NULL] native
+  left to the engine: ASSIGN_OP
 extend('a', []) => ['aArrayaArray', 'a'] {warning at 5} native
+  left to the engine: ASSIGN_OP
 extend('a', stdClass) => Error at 5 native
+  left to the engine: ASSIGN_OP
 interpolate('a', 'b') => '<a|b>' native
 interpolate('ab', '') => '<ab|>' native
 interpolate('', 'cd') => '<|cd>' native
 interpolate(1, -0.0) => '<1|-0>' native
+  left to the engine: ROPE_ADD
 interpolate(NULL, Label) => '<|label>' native
+  left to the engine: ROPE_ADD
 interpolate('a', []) => '<a|Array>' {warning at 6} native
+  left to the engine: ROPE_ADD
 interpolate('a', stdClass) => Error at 6 native
+  left to the engine: ROPE_ADD
 offset('abc', 0) => 'a' native
 offset('abc', -1) => 'c' native
+  left to the engine: an exit
 offset('abc', 3) => '' {warning at 7} native
+  left to the engine: an exit
 offset('abc', -4) => '' {warning at 7} native
+  left to the engine: an exit
 offset('abc', '1') => 'b' native
+  left to the engine: an exit
 offset('abc', 'x') => TypeError at 7 native
+  left to the engine: an exit
 replace('abc', 1, 'X') => ['aXc', 'abc'] native
+  left to the engine: ASSIGN_DIM
 replace('ab', 4, 'X') => ['ab  X', 'ab'] native
+  left to the engine: ASSIGN_DIM
 replace('abc', 0, 'XY') => ['Xbc', 'abc'] {warning at 8} native
+  left to the engine: ASSIGN_DIM
 replace('abc', 0, '') => Error at 8 native
+  left to the engine: ASSIGN_DIM
 length('abc') => 3 native
 length('') => 0 native
 length(1234) => 4 native
+  left to the engine: an exit
 length(NULL) => 0 {deprecated at 9} native
+  left to the engine: an exit
 length([]) => TypeError at 9 native
+  left to the engine: an exit

@@ -7,6 +7,7 @@ tusk.jit=function
 tusk.jit_trigger=load
 tusk.jit_exclude=harness.inc
 tusk.verify=1
+tusk.dump=counts
 --FILE--
 <?php
 require __DIR__ . '/../harness.inc';
@@ -38,6 +39,7 @@ kinds(NULL) => '00000010' native
 throughReference(1) => true native
 throughReference('1') => false native
 closed() => [true, false] native
+  left to the engine: an exit
 instances(Square) => [true, true, false, false] native
 instances(Tile) => [true, true, true, false] native
 instances(stdClass) => [false, false, false, false] native
@@ -45,9 +47,14 @@ instances('Square') => [false, false, false, false] native
 accepts(Square) => Square native
 accepts(Tile) => Tile native
 accepts(5) => '5' native
+  left to the engine: an exit
 accepts(stdClass) => TypeError at 10 native
+  left to the engine: an exit
 casts(7) => [7, 7.0, true] native
 casts(-2.9) => [-2, -2.9, true] native
 casts('12abc') => [12, 12.0, true] native
+  left to the engine: CAST
 casts(NULL) => [0, 0.0, false] native
+  left to the engine: CAST
 casts([0]) => [1, 1.0, true] native
+  left to the engine: CAST

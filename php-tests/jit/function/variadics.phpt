@@ -5,6 +5,7 @@ tusk.jit=function
 tusk.jit_trigger=load
 tusk.jit_exclude=harness.inc
 tusk.verify=1
+tusk.dump=counts
 --FILE--
 <?php
 require __DIR__ . '/../harness.inc';
@@ -29,11 +30,17 @@ paths('known', []);
 ?>
 --EXPECT--
 calls() => [['none', []], [1, []], [1, ['a', [2]]], [1, [0: 2, 'key': 3]]] native
+  left to the engine: CHECK_UNDEF_ARGS, SEND_VAL_EX, an exit
 references() => [2, 2] native
+  left to the engine: FE_FETCH_RW, FE_RESET_RW, an exit
 numbers() => [] native
+  left to the engine: RECV_VARIADIC
 numbers(1, '2') => [1, 2] native
+  left to the engine: RECV_VARIADIC
 numbers('x') => TypeError at 6 native
+  left to the engine: RECV_VARIADIC
 order() => NULL {a; b; c; after} native
+  left to the engine: FUNC_GET_ARGS
 known() => false native
 known() => false native
 known() => true native

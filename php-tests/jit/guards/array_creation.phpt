@@ -6,6 +6,7 @@ tusk.jit_hot_loop=60
 tusk.jit=tracing
 tusk.jit_exclude=harness.inc
 tusk.verify=1
+tusk.dump=counts
 --FILE--
 <?php
 require __DIR__ . '/../harness.inc';
@@ -39,6 +40,7 @@ literal('k') => ['k': 1, 0: 2, 1: 3, 2: 4] native, exited
 literal(true) => [1: 3, 0: 2, 2: 4] native, exited
 positions(1) => [1, 'again'] native
 contained(false) => 2 native
+  left to the engine: ASSIGN_REF
 contained(true) => 1 native, exited
 byte('abc', 1) => 'b' native
 byte('abc', -1) => 'c' native, exited

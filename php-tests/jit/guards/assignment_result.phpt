@@ -6,6 +6,7 @@ tusk.jit_hot_loop=60
 tusk.jit=tracing
 tusk.jit_exclude=harness.inc
 tusk.verify=1
+tusk.dump=counts
 --FILE--
 <?php
 require __DIR__ . '/../harness.inc';
@@ -24,6 +25,10 @@ warm('shared', []);
 ?>
 --EXPECT--
 variable() => true native
+  left to the engine: ASSIGN_OBJ_REF, an exit
 property() => true native
+  left to the engine: ASSIGN_OBJ_REF, an exit
 element() => true native
+  left to the engine: ASSIGN_OBJ_REF, an exit
 shared() => true native
+  left to the engine: ASSIGN_OBJ_REF, FETCH_STATIC_PROP_W, an exit

@@ -6,6 +6,7 @@ tusk.jit_hot_loop=60
 tusk.jit=tracing
 tusk.jit_exclude=harness.inc
 tusk.verify=1
+tusk.dump=counts
 --FILE--
 <?php
 require __DIR__ . '/../harness.inc';
@@ -25,8 +26,10 @@ survives('named', ['one'], ['text']);
 ?>
 --EXPECT--
 price('Base') => 20 native
+  left to the engine: FETCH_CLASS, INIT_STATIC_METHOD_CALL
 price('Sale') => 10 native, exited
 twice(Metres) => 2 native
 twice(Feet) => 6 native, exited
 named('one') => '1!' native
+  left to the engine: INIT_DYNAMIC_CALL
 named('text') => 'text!' native

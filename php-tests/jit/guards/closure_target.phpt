@@ -6,6 +6,7 @@ tusk.jit_hot_loop=60
 tusk.jit=tracing
 tusk.jit_exclude=harness.inc
 tusk.verify=1
+tusk.dump=counts
 --FILE--
 <?php
 require __DIR__ . '/../harness.inc';
@@ -27,4 +28,5 @@ apply('abs', -3) => '3.' native, exited
 apply(Closure, 1) => '2.' native
 apply(Closure, 1) => '6.' native
 peek(Closure) => 1 native
+  left to the engine: FETCH_THIS
 peek(Closure) => 'right' native, exited

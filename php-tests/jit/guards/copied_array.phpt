@@ -6,6 +6,7 @@ tusk.jit_hot_loop=60
 tusk.jit=tracing
 tusk.jit_exclude=harness.inc
 tusk.verify=1
+tusk.dump=counts
 --FILE--
 <?php
 require __DIR__ . '/../harness.inc';
@@ -21,7 +22,10 @@ foreach (['byArguments', 'byBacktrace', 'byClosure', 'byCast', 'byProperty'] as 
 ?>
 --EXPECT--
 byArguments([1]) => [[[2]], [3]] native
+  left to the engine: FUNC_GET_ARGS
 byBacktrace([1]) => [[[2]], [3]] native
 byClosure([1]) => [[2], [3]] native
+  left to the engine: BIND_LEXICAL, DECLARE_LAMBDA_FUNCTION
 byCast([1]) => [[2], [3]] native
 byProperty([1]) => [[2], [3]] native
+  left to the engine: ASSIGN_OBJ, FETCH_OBJ_R

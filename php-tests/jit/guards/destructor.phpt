@@ -6,6 +6,7 @@ tusk.jit_hot_loop=60
 tusk.jit=tracing
 tusk.jit_exclude=harness.inc
 tusk.verify=1
+tusk.dump=counts
 --FILE--
 <?php
 require __DIR__ . '/../harness.inc';
@@ -22,5 +23,7 @@ survives('release', ['Noisy']);
 ?>
 --EXPECT--
 release('Quiet') => [0, 0, 0] native
+  left to the engine: FETCH_CLASS, NEW
 release('Noisy') => [0, 1, 1] {Noisy->__destruct[]:3 < Holder->drop['mark']:10 < release['Noisy']} native, exited
 release('Noisy') => [0, 1, 1] {Noisy->__destruct[]:3 < Holder->drop['mark']:10 < release['Noisy']} native
+  left to the engine: FETCH_CLASS, NEW, an exit

@@ -5,6 +5,7 @@ tusk.jit_hot_func=60
 tusk.jit_hot_loop=60
 tusk.jit=tracing
 tusk.verify=1
+tusk.dump=counts
 tusk.jit_exclude=harness.inc,interpreted*
 --FILE--
 <?php
@@ -29,10 +30,12 @@ echo 'the caller exits too: ', show(tusk_status()['jit']['mode'] === 'off' || ex
 ?>
 --EXPECT--
 tail(1) => 1 {destructed} native
+  left to the engine: an exit
 tail('trace') => ['interpreted['trace']:3 < Noisy->interpretedMethod['trace']:8 < tail['trace']'] {destructed} native, exited
 tail('throw') => Exception at 4 {destructed} native, exited
 recursion(2) => 2 native
 recursion(20000) => 20000 native
 suspends(2) => 4 native
+  left to the engine: BIND_LEXICAL, DECLARE_LAMBDA_FUNCTION, NEW
 afterExit(1) => 3 native
 the caller exits too: true

@@ -6,7 +6,7 @@ tusk.jit_hot_loop=60
 tusk.jit=tracing
 tusk.jit_exclude=harness.inc
 tusk.verify=1
-tusk.dump=ir
+tusk.dump=ir,counts
 tusk.dump_filter=variable
 --FILE--
 <?php
@@ -34,10 +34,13 @@ echo preg_match_all('/\b(Step|Handler)\b/', section(dumped(), 'ir', 'variable'))
 --EXPECT--
 variable() => [[1], [2]] native
 property([Holder, Holder]) => [[1], [1]] native
+  left to the engine: ASSIGN_OBJ
 argument(Holder, [[0]]) => [[0, 1]] native
+  left to the engine: ASSIGN
 argument(Holder, NULL) => [[1: 1]] native
 argument(Holder, 'text') => Error at 6 native
 wrongType(Holder, 1) => 1 native
+  left to the engine: ASSIGN
 wrongType(Holder, '2') => 2 native
 wrongType(Holder, 'x') => TypeError at 11 native
 fixed(Holder, false) => 1 native

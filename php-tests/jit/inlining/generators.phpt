@@ -6,6 +6,7 @@ tusk.jit_hot_loop=60
 tusk.jit=tracing
 tusk.jit_exclude=harness.inc
 tusk.verify=1
+tusk.dump=counts
 --FILE--
 <?php
 require __DIR__ . '/../harness.inc';
@@ -15,5 +16,6 @@ guard('drive', [1, 2], [0.5, 2], [1, '3']);
 ?>
 --EXPECT--
 drive(1, 2) => [[0, 3, 6, 9, 12], 15] native
+  left to the engine: GENERATOR_CREATE, GENERATOR_RETURN
 drive(0.5, 2) => [[0, 2.5, 5.0, 7.5, 10.0], 12.5] native, exited
 drive(1, '3') => [[0, 4, 8, 12, 16], 20] native, exited

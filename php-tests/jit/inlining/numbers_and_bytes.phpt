@@ -6,6 +6,7 @@ tusk.jit_hot_loop=60
 tusk.jit=tracing
 tusk.jit_exclude=harness.inc
 tusk.verify=1
+tusk.dump=trace,ir,counts
 --FILE--
 <?php
 require __DIR__ . '/../harness.inc';
@@ -15,6 +16,8 @@ function least($a, $b, $c) { return [min($a, $b, $c), max($a, $b, $c)]; }
 function parsed($text) { return (int) $text; }
 function digit($text) { return [$text >= '0' && $text <= '9', $text == '1', $text[0] <=> $text]; }
 function lookup($table, $key) { return $table[$key] ?? 'none'; }
+remains('power', [3, 4]);
+remains('least', [2, 1, 3]);
 survives('power', [3, 4], [2, 63], [-2, 63], [2, -1], [0, 0], [2, 0.5]);
 survives('power', [1.5, 2.0], [-8.0, 0.5], [0.0, 2.0], [2.0, -1.0]);
 survives('clamp', [2.5], [-1.5], [11.5], [3]);
@@ -24,6 +27,10 @@ survives('digit', ['5'], ['1'], ['a'], ['1.0'], ['10'], [' '], ["\xff"]);
 survives('lookup', [[8 => 'a', 16 => 'b', 'k' => 'c'], 16], [[8 => 'a', 16 => 'b'], 8], [[8 => 'a'], 24], [['a', 'b'], 1], [[], 0]);
 ?>
 --EXPECT--
+power(3, 4) => [81, 81] native
+  inlined from lines: nothing; left: AllocateList
+least(2, 1, 3) => [1, 3] native
+  inlined from lines: nothing; left: AllocateList
 power(3, 4) => [81, 81] native
 power(2, 63) => [9.223372036854776E+18, 9.223372036854776E+18] native
 power(-2, 63) => [-9223372036854775807-1, -9223372036854775807-1] native

@@ -5,7 +5,7 @@ tusk.jit_hot_func=60
 tusk.jit_hot_loop=60
 tusk.jit=tracing
 tusk.verify=1
-tusk.dump=trace,ir
+tusk.dump=trace,ir,counts
 tusk.jit_exclude=harness.inc,outcome
 --FILE--
 <?php
@@ -35,12 +35,12 @@ foreach ($signatures as $signature => $names) {
     foreach (explode(' ', $names) as $name) {
         $caller = eval("return fn ($parameters) => $name($parameters);");
         for ($call = 0; $call < 150; $call++) outcome($caller, end($cases));
-        $entries = tusk_status()['jit']['native_entries'];
+        $before = tusk_status()['jit'];
         foreach ([...$cases, ...$cases] as $case) {
             if (outcome($caller, $case) !== outcome($name, $case)) echo $name, show($case), " differs\n";
             $compared++;
         }
-        if (tusk_status()['jit']['native_entries'] < $entries + count($cases)) echo "$name was interpreted\n";
+        if (!ran_natively($caller, $before, tusk_status()['jit'])) echo "$name was interpreted\n";
     }
 }
 echo $compared, " calls compared\n";
