@@ -64,6 +64,9 @@ pub fn end_request() {
 }
 
 fn adopt(script: StoredScript) {
+    if script.is_shared() {
+        script.late_classes().for_each(jit::late_classes::add);
+    }
     jit::adopt(&script.unit().op_arrays(), if script.is_shared() { Residence::Shared } else { Residence::Private });
 }
 

@@ -1,4 +1,4 @@
-//! Debuggers and coverage drivers, which watch individual oplines.
+//! Debuggers and coverage drivers, which watch individual oplines, and extensions that redefine what has been declared.
 
 use super::values;
 use crate::ffi::{host, ini};
@@ -14,6 +14,10 @@ pub fn needing_original_code() -> Option<&'static str> {
         Some("Xdebug")
     } else if host::has_module("pcov") && is_on(ini::value("pcov.enabled")) {
         Some("pcov")
+    } else if host::has_module("uopz") && !is_on(ini::value("uopz.disable")) {
+        Some("uopz")
+    } else if host::has_module("runkit7") || host::has_module("runkit") {
+        Some("runkit")
     } else {
         None
     }

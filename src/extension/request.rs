@@ -8,6 +8,9 @@ static COMPILES_PRIVATELY: AtomicBool = AtomicBool::new(false);
 
 pub fn begin() {
     COMPILES_PRIVATELY.store(false, Relaxed);
+    if server::get().has_jit() {
+        jit::begin_request();
+    }
     apply_switches();
 }
 

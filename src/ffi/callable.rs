@@ -1,6 +1,6 @@
 //! Functions as their callers see them: signature, flags and frame size.
 
-use super::{Class, OpArray, Str, engine, layout, sys};
+use super::{Class, OpArray, Str, census, engine, layout, sys};
 use std::{ptr, slice};
 
 /// A user function or a builtin. Only the fields that both have are read through this view.
@@ -96,14 +96,30 @@ impl Callable {
         if self.has_flag(sys::ZEND_ACC_CLOSURE | sys::ZEND_ACC_CALL_VIA_TRAMPOLINE) {
             return false;
         }
-        // SAFETY: only read for a builtin, whose module outlives it.
-        let module = || unsafe { (*self.0).internal_function.module.as_ref() };
         match self.code() {
-            Some(_) => self.has_flag(sys::ZEND_ACC_IMMUTABLE),
-            None => {
-                self.scope_address() == 0 && module().is_some_and(|it| u32::from(it.type_) == sys::MODULE_PERSISTENT)
-            }
+            Some(_) => self.has_flag(sys::ZEND_ACC_IMMUTABLE) && self.scope().is_none_or(Class::is_shared),
+            None => self.scope_address() == 0 && census::is_in_every_process(self.address(), self.module()),
         }
+    }
+
+    /// Whether it may be gone before the request ends, as a method that a PDO driver gives one connection is.
+    pub fn is_transient(self) -> bool {
+        self.has_flag(sys::ZEND_ACC_CALL_VIA_TRAMPOLINE | sys::ZEND_ACC_NEVER_CACHE)
+    }
+
+    fn module(self) -> Option<&'static sys::zend_module_entry> {
+        // SAFETY: a function that has no oplines is an internal one, whose module outlives it.
+        self.code().is_none().then(|| unsafe { (*self.0).internal_function.module.as_ref() })?
+    }
+
+    /// Whether it is a builtin function that still runs its own extension's code. Others can put theirs in its place.
+    pub fn is_stock_builtin(self) -> bool {
+        let Some(module) = self.module().filter(|it| self.scope_address() == 0 && !it.functions.is_null()) else {
+            return false;
+        };
+        // SAFETY: a module's list of functions ends with one that has no name.
+        let entries = (0..).map(|index| unsafe { &*module.functions.add(index) }).take_while(|it| !it.fname.is_null());
+        entries.filter_map(|entry| entry.handler).any(|handler| Some(handler as usize) == self.handler())
     }
 
     /// Not counting a variadic one.

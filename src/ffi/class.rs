@@ -1,7 +1,7 @@
 //! Linked classes, and the engine's rules for finding their members from a scope.
 
 use super::engine::{self, find};
-use super::{Callable, DeclaredType, Str, Zval, layout, sys};
+use super::{Callable, DeclaredType, Str, Zval, census, layout, sys};
 use std::{iter, ptr, slice};
 
 /// A linked class. It lives at least until the end of the request.
@@ -55,9 +55,20 @@ impl Class {
 
     /// Whether every request of every worker finds it at this address.
     pub fn is_shared(self) -> bool {
-        // SAFETY: an internal class's `info` names its module.
-        let permanent = || unsafe { u32::from((*self.0.info.internal.module).type_) == sys::MODULE_PERSISTENT };
-        if self.is_internal() { permanent() } else { self.has_flag(sys::ZEND_ACC_IMMUTABLE) }
+        // opcache also shares a class that inherits from one which only some processes have.
+        self.lineage().all(|class| {
+            if class.is_internal() {
+                census::is_in_every_process(class.address(), class.module())
+            } else {
+                class.has_flag(sys::ZEND_ACC_IMMUTABLE)
+            }
+        })
+    }
+
+    /// The extension that made an internal class; none once `disable_classes` has named it.
+    pub(super) fn module(self) -> Option<&'static sys::zend_module_entry> {
+        // SAFETY: an internal class's `info` has its module, which outlives it.
+        self.is_internal().then(|| unsafe { self.0.info.internal.module.as_ref() })?
     }
 
     pub fn parent(self) -> Option<Self> {
@@ -70,7 +81,7 @@ impl Class {
         self.parent().is_none() && self.0.num_interfaces == 0 && self.0.num_traits == 0
     }
 
-    /// Whether loading that file declares it, unconditionally.
+    /// Whether it stands at the top level of that file, outside any condition.
     pub fn is_declared_by(self, file: Str) -> bool {
         // SAFETY: a user class's `info` names its file.
         !self.is_internal()

@@ -1,6 +1,6 @@
 //! The running engine's globals and tables, and the facts about them that differ between versions.
 
-use super::{Callable, Class, Op, Str, Zval, sys};
+use super::{Callable, Class, Op, Str, Zval, sys, zend};
 use std::ptr;
 use std::sync::atomic::{AtomicPtr, Ordering::Relaxed};
 
@@ -58,6 +58,12 @@ pub fn halt_op_address() -> usize {
 pub fn calls_are_watched() -> bool {
     // SAFETY: reads globals that extensions set at start-up.
     unsafe { sys::tusk_calls_are_watched() }
+}
+
+/// The handler of each opline whose opcode an extension has taken with `zend_set_user_opcode_handler()`.
+pub fn user_opcode_label() -> usize {
+    // SAFETY: only looks a handler up.
+    unsafe { sys::tusk_user_opcode_label() }.addr()
 }
 
 /// Whether an allocation may pass the memory limit, and leave the error to the next interrupt.
@@ -181,6 +187,12 @@ since! {
 /// Whether an assignment releases the old value before it reads its result, which a destructor can then change.
 pub const ASSIGNS_RESULT_LAST: bool = !cfg!(php83);
 
+/// Whether an interrupt that a builtin leaves is served in that builtin's frame, and not at the caller's next opline.
+pub const INTERRUPTS_BUILTINS: bool = cfg!(php84);
+
+/// Whether `array_pop()` copies its result and releases the element, where later versions move it.
+pub const ARRAY_POP_TELLS_COLLECTOR: bool = !cfg!(php84);
+
 /// How far from its `yield` a suspended generator's opline is.
 pub const SUSPENDED_OPLINE_DISTANCE: u32 = if cfg!(php84) { 0 } else { 1 };
 
@@ -190,11 +202,12 @@ pub const FRAMELESS_VERDICTS: (u32, u32) = (sys::ZEND_JMP_FL_HIT, sys::ZEND_JMP_
 #[cfg(not(php84))]
 pub const FRAMELESS_VERDICTS: (u32, u32) = (absent(0), absent(1));
 
-/// The builtin that a frameless call runs.
+/// The builtin that a frameless call runs, unless this process has disabled it.
 #[cfg(php84)]
 pub fn frameless_function(op: Op) -> Option<Callable> {
     // SAFETY: a frameless call's extended value indexes the engine's table of such functions.
-    Some(unsafe { Callable::at((*sys::zend_flf_functions.add(op.extended_value() as usize)).addr()) })
+    let function = unsafe { Callable::at((*sys::zend_flf_functions.add(op.extended_value() as usize)).addr()) };
+    (!super::census::is_changed(function.address())).then_some(function)
 }
 
 #[cfg(not(php84))]
@@ -236,6 +249,17 @@ impl<'a> Op<'a> {
     pub fn result_number(self) -> u32 {
         // SAFETY: as above.
         unsafe { self.raw().result.num }
+    }
+
+    /// What a frame that lacks this opline's operands may point to, to give a fatal error its line. The error's
+    /// backtrace would read the operands of a frameless call, so the next other opline stands in for one.
+    pub fn address_for_fatal_errors(self) -> usize {
+        let mut op = self;
+        while (zend::ZEND_FRAMELESS_ICALL_0..=zend::ZEND_FRAMELESS_ICALL_3).contains(&op.opcode()) {
+            // SAFETY: no function ends with a call.
+            op = unsafe { Op::at(op.address() + size_of::<sys::zend_op>()) };
+        }
+        op.address()
     }
 
     /// Whether the handler also does the work of the conditional jump that follows.

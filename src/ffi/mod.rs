@@ -31,6 +31,7 @@ pub mod unit;
 pub mod workers;
 
 mod callable;
+pub mod census;
 mod class;
 pub mod engine;
 pub mod layout;

@@ -22,6 +22,11 @@ pub fn reserve_slot() -> bool {
     usize::try_from(handle).map(|slot| SLOT.store(slot, Relaxed)).is_ok()
 }
 
+/// A fiber has as many words for extensions as an op_array, under the same indices.
+pub fn reserved_slot() -> usize {
+    SLOT.load(Relaxed)
+}
+
 /// # Safety
 /// `op_array` is alive.
 unsafe fn mark_of(op_array: *mut sys::zend_op_array) -> *mut usize {
@@ -121,6 +126,23 @@ impl StoredScript {
     pub fn main(&self) -> OpArray<'_> {
         // SAFETY: a stored script is not rewritten, and outlives the request that found it.
         unsafe { OpArray::from_raw(&raw const (*self.0).main_op_array) }
+    }
+
+    /// The names of the top-level classes that an opline declares, though they depend on no other class: those names were
+    /// taken when the file was compiled.
+    pub fn late_classes(self) -> impl Iterator<Item = Str<'static>> {
+        // SAFETY: a stored script is not rewritten, and its table has string keys and holds classes, which have names.
+        unsafe {
+            let classes = Registry::from_raw(&raw const (*self.0).class_table).entries();
+            let undeclared = classes.filter(|(key, _)| key.bytes().starts_with(b"\0"));
+            let late = undeclared.map(|(_, class)| &*(class.bits() as *const sys::zend_class_entry)).filter(|class| {
+                let dependencies = class.num_interfaces + class.num_traits;
+                class.ce_flags & sys::ZEND_ACC_TOP_LEVEL != 0
+                    && class.__bindgen_anon_1.parent.is_null()
+                    && dependencies == 0
+            });
+            late.map(|class| Str::from_raw(class.name))
+        }
     }
 
     pub fn unit(self) -> Unit {

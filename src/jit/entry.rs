@@ -77,6 +77,12 @@ fn engine_label(op: Op) -> usize {
     EntryHeader::before(handler).map_or(handler, |header| header.label)
 }
 
+/// Whether the interpreter would call another extension's handler for this opline.
+pub fn is_hooked(function: OpArray, index: u32) -> bool {
+    let is_fused_jump = || index > 0 && function.op(index - 1).branches_for_next();
+    engine_label(function.op(index)) == jit().user_opcode_label && !is_fused_jump()
+}
+
 /// The index of the first opline after the parameters.
 #[inline]
 pub fn body_index(function: OpArray) -> u32 {

@@ -9,6 +9,7 @@ mod dump;
 mod entry;
 pub mod inspect;
 mod ir;
+pub mod late_classes;
 mod passes;
 mod profile;
 mod region;
@@ -19,7 +20,7 @@ mod x64;
 
 pub use config::{Config, Dumps, Mode, Residence, Status, Tier, Trigger};
 
-use crate::ffi::{OpArray, engine};
+use crate::ffi::{OpArray, census, engine};
 use arena::{Area, Arena};
 use decline::Decline;
 use entry::Role;
@@ -38,6 +39,7 @@ pub fn start(config: Config) -> Result<(), String> {
     let (routines, code) = x64::Routines::assemble(&arena);
     arena.install_routines(&code).map_err(refused)?;
     let counts = config.dumps.counts.then(counts::Counts::new).transpose().map_err(refused)?;
+    census::take();
     runtime::install_hooks();
     state::publish(Jit {
         mode: config.mode.into(),
@@ -45,10 +47,11 @@ pub fn start(config: Config) -> Result<(), String> {
         arena,
         routines,
         halt_op: engine::halt_op_address(),
+        user_opcode_label: engine::user_opcode_label(),
         map_base: engine::map_base_address(),
         scripts_are_read_only: engine::protects_shared_scripts(),
         pinned: Default::default(),
-        nested_bytes: Default::default(),
+        main_allowance: runtime::stack::main_allowance(),
         counts,
     });
     inspect::started(&code);
@@ -58,6 +61,14 @@ pub fn start(config: Config) -> Result<(), String> {
 /// Takes the JIT's hooks out of the engine.
 pub fn stop() {
     runtime::remove_hooks();
+}
+
+/// Call before a request's first PHP code runs.
+pub fn begin_request() {
+    if let Some(jit) = started() {
+        census::compare();
+        jit.arena.process.stack_floor.set(jit.main_allowance);
+    }
 }
 
 /// Sets the mode of the current request; `None` stops native code, also where it is running.
@@ -106,7 +117,6 @@ pub fn forget(function: OpArray) {
 pub fn end_request() {
     let Some(jit) = started() else { return };
     jit.unpin();
-    jit.nested_bytes.set(0);
     jit.counts.iter().for_each(counts::Counts::report);
     inspect::emptying(Residence::Private);
     jit.arena.space(Residence::Private).empty();

@@ -12,7 +12,25 @@ void *tusk_map_base_address(void)
 
 bool tusk_calls_are_watched(void)
 {
-	return ZEND_OBSERVER_ENABLED || zend_execute_ex != execute_ex || zend_execute_internal;
+	/* Only the engine's calls know which of a function's first oplines they skip. */
+	return ZEND_OBSERVER_ENABLED || zend_execute_ex != execute_ex || zend_execute_internal
+		|| zend_get_user_opcode_handler(ZEND_RECV) || zend_get_user_opcode_handler(ZEND_RECV_INIT);
+}
+
+const void *tusk_user_opcode_label(void)
+{
+	zend_op op = {.opcode = ZEND_USER_OPCODE};
+	zend_vm_set_opcode_handler(&op);
+	return op.handler;
+}
+
+const char *tusk_disabled_classes(void)
+{
+#if PHP_VERSION_ID < 80500
+	return PG(disable_classes);
+#else
+	return NULL;
+#endif
 }
 
 bool tusk_string_is_index(const zend_string *string, zend_ulong *index)
@@ -143,9 +161,30 @@ void tusk_object_free(zend_object *object)
 	EG(objects_store).free_list_head = handle;
 }
 
+void tusk_interrupt_builtin(zend_execute_data *call)
+{
+#if PHP_VERSION_ID >= 80400
+	zend_fcall_interrupt(call);
+#endif
+}
+
+static bool sends_by_position(const zend_op *op)
+{
+	switch (op->opcode) {
+		case ZEND_SEND_VAL: case ZEND_SEND_VAL_EX: case ZEND_SEND_VAR: case ZEND_SEND_VAR_EX: case ZEND_SEND_REF:
+		case ZEND_SEND_VAR_NO_REF: case ZEND_SEND_VAR_NO_REF_EX: case ZEND_SEND_FUNC_ARG: case ZEND_SEND_USER:
+			return op->op2_type != IS_CONST;
+	}
+	return false;
+}
+
 void tusk_serve_interrupt(zend_execute_data *frame)
 {
 	const zend_op *next = frame->opline;
+	/* Unwinding and the collector take the argument of the opline that a frame is at to have been sent. */
+	if (sends_by_position(next)) {
+		ZVAL_UNDEF(ZEND_CALL_ARG(frame->call, next->op2.num));
+	}
 	zend_atomic_bool_store_ex(&EG(vm_interrupt), false);
 	if (zend_atomic_bool_load_ex(&EG(timed_out))) {
 		zend_timeout();

@@ -3,6 +3,8 @@
 zend_executor_globals *tusk_executor_globals(void);
 void *tusk_map_base_address(void);
 bool tusk_calls_are_watched(void);
+const void *tusk_user_opcode_label(void);
+const char *tusk_disabled_classes(void);
 bool tusk_string_is_index(const zend_string *string, zend_ulong *index);
 
 void *tusk_heap_allocate(size_t size);
@@ -21,6 +23,7 @@ void tusk_frame_free_extras(zend_execute_data *frame);
 void tusk_function_pin(zend_op_array *copy);
 bool tusk_object_casts_plainly(const zend_object *object);
 void tusk_object_free(zend_object *object);
+void tusk_interrupt_builtin(zend_execute_data *call);
 void tusk_serve_interrupt(zend_execute_data *frame);
 void tusk_raise_interrupt(void);
 bool tusk_oom_is_delayed(void);

@@ -39,6 +39,8 @@ pub struct ProcessData {
     memo_used: [Cell<u64>; MEMO_ENTRIES / u64::BITS as usize],
     /// Every entry from the interpreter tests this.
     pub enabled: AtomicBool,
+    /// See `runtime::stack`.
+    pub stack_floor: Cell<usize>,
     /// What a look-up finds where there is no element.
     pub undefined: UnsafeCell<sys::zval>,
     /// Where a builtin that needs no frame on the VM's stack finds its arguments, and leaves its result.

@@ -33,6 +33,8 @@ pub struct Header {
     used: [AtomicUsize; AREAS.len()],
     /// Which stretches of code were inlined from which function, while the report is on.
     pub inlined_code: super::notes::Notes,
+    /// See `late_classes`.
+    pub late_classes: super::notes::Notes,
     /// Offsets of stubs, by a hash of the handler that they stand in for.
     pub stubs: [AtomicU32; STUB_SLOTS],
     /// Chains of function records.
@@ -147,6 +149,7 @@ impl Space {
     /// Drops everything but the stubs. No opline may lead into the space's code.
     pub fn empty(&self) {
         if self.used(Area::Profiles) != 0 {
+            self.header.late_classes.clear();
             self.header.records.iter().for_each(|bucket| bucket.store(0, Relaxed));
             self.header.used[Area::Hot as usize..].iter().for_each(|used| used.store(0, Relaxed));
         }

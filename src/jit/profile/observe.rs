@@ -30,7 +30,8 @@ pub fn observe(frame: LiveFrame, record: &Record, index: u32) {
     let look = |port, operand, access| {
         // A temporary that the opline only writes holds nothing yet.
         let is_temporary = matches!(operand, Operand::Tmp(_) | Operand::Var(_));
-        let is_unwritten = port == Port::Op2 && access != Access::Read && access != Access::Bind;
+        let is_loop_value = matches!(op.opcode(), sys::ZEND_FE_FETCH_R | sys::ZEND_FE_FETCH_RW);
+        let is_unwritten = port == Port::Op2 && (is_loop_value || !matches!(access, Access::Read | Access::Bind));
         let is_value = !is_temporary || !(is_raw(port) || is_unwritten);
         is_value.then(|| observer.operand(port, operand))?
     };

@@ -1,7 +1,7 @@
 //! The profile of one function, found by the oplines that all its copies share.
 
 use super::site::{Seen, Site, Targets};
-use crate::ffi::{Callable, Class, Op, OpArray, sys};
+use crate::ffi::{Callable, Class, Op, OpArray, census, sys};
 use crate::jit::arena::Space;
 use crate::jit::arena::notes::Notes;
 use crate::jit::{Residence, entry, jit};
@@ -143,7 +143,7 @@ impl Record {
             let closure = callee.code().and_then(|code| Some((code, Self::of(code)?))).filter(usable);
             closure.and_then(|(code, record)| record.prototype(code))
         } else {
-            let lasts = callee.is_shared() || is_private && !callee.has_flag(sys::ZEND_ACC_CALL_VIA_TRAMPOLINE);
+            let lasts = callee.is_shared() || is_private && !callee.is_transient();
             lasts.then(|| callee.address())
         };
         self.note_target(site, address);
@@ -171,7 +171,9 @@ impl Record {
     }
 
     fn ranked(site: &Site) -> impl Iterator<Item = usize> {
-        Self::targets(site).map(Targets::ranked).unwrap_or_default().into_iter().map(|(address, _)| address)
+        let targets = Self::targets(site).map(Targets::ranked).unwrap_or_default();
+        // Another pool may have recorded a builtin that this one has freed.
+        targets.into_iter().map(|(address, _)| address).filter(|&address| !census::is_changed(address))
     }
 }
 

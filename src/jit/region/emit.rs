@@ -83,7 +83,8 @@ impl Builder<'_> {
 
     /// Calls a helper that may run out of memory, so that the error names the right line.
     pub fn allocating(&mut self, helper: Helper, args: &[Value]) -> Value {
-        self.allocating_at(self.op().address(), self.file_address(), |builder| builder.emit(Op::Call(helper), args))
+        let opline = self.op().address_for_fatal_errors();
+        self.allocating_at(opline, self.file_address(), |builder| builder.emit(Op::Call(helper), args))
     }
 
     pub fn file_address(&self) -> usize {

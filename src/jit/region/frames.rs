@@ -183,7 +183,7 @@ impl Builder<'_> {
             let callee = known.map_or(callee, |function| self.address(function.address()));
             let size = known.map_or(callee, |function| self.int(function.frame_size(arg_count)));
             let header = self.int(i64::from(arg_count) << u32::BITS | i64::from(info));
-            let opline = self.address(self.op().address());
+            let opline = self.address(self.op().address_for_fatal_errors());
             let call = self.emit(Op::PushFrame, &[size, header, opline]);
             self.store(Width::Word, call, frame::FUNCTION, Heap::NONE, callee);
             self.store(Width::Word, call, frame::THIS, Heap::NONE, this);
@@ -224,7 +224,7 @@ impl Builder<'_> {
             (frame::RETURN_VALUE, self.result_address(caller)),
             (frame::PREVIOUS, self.frame_pointer()),
             (frame::CALL, self.int(0)),
-            (frame::OPLINE, self.address(self.units[caller + 1].op().address())),
+            (frame::OPLINE, self.address(self.units[caller + 1].op().address_for_fatal_errors())),
         ];
         fields.into_iter().for_each(|(offset, value)| self.store(Width::Word, call, offset, Heap::NONE, value));
         variables.for_each(|(index, val)| self.store_zval(unread_slot(call, index), val, Types::SLOT));

@@ -55,13 +55,7 @@ impl Builder<'_> {
 
     /// Whether the value is, or holds, the unallocated one.
     pub fn reaches(&self, val: Val, target: FreshId) -> bool {
-        let through = |index: usize| {
-            self.state.fresh[index]
-                .fields
-                .iter()
-                .filter_map(|field| field.val())
-                .any(|field| self.reaches(field, target))
-        };
+        let through = |index: usize| self.state.fresh[index].values().any(|field| self.reaches(field, target));
         val.fresh() == Some(target) || self.unallocated(val).is_some_and(through)
     }
 

@@ -14,7 +14,9 @@ use smallvec::{SmallVec, smallvec};
 impl Builder<'_> {
     pub fn call_handler(&mut self) {
         let (op, info, index) = (self.op(), self.unit().info(), self.unit().index);
-        if info.has(Traits::ENDS_CALL) && op.opcode() != sys::ZEND_CALLABLE_CONVERT && !engine::calls_are_watched() {
+        let is_hooked = entry::is_hooked(self.unit().function, index);
+        let makes_call = info.has(Traits::ENDS_CALL) && op.opcode() != sys::ZEND_CALLABLE_CONVERT;
+        if makes_call && !is_hooked && !engine::calls_are_watched() {
             self.call_unknown();
             return self.goto(index + 1);
         }
@@ -32,6 +34,9 @@ impl Builder<'_> {
             _ => self.emit(Op::Handler, &args),
         };
         self.note_handler_effects();
+        if is_hooked {
+            self.distrust_handler();
+        }
         if let [only] = successors[..]
             && only > index
         {
@@ -99,6 +104,14 @@ impl Builder<'_> {
         self.state.frame_mut().temps.retain(|it| !used_up.contains(&it.0.0));
         self.note_handler_result();
         self.note_handler_calls();
+    }
+
+    /// Another extension's handler has the frame, so it may have changed any variable, and given any result.
+    fn distrust_handler(&mut self) {
+        self.state.frame_mut().variables.fill(Local::InFrame(Types::VARIABLE.into()));
+        if !self.op().branches_for_next() && self.unit().info().result_types != 0 {
+            self.forget_temp(self.op().result(), Part::Zval, None);
+        }
     }
 
     fn forget_temp(&mut self, operand: Operand, part: Part, types: Option<Types>) {

@@ -4,12 +4,12 @@ use super::Builder;
 use super::state::{CallKind, Key};
 use super::value::{Hold, Lender, Type, Val, admitted_by};
 use crate::ffi::layout::{self, closure, frame};
-use crate::ffi::{Callable, Class, DeclaredType, Found, OpArray, Operand, Str, engine, sys};
-use crate::jit::Residence;
+use crate::ffi::{Callable, Class, DeclaredType, Found, OpArray, Operand, Str, census, engine, sys};
 use crate::jit::ir::{Heap, Helper, IntOp, Op, Reason, Relation, Value, Width};
 use crate::jit::profile::{Port, Record, Seen};
 use crate::jit::runtime::lookups;
 use crate::jit::types::Types;
+use crate::jit::{Residence, late_classes};
 use std::sync::atomic::Ordering::Relaxed;
 
 /// The class that a unit's function runs in.
@@ -53,6 +53,16 @@ impl Builder<'_> {
 
     pub fn may_name_function(&self, function: Callable) -> bool {
         self.is_private() || function.is_shared() || function.scope().is_some_and(Class::is_shared)
+    }
+
+    /// Checks that the process which runs shared code has not disabled the builtin or internal class at this address.
+    pub fn expect_unchanged(&mut self, address: usize) {
+        if let Some(flag) = census::change_flag(address).filter(|_| !self.is_private()) {
+            let flag = self.address(flag.as_ptr().addr());
+            let is_changed = self.load(Width::Byte, flag, 0, Heap::NONE);
+            let is_unchanged = self.is_zero(is_changed);
+            self.expect(is_unchanged, Reason::Target);
+        }
     }
 
     pub fn proven_scope(&self) -> Option<Class> {
@@ -164,8 +174,12 @@ impl Builder<'_> {
 
     /// Whether the class's name means that class wherever this code runs.
     fn is_bound_for_good(&self, class: Class) -> bool {
-        let is_declared_here = class.stands_alone() && class.is_declared_by(self.unit().function.filename());
-        self.is_private() || class.is_shared() && (class.is_internal() || is_declared_here)
+        let is_loaded_with_caller = || {
+            class.stands_alone()
+                && class.is_declared_by(self.unit().function.filename())
+                && !late_classes::has(class.name())
+        };
+        self.is_private() || class.is_shared() && (class.is_internal() || is_loaded_with_caller())
     }
 
     pub fn class_bound_to(&self, name: Str) -> Option<Class> {

@@ -17,13 +17,24 @@ pub struct Input {
     pub expected: Types,
     /// Whether a profile says so.
     pub is_recorded: bool,
+    /// What a declaration allows, where the engine does not enforce it on every route. Checks let nothing else through.
+    pub declared: Types,
     /// Where what is learned about it is kept. `None` for what lies behind a reference, or in the heap.
     pub home: Option<Position>,
 }
 
 impl From<Val> for Input {
     fn from(val: Val) -> Self {
-        Self { val, expected: val.set() & (Types::ANY | Types::UNDEF), is_recorded: false, home: None }
+        let expected = val.set() & (Types::ANY | Types::UNDEF);
+        Self { val, expected, is_recorded: false, declared: Types::all(), home: None }
+    }
+}
+
+impl Input {
+    pub fn declared_as(self, declared: Types) -> Self {
+        let fits = self.expected.intersects(declared);
+        let expected = if fits { self.expected & declared } else { declared };
+        Self { expected, is_recorded: self.is_recorded && fits, declared, ..self }
     }
 }
 
@@ -161,14 +172,14 @@ impl Builder<'_> {
 
     /// Whether any of the types is expected. Notes it if the profile has others too.
     fn expects(&mut self, input: Input, handled: Types) -> Option<Types> {
-        let possible = self.current(input).set();
+        let possible = self.current(input).set() & input.declared;
         let expected = Some(input.expected & possible).filter(|it| !it.is_empty()).unwrap_or(possible);
         self.unit_mut().needs_slow_path |= input.is_recorded && !expected.within(handled);
         Some(expected & handled).filter(|types| !types.is_empty())
     }
 
     fn require_type(&mut self, input: Input, types: Types) -> Val {
-        let val = self.current(input);
+        let (val, types) = (self.current(input), types & input.declared);
         let has_type = self.has_type(val, types);
         let reason = if input.home.is_some() { Reason::Type } else { Reason::Element };
         // Without a profile, only an undefined variable or a stray reference is too rare to have a slow path for.
@@ -260,12 +271,16 @@ impl Builder<'_> {
         }
     }
 
+    /// Whether an operand that has been checked turned out to be a reference or a pointer.
+    pub fn is_behind_reference(&self, operand: Operand) -> bool {
+        let indirections = Types::REFERENCE | Types::INDIRECT;
+        self.home_of(operand).is_some_and(|home| self.state.get(home).ty().set.within(indirections))
+    }
+
     /// Uses up an operand whose value, checked as `val`, goes somewhere else.
     pub fn take(&mut self, port: Port, val: Val) -> Val {
         let operand = self.operand(port);
-        let is_behind_reference = self
-            .home_of(operand)
-            .is_some_and(|home| self.state.get(home).ty().set.within(Types::REFERENCE | Types::INDIRECT));
+        let is_behind_reference = self.is_behind_reference(operand);
         match operand {
             Operand::Cv(slot) if !is_behind_reference => self.lend(slot.0),
             Operand::Tmp(slot) | Operand::Var(slot) if !is_behind_reference => self.remove_temp(Temp(slot, Part::Zval)),
@@ -303,7 +318,8 @@ impl Builder<'_> {
                 }
                 self.set_variable(slot.0, val);
             }
-            _ => self.discard(val, Survivor::Ignore),
+            _ if val.is_owned() => self.discard(val, Survivor::Ignore),
+            _ => {}
         }
     }
 

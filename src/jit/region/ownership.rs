@@ -63,10 +63,31 @@ impl Builder<'_> {
         })
     }
 
-    /// Gives up the value when the current opline is done.
+    /// Gives up the value when the current opline is done. Call in the order in which the engine releases.
     pub fn discard(&mut self, val: Val, survivor: Survivor) {
-        if val.is_owned() {
+        // The engine's copy would keep a borrowed value alive while the earlier garbage is destroyed.
+        let follows_destructor = || self.state.garbage.iter().any(|&(earlier, _)| self.may_run_code(earlier));
+        if val.is_owned() || self.may_lose_lender(val) && follows_destructor() {
+            let val = self.own(val);
             self.state.garbage.push((val, survivor));
+        }
+    }
+
+    /// Whether other code could take away what keeps this borrowed value alive, and notice that.
+    fn may_lose_lender(&self, val: Val) -> bool {
+        let is_exposed = match val.hold {
+            Hold::Heap => true,
+            Hold::Lent(0, Lender::Variable(_)) => self.units[0].flow.facts.has_dynamic_locals(),
+            _ => false,
+        };
+        is_exposed && val.set().intersects(Types::CONTAINER)
+    }
+
+    /// Whether giving up the last count of the value could run a destructor, or clear a weak reference.
+    pub fn may_run_code(&self, val: Val) -> bool {
+        match self.unallocated(val) {
+            Some(index) => self.state.fresh[index].values().any(|field| self.may_run_code(field)),
+            None => val.set().intersects(Types::CONTAINER),
         }
     }
 
@@ -84,8 +105,10 @@ impl Builder<'_> {
             let at = self.state.fresh_index(id).expect("an owned value is alive");
             self.state.fresh[at].owners -= 1;
             let fields = if self.state.fresh[at].owners == 0 { self.state.fresh.remove(at).fields } else { Vec::new() };
-            let owned = fields.into_iter().filter_map(Local::val).filter(|field| field.is_owned());
-            self.state.garbage.splice(index..=index, owned.map(|field| (field, Survivor::Root)));
+            let later = self.state.garbage.split_off(index + 1);
+            self.state.garbage.pop();
+            fields.into_iter().filter_map(Local::val).for_each(|field| self.discard(field, Survivor::Root));
+            self.state.garbage.extend(later);
         }
     }
 

@@ -124,6 +124,12 @@ pub struct Fresh {
     pub file: usize,
 }
 
+impl Fresh {
+    pub fn values(&self) -> impl Iterator<Item = Val> {
+        self.fields.iter().filter_map(|field| field.val())
+    }
+}
+
 /// Which call of a frame: its own, or a pending one.
 pub type CallIndex = Option<usize>;
 

@@ -30,6 +30,12 @@ impl Type {
         self.class.filter(|_| self.exact)
     }
 
+    /// Its class, if every object that it may be finds its members by the standard rules. An extension's class can have
+    /// descendants with rules of their own.
+    pub fn standard_class(self) -> Option<Class> {
+        self.class.filter(|class| class.has_standard_members() && (self.exact || !class.is_internal()))
+    }
+
     pub fn join(self, other: Self) -> Self {
         let has_class = |ty: Self| ty.set.intersects(Types::OBJECT | Types::WORD);
         let (class, exact) = match (has_class(self), has_class(other)) {
@@ -95,6 +101,11 @@ pub enum Hold {
 }
 
 impl Hold {
+    /// Whether releasing the frame's variables could free a value that is held like this.
+    pub fn may_end_with_frame(self) -> bool {
+        matches!(self, Self::Heap | Self::Lent(_, Lender::Variable(_)))
+    }
+
     pub fn join(self, other: Self) -> Self {
         match (self, other) {
             (Self::Lasting, hold) | (hold, Self::Lasting) => hold,

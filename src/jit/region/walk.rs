@@ -1,14 +1,14 @@
 //! Visits a function's oplines in an order in which every path to one is known before it is lowered.
 
 use super::merge::Path;
-use super::state::{Key, Part};
-use super::value::Local;
+use super::state::{Key, Part, Position};
+use super::value::{Lender, Local, Val};
 use super::{Builder, Lowered};
 use crate::ffi::{Slot, sys};
 use crate::jit::ir::{Reason, Survivor};
-use crate::jit::jit;
 use crate::jit::profile::Port;
 use crate::jit::types::Types;
+use crate::jit::{entry, jit};
 use crate::optimizer::opcodes::Traits;
 use crate::optimizer::{Block, Loop};
 use smallvec::{SmallVec, smallvec};
@@ -84,34 +84,53 @@ impl Builder<'_> {
         if self.state.frame().temps.iter().any(|(temp, _)| !is_live(temp.0) && !matches!(temp.1, Part::Rope(_))) {
             self.state.frame_mut().temps.retain(|(temp, _)| is_live(temp.0) || matches!(temp.1, Part::Rope(_)));
         }
-        let is_inlined = !self.state.frame().header.exists;
-        if is_inlined || !self.state.fresh.is_empty() {
-            // Parameters show in backtraces.
-            for index in self.unit().function.callable().parameter_count()..self.unit().function.variable_count() {
-                let Local::Dirty(val) = self.state.frame().get(Key::Variable(index)) else { continue };
-                if val.set() == Types::UNDEF || is_live(Slot(index)) || !self.is_inert(val) {
-                    continue;
-                }
-                self.recall_loans(super::value::Lender::Variable(index), val.hold);
-                self.discard(val, Survivor::Ignore);
-                let gone = if is_inlined {
-                    Local::Dirty(self.bare(Types::UNDEF))
-                } else {
-                    Local::InFrame(Types::UNCOUNTED.into())
-                };
-                self.state.set(self.here(Key::Variable(index)), gone);
-            }
-            self.collect_garbage(self.unit().index);
+        if !self.state.frame().header.exists || !self.state.fresh.is_empty() {
+            self.drop_dead_variables(is_live);
         }
         self.suspend()
     }
 
-    /// Whether dropping the value frees nothing that exists.
-    fn is_inert(&self, val: super::value::Val) -> bool {
-        let fields_are_inert = |index: usize| {
-            self.state.fresh[index].fields.iter().filter_map(|field| field.val()).all(|field| self.is_inert(field))
+    /// Forgets the variables that no opline reads again, that the frame lacks, and that keep nothing alive.
+    fn drop_dead_variables(&mut self, is_live: impl Fn(Slot) -> bool) {
+        let function = self.unit().function;
+        let holds_value = |&index: &u32| {
+            self.state.frame().get(Key::Variable(index)).dirty().is_some_and(|val| val.set() != Types::UNDEF)
         };
-        !val.may_be_counted() || self.unallocated(val).is_some_and(fields_are_inert)
+        // Parameters show in backtraces.
+        let locals = function.callable().parameter_count()..function.variable_count();
+        let dead: SmallVec<[u32; 8]> = locals.filter(holds_value).filter(|&index| !is_live(Slot(index))).collect();
+        if dead.is_empty() {
+            return;
+        }
+        let is_in_use = |position: Position| {
+            !matches!(position, Position::Field(..))
+                && dead.iter().all(|&index| self.here(Key::Variable(index)) != position)
+        };
+        let holders = self.state.dirty_where(|val| val.fresh().is_some());
+        let in_use: Vec<Val> = holders.into_iter().filter(|it| is_in_use(it.0)).map(|it| it.1).collect();
+        for index in dead {
+            let home = self.here(Key::Variable(index));
+            let Some(val) = self.state.get(home).dirty().filter(|&val| self.is_inert(val, &in_use)) else { continue };
+            self.recall_loans(Lender::Variable(index), val.hold);
+            self.discard(val, Survivor::Ignore);
+            let gone = if self.state.frame().header.exists {
+                Local::InFrame(Types::UNCOUNTED.into())
+            } else {
+                Local::Dirty(self.bare(Types::UNDEF))
+            };
+            self.state.set(home, gone);
+        }
+        self.collect_garbage(self.unit().index);
+    }
+
+    /// Whether dropping the value frees nothing that exists, and shortens the life of no object that is still in use:
+    /// such an object may yet be given a weak reference, or a property with a destructor.
+    fn is_inert(&self, val: Val, in_use: &[Val]) -> bool {
+        let Some(fresh) = self.unallocated(val).map(|index| &self.state.fresh[index]) else {
+            return !val.may_be_counted();
+        };
+        let is_used_object = val.set() == Types::OBJECT && in_use.iter().any(|&user| self.reaches(user, fresh.id));
+        !is_used_object && fresh.values().all(|field| self.is_inert(field, in_use))
     }
 
     fn lower_opline(&mut self) {
@@ -128,6 +147,9 @@ impl Builder<'_> {
         self.trace();
         jit().counts.iter().for_each(|counts| self.count(counts.oplines()));
         self.unit_mut().needs_slow_path = false;
+        if entry::is_hooked(function, index) {
+            return self.call_handler();
+        }
         self.arm(|builder| builder.lower_each_way(&[Port::Op1, Port::Op2]));
         let slow_paths = std::mem::take(&mut self.unit_mut().slow_paths);
         if !slow_paths.is_empty() {

@@ -94,6 +94,10 @@ pub unsafe extern "C" fn call_builtin(call: Frame, result: *mut sys::zval) -> bo
         (*call).prev_execute_data = caller;
         set_tag(destination, sys::IS_NULL);
         (*(*call).func).internal_function.handler.unwrap_unchecked()(call, destination);
+        let was_interrupted = engine::INTERRUPTS_BUILTINS && engine::is_interrupted();
+        if was_interrupted {
+            sys::tusk_interrupt_builtin(call);
+        }
         (*globals).current_execute_data = caller;
 
         (0..(*call).This.u2.num_args).for_each(|index| release_unrooted(slot(call, index)));
@@ -106,7 +110,8 @@ pub unsafe extern "C" fn call_builtin(call: Frame, result: *mut sys::zval) -> bo
             release_counted((*call).This.value.counted);
         }
         pop(call);
-        !(*globals).exception.is_null() | engine::is_interrupted()
+        // The interrupt may have been the request to stop native code.
+        !(*globals).exception.is_null() | was_interrupted | engine::is_interrupted()
     }
 }
 
@@ -118,7 +123,7 @@ pub unsafe extern "C" fn after_builtin(frame: Frame) -> usize {
             return rethrow(frame);
         }
         (*frame).opline = (*frame).opline.add(1);
-        serve_interrupt(frame)
+        if engine::INTERRUPTS_BUILTINS { (*frame).opline.addr() } else { serve_interrupt(frame) }
     }
 }
 

@@ -11,6 +11,7 @@ pub mod numbers;
 mod rebuild;
 pub mod recorder;
 pub mod release;
+pub mod stack;
 pub mod state;
 mod strings;
 pub mod values;
@@ -24,6 +25,7 @@ use crate::ffi::sys;
 pub fn install_hooks() {
     release::watch_collector();
     errors::watch_errors();
+    stack::watch_fibers();
 }
 
 pub fn remove_hooks() {

@@ -12,6 +12,10 @@ pub struct NativeFrame {
     pub words: [i64; SPILL_SLOTS + 2 * REGISTERS_PER_BANK],
     pub frame: *mut sys::zend_execute_data,
     pub session: Session,
+    /// The stack's floor as this entry found it.
+    pub outer_floor: usize,
+    /// Return addresses that would go below this are dropped.
+    pub return_limit: usize,
 }
 
 impl NativeFrame {

@@ -1,40 +1,32 @@
 //! Lets the interpreter finish a call while native code, or a recording, waits for it on the C stack.
 
-use super::NativeFrame;
 use super::calls::{Frame, pop};
 use super::exits::rethrow;
 use super::release::release_counted;
+use super::stack;
 use crate::ffi::{engine, sys};
-use crate::jit::jit;
-
-/// Beyond this, callers go on in the interpreter too, which needs no C stack.
-const MAX_NESTED_BYTES: usize = 64 << 10;
 
 /// Interprets from `opline` of the current frame until `frame` has returned, as when C code has called it. Returns the
-/// opline at which its caller goes on; `None` if nothing was done. `stack` is what native calls take of the C stack.
+/// opline at which its caller goes on; `None` if nothing was done.
 ///
 /// # Safety
 /// `frame` is the current frame or one of its callers, with only frames of user code after it.
-pub unsafe fn finish_call(frame: Frame, opline: usize, stack: usize) -> Option<usize> {
+pub unsafe fn finish_call(frame: Frame, opline: usize) -> Option<usize> {
     // The engine frees named arguments, and hands `$this` to a generator, differently for a caller in C.
     const UNSUITABLE: u32 = sys::ZEND_CALL_TOP | sys::ZEND_CALL_CODE | sys::ZEND_CALL_HAS_EXTRA_NAMED_PARAMS;
-    let (nested, bytes) = (&jit().nested_bytes, stack + 2 * size_of::<NativeFrame>());
     // SAFETY: the caller's promise. The engine leaves such a frame, and its `$this`, to whoever ran it.
     unsafe {
         let (globals, info, caller) = (engine::globals(), (*frame).This.u1.type_info, (*frame).prev_execute_data);
         if info & UNSUITABLE != 0
             || (*(*frame).func).common.fn_flags & (sys::ZEND_ACC_GENERATOR | sys::ZEND_ACC_CALL_VIA_TRAMPOLINE) != 0
-            || nested.get() + bytes > MAX_NESTED_BYTES
-            || engine::stack_is_small()
+            || !stack::has_room_to_nest()
             || engine::calls_are_watched()
         {
             return None;
         }
         (*frame).This.u1.type_info |= sys::ZEND_CALL_TOP;
         (*(*globals).current_execute_data).opline = opline as *const _;
-        nested.set(nested.get() + bytes);
         sys::execute_ex((*globals).current_execute_data);
-        nested.set(nested.get().saturating_sub(bytes));
         if info & sys::ZEND_CALL_RELEASE_THIS != 0 {
             release_counted((*frame).This.value.counted);
         }

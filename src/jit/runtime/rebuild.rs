@@ -3,7 +3,7 @@
 use super::calls::{push_call, push_closure_call};
 use super::values::set_tag;
 use super::{ExitRecord, NativeFrame};
-use crate::ffi::{Slot, engine, layout, sys};
+use crate::ffi::{Op, Slot, engine, layout, sys};
 use crate::jit::ir::{Action, Form, MAX_FRESH, Step};
 use std::ptr;
 
@@ -98,7 +98,7 @@ pub unsafe fn rebuild(exit: &ExitRecord, native: &NativeFrame) -> *mut sys::zend
     let mut frame = native.frame;
     // SAFETY: the steps were made for this frame, and say where each value belongs.
     unsafe {
-        (*frame).opline = exit.departure.opline as *const _;
+        (*frame).opline = Op::at(exit.departure.opline).address_for_fatal_errors() as *const _;
         let was_out_of_memory = sys::tusk_oom_is_pending();
         let fresh = allocate(exit, native);
         let mut allocated = fresh.iter();

@@ -92,14 +92,14 @@ pub unsafe extern "C" fn step(native: &mut NativeFrame, frame: Frame, opline: us
             return Next { handler: entry::engine_handler(op).1, opline };
         }
         if op.opcode() == sys::ZEND_HANDLE_EXCEPTION || has_started && session.ends_at(op) {
-            let finished = (stack != 0).then(|| nesting::finish_call(session.root, opline, stack)).flatten();
+            let finished = (stack != 0).then(|| nesting::finish_call(session.root, opline)).flatten();
             return finished.map_or(Next { handler: 0, opline }, |opline| returned(session.caller, opline, true));
         }
         if session.budget != 0 {
             let is_callee = has_started && (*frame).prev_execute_data == session.latest;
             if is_callee
                 && !is_worth_recording(live.code())
-                && let Some(opline) = nesting::finish_call(frame, opline, stack)
+                && let Some(opline) = nesting::finish_call(frame, opline)
             {
                 return step(native, (*engine::globals()).current_execute_data, opline, stack);
             }

@@ -1,8 +1,8 @@
 //! Frees values for native code, which gives the interpreter its state only if other code is about to run.
 
 use super::recorder::Session;
-use super::{ExitRecord, NativeFrame, exits, rebuild};
-use crate::ffi::{LiveFrame, engine, layout, sys};
+use super::{ExitRecord, NativeFrame, exits, rebuild, stack};
+use crate::ffi::{LiveFrame, Op, engine, layout, sys};
 use std::ptr;
 use std::sync::atomic::{AtomicBool, AtomicPtr, Ordering::Relaxed};
 
@@ -89,7 +89,10 @@ unsafe fn leave_after_release(native: &mut NativeFrame, exit: &ExitRecord) -> us
         if !COLLECTOR_RAN.load(Relaxed) {
             exits::note(exit, LiveFrame::from_raw(frame));
         }
-        if (*engine::globals()).exception.is_null() { exits::resume_address(exit) } else { exits::rethrow(frame) }
+        // A function that is returning is past its own `catch`.
+        let is_returning = Op::at(exit.departure.opline).opcode() == sys::ZEND_RETURN;
+        let goes_on = (*engine::globals()).exception.is_null() || is_returning;
+        if goes_on { exits::resume_address(exit) } else { exits::rethrow(frame) }
     }
 }
 
@@ -197,7 +200,7 @@ unsafe fn destroy_array(array: *mut sys::zend_array) {
     unsafe {
         let holds_values =
             (*array).pDestructor.is_some_and(|it| it as usize == sys::zval_ptr_dtor as *const () as usize);
-        if (*array).u.v.nIteratorsCount != 0 || !holds_values {
+        if (*array).u.v.nIteratorsCount != 0 || !holds_values || !stack::has_room_to_recurse() {
             return destroy_in_engine(array.cast());
         }
         withdraw_from_collector(array.cast());
@@ -229,7 +232,8 @@ unsafe fn destroy_object(object: *mut sys::zend_object) {
             && (*class).ce_flags & sys::ZEND_ACC_USE_GUARDS == 0
             && (*object).properties.is_null()
             && (*object).gc.u.type_info & (sys::IS_OBJ_WEAKLY_REFERENCED | sys::IS_OBJ_FREE_CALLED) == 0
-            && !engine::is_lazy(object);
+            && !engine::is_lazy(object)
+            && stack::has_room_to_recurse();
         if !is_simple {
             return destroy_in_engine(object.cast());
         }

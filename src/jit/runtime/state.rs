@@ -14,14 +14,15 @@ pub struct Jit {
     pub arena: Arena,
     pub routines: Routines,
     pub halt_op: usize,
+    pub user_opcode_label: usize,
     pub map_base: usize,
     pub scripts_are_read_only: bool,
     /// The current request's.
     pub mode: Cell<Mode>,
     /// Copies of private closures that keep their oplines alive, since code may compare others' with them.
     pub pinned: RefCell<Vec<*mut sys::zend_op_array>>,
-    /// The C stack, of all fibers together, that native code holds while it waits for the interpreter.
-    pub nested_bytes: Cell<usize>,
+    /// How much of the main C stack native code may take.
+    pub main_allowance: usize,
     pub counts: Option<Counts>,
 }
 

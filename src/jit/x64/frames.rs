@@ -7,7 +7,7 @@ use super::arithmetic::immediate;
 use super::assembler::*;
 use super::emitter::Emitter;
 use super::registers::Location;
-use super::routines::{RETURN_PAIR_SIZE, address};
+use super::routines::{RETURN_LIMIT, RETURN_PAIR_SIZE, address};
 use crate::ffi::engine::global_address;
 use crate::ffi::layout::{self, frame, function, globals, zval};
 use crate::ffi::{OpArray, RequestPointer, Slot, sys};
@@ -18,8 +18,6 @@ use memoffset::offset_of;
 
 /// From one of our handlers to the address that calls go to.
 pub const START_FIELD: i32 = offset_of!(EntryHeader, start) as i32 - size_of::<EntryHeader>() as i32;
-/// Return addresses are only a cache of the VM's frames, and are dropped beyond this many: fibers' stacks are small.
-const MAX_NATIVE_DEPTH: i32 = 1024;
 
 /// A frame with any of these flags holds more than its variables, or was not called by PHP code.
 pub const UNUSUAL_RETURN: u32 = sys::ZEND_CALL_TOP
@@ -62,7 +60,7 @@ impl Emitter<'_> {
         });
         asm_memory!(self.a; [cmp BYTE] address(&self.region.is_replaced); [, 0]);
         self.a.jump_if(!Flag::EQUAL, replaced);
-        asm!(self.a; lea rax, [rbp - MAX_NATIVE_DEPTH * RETURN_PAIR_SIZE]; cmp rsp, rax);
+        asm!(self.a; cmp rsp, [rbp + RETURN_LIMIT]);
         self.a.jump_if(Flag::BELOW, too_deep);
         self.a.bind(is_shallow);
         // A fatal error may look at it before the code has saved another.

@@ -11,12 +11,18 @@ use crate::ffi::{engine, sys};
 use crate::jit::arena::{Arena, HEAT_COUNTERS};
 use crate::jit::entry::{EntryHeader, Role};
 use crate::jit::ir::Helper;
-use crate::jit::runtime::{self, NativeFrame, calls, exits, recorder, release, values};
+use crate::jit::runtime::{self, NativeFrame, calls, exits, recorder, release, stack, values};
 use crate::jit::{Residence, jit};
 use memoffset::offset_of;
 
 pub const RETURN_PAIR_SIZE: i32 = 2 * layout::WORD_SIZE;
 const NATIVE_FRAME_SIZE: i32 = size_of::<NativeFrame>() as i32;
+const OUTER_FLOOR: i32 = offset_of!(NativeFrame, outer_floor) as i32;
+pub const RETURN_LIMIT: i32 = offset_of!(NativeFrame, return_limit) as i32;
+/// Return addresses are only a cache of the VM's frames, and one entry keeps no more than this many.
+const MAX_NATIVE_DEPTH: i32 = 1024;
+/// From one of our handlers to the engine's own.
+const LABEL_FIELD: i32 = offset_of!(EntryHeader, label) as i32 - size_of::<EntryHeader>() as i32;
 
 /// Routines that keep every allocatable register.
 #[derive(Clone, Copy, Default)]
@@ -74,7 +80,7 @@ impl Routines {
     pub fn assemble(arena: &Arena) -> (Self, Vec<u8>) {
         let mut routines = Self::default();
         let mut a = Assembler::new(arena.routines);
-        routines.boundary(&mut a);
+        routines.boundary(&mut a, arena);
         routines.calling(&mut a, arena);
         routines.returning(&mut a);
         routines.keeping = [false, true].map(|floats| routines.keeping(&mut a, arena, floats));
@@ -91,13 +97,26 @@ impl Routines {
         a.here()
     }
 
-    /// Keeps what the interpreter may hold in callee-saved registers.
-    fn boundary(&mut self, a: &mut Assembler) {
+    /// Keeps what the interpreter may hold in callee-saved registers. `runtime::stack` explains the floor.
+    fn boundary(&mut self, a: &mut Assembler, arena: &Arena) {
+        let floor = address(&arena.process.stack_floor);
+        let too_deep = Self::start(a);
+        asm!(a; mov rax, [r15 + layout::op::HANDLER]; jmp QWORD [rax + LABEL_FIELD]);
+
         self.enter = Self::start(a);
-        asm!(a; push rbp; push rbx; push r12; push r13; sub rsp, NATIVE_FRAME_SIZE; mov rbp, rsp; push rax; call rax; test rax, rax);
+        a.load(R11, floor);
+        asm!(a; cmp rsp, r11);
+        a.jump_if(Flag::BELOW, too_deep);
+        asm!(a; push rbp; push rbx; push r12; push r13; sub rsp, NATIVE_FRAME_SIZE; mov rbp, rsp; mov [rbp + OUTER_FLOOR], r11);
+        asm!(a; mov rcx, rsp; sub rcx, r11; cmp r11, stack::MAX_ALLOWANCE as i32; cmovbe r11, rcx);
+        a.store(floor, R11);
+        asm!(a; lea rcx, [rbp - MAX_NATIVE_DEPTH * RETURN_PAIR_SIZE]; cmp rcx, r11; cmovb rcx, r11; mov [rbp + RETURN_LIMIT], rcx);
+        asm!(a; push rax; call rax; test rax, rax);
         let has_opline = a.skip_if(!Flag::EQUAL);
         asm!(a; mov rax, [r14 + frame::OPLINE]; add rax, layout::OP_SIZE);
         a.land(has_opline);
+        asm!(a; mov r11, [rbp + OUTER_FLOOR]);
+        a.store(floor, R11);
         asm!(a; mov r15, rax; lea rsp, [rbp + NATIVE_FRAME_SIZE]; pop r13; pop r12; pop rbx; pop rbp; jmp QWORD [r15 + layout::op::HANDLER]);
 
         self.leave = Self::start(a);

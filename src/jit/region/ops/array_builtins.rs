@@ -2,8 +2,9 @@
 
 use super::Then;
 use super::arrays::element_at;
+use crate::ffi::engine;
 use crate::ffi::layout::{self, array};
-use crate::jit::ir::{Heap, IntOp, Reason, Relation, Value, Width};
+use crate::jit::ir::{Heap, IntOp, Reason, Relation, Survivor, Value, Width};
 use crate::jit::region::boxing::Place;
 use crate::jit::region::emit::check;
 use crate::jit::region::operands::Input;
@@ -98,6 +99,12 @@ impl<'b> Builder<'b> {
         self.store(Width::Word, array, array::NEXT_INDEX, Heap::ARRAY, last);
         self.store(Width::Half, array, array::COUNT, Heap::ARRAY, last);
         self.store(Width::Half, array, array::USED, Heap::ARRAY, last);
+        if engine::ARRAY_POP_TELLS_COLLECTOR && element.set().intersects(Types::CONTAINER) {
+            // The array may have been the last way into a cycle, and no temporary tells the collector when it dies.
+            let copy = self.own(element);
+            self.discard(element.held(Hold::Owned), Survivor::Root);
+            return Some(copy);
+        }
         Some(element.held(Hold::Owned))
     }
 }

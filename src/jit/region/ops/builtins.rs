@@ -6,7 +6,7 @@ use super::array_builtins::ArrayEdit;
 use super::arrays::KEYS;
 use super::quiet_builtins::is_quiet;
 use crate::ffi::sys::*;
-use crate::ffi::{Callable, engine, layout};
+use crate::ffi::{Callable, Operand, engine, layout};
 use crate::jit::ir::{Heap, Helper, IntOp, MathOp, Op, Reason, Relation, Survivor, Width};
 use crate::jit::profile::Port;
 use crate::jit::region::emit::{Check, check};
@@ -77,7 +77,7 @@ fn builtin_named(name: &[u8]) -> Option<Builtin> {
 }
 
 fn builtin_of(function: Callable) -> Option<Builtin> {
-    builtin_named(function.name().filter(|_| function.scope_address() == 0)?.bytes())
+    builtin_named(function.name()?.bytes()).filter(|_| function.is_stock_builtin())
 }
 
 pub fn is_lowered(function: Callable) -> bool {
@@ -93,7 +93,8 @@ impl<'b> Builder<'b> {
             ZEND_COUNT => Err(Builtin::Count),
             ZEND_ARRAY_KEY_EXISTS => Err(Builtin::KeyExists),
             ZEND_GET_CLASS => op.op1().is_used().then_some(Err(Builtin::ClassName))?,
-            _ => Ok(engine::frameless_function(op).filter(|_| !engine::calls_are_watched())?),
+            _ if engine::calls_are_watched() => return None,
+            _ => Ok(engine::frameless_function(op).filter(|&function| self.may_name_function(function))?),
         };
         let ports =
             [(Port::Op1, true), (Port::Op2, op.op2().is_used()), (Port::Data, self.unit().info().has_op_data())];
@@ -104,9 +105,23 @@ impl<'b> Builder<'b> {
             Some(())
         };
         match function {
-            Ok(function) => self.builtin_function(function, &args, &conclude),
+            Ok(function) => {
+                ports.into_iter().zip(&args).try_for_each(|((port, _), &arg)| self.rule_out_destructor(port, arg))?;
+                self.expect_unchanged(function.address());
+                self.builtin_function(function, &args, &conclude)
+            }
             Err(builtin) => self.builtin(builtin, &args, &conclude),
         }
+    }
+
+    /// A frameless call that releases an operand is still in the backtrace, with the operands that its frame holds.
+    fn rule_out_destructor(&mut self, port: Port, arg: Input) -> Option<()> {
+        let operand @ (Operand::Tmp(_) | Operand::Var(_)) = self.operand(port) else { return Some(()) };
+        let val = self.peek(self.home_of(operand)?);
+        if val.is_owned() && self.may_run_code(val) {
+            arg.home.and_then(|_| self.demand_loosely(arg, Types::ANY - Types::CONTAINER))?;
+        }
+        Some(())
     }
 
     fn builtin_function(&mut self, function: Callable, args: &[Input], then: Then<'_, 'b>) -> Lowered {
@@ -126,7 +141,6 @@ impl<'b> Builder<'b> {
         self.builtin_function(function, &args, &|builder, result| {
             let call = builder.state.frame_mut().calls.pop()?;
             call.args.into_iter().filter_map(Local::val).for_each(|arg| builder.discard(arg, Survivor::Ignore));
-            // What `array_pop()` gives up may be the last way into a cycle.
             if builder.wants_result() {
                 builder.set_result(result)
             } else {

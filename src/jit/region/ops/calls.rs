@@ -2,14 +2,25 @@
 
 use super::type_checks::is_satisfied;
 use crate::ffi::sys::*;
-use crate::ffi::{Callable, OpArray, engine, layout};
+use crate::ffi::{Callable, OpArray, Operand, engine, layout};
 use crate::jit::entry::{self, EntryHeader, EntryKind};
 use crate::jit::ir::{Args, Callee, Heap, Op, Reason, Relation, Value, Width};
 use crate::jit::profile::Seen;
 use crate::jit::region::state::CallKind;
-use crate::jit::region::value::{Local, Type, admitted_by};
+use crate::jit::region::value::{Local, Type};
 use crate::jit::region::{Builder, Lowered};
 use crate::jit::types::Types;
+
+/// A `return` inside a `foreach` or `switch` checks its value, then releases their subjects, and only then reads a
+/// reference. A destructor can change that in between.
+fn returns_what_it_checks(code: OpArray) -> bool {
+    let may_check_reference = |op: crate::ffi::Op| {
+        op.opcode() == ZEND_VERIFY_RETURN_TYPE && matches!(op.op1(), Operand::Cv(_) | Operand::Var(_))
+    };
+    let mut pairs = code.ops().zip(code.ops().skip(1));
+    code.callable().return_type().is_none()
+        || pairs.all(|(op, next)| !may_check_reference(op) || next.opcode() == ZEND_RETURN)
+}
 
 impl Builder<'_> {
     pub fn make_call(&mut self) -> Lowered {
@@ -31,6 +42,7 @@ impl Builder<'_> {
         let identity =
             if is_closure { self.load(Width::Word, function, layout::function::OPCODES, Heap::NONE) } else { function };
         for (number, &callee) in callees.iter().enumerate() {
+            self.expect_unchanged(callee.address());
             let call = |builder: &mut Self| {
                 let (CallKind::Direct { known, .. } | CallKind::Closure { known }) =
                     &mut builder.state.frame_mut().calls.last_mut()?.kind
@@ -97,11 +109,12 @@ impl Builder<'_> {
         }
         match function.code() {
             Some(_) if function.has_flag(ZEND_ACC_GENERATOR) => Types::OBJECT.into(),
-            Some(_) => {
+            Some(code) if returns_what_it_checks(code) => {
                 self.declared(function.return_type(), function.scope().filter(|_| !function.has_flag(ZEND_ACC_CLOSURE)))
             }
-            // Only debug builds hold a builtin to its declaration.
-            None => admitted_by(None).into(),
+            Some(_) => Types::ANY.into(),
+            // Only debug builds hold a builtin to its declaration, and some hand back a reference that they were given.
+            None => (Types::ANY | Types::REFERENCE).into(),
         }
     }
 

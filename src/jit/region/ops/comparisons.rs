@@ -244,7 +244,7 @@ impl<'b> Builder<'b> {
                     let count = builder.count_of(val);
                     !builder.is_zero(count)
                 }
-                Types::OBJECT if val.ty.class.is_some_and(|class| class.has_standard_members()) => builder.always(true),
+                Types::OBJECT if val.ty.standard_class().is_some() => builder.always(true),
                 Types::STRING => {
                     // Of the strings shorter than two bytes, "0" is one byte short of counting.
                     let string = builder.payload(val);

@@ -37,8 +37,8 @@ impl Builder<'_> {
         let expected = self.observed(Port::Op1).map_or(Types::ARRAY, |it| it.types);
         // A `foreach` by reference holds one, and its end must go to the handler.
         let by_reference = self.observed(Port::Op1).is_some_and(|it| it.by_reference);
-        (!by_reference)
-            .then(|| self.demand(Input { val, expected, is_recorded: self.speculates(), home }, Types::ARRAY))?
+        let input = Input { expected, is_recorded: self.speculates(), home, ..val.into() };
+        (!by_reference).then(|| self.demand(input, Types::ARRAY))?
     }
 
     pub fn next_in_foreach(&mut self) -> Lowered {
@@ -128,6 +128,15 @@ impl Builder<'_> {
         let flags = self.load(Width::Byte, generator, generator::FLAGS, Heap::VOLATILE);
         let is_closing = self.compared(Relation::AnyBits, flags, ZEND_GENERATOR_FORCED_CLOSE);
         self.expect(!is_closing, Reason::Value);
+        let field = |offset| Place { base: generator, offset, heap: Heap::VOLATILE };
+        // The engine reads the operands after it has released the last value and key, whose destructors can reach a reference.
+        if [op.op1(), op.op2()].into_iter().any(|operand| self.is_behind_reference(operand)) {
+            for offset in [generator::VALUE, generator::KEY] {
+                let old = self.load_zval(field(offset), (Types::ANY | Types::UNDEF).into(), Hold::Heap);
+                let may_run_code = self.has_type(old, Types::CONTAINER);
+                self.or_slow_path(!may_run_code);
+            }
+        }
 
         let value = self.take(Port::Op1, value);
         let value = self.own(value);
@@ -135,7 +144,6 @@ impl Builder<'_> {
         let key = key.map(|key| self.take(Port::Op2, key)).map(|key| self.own(key));
         self.sync();
         self.save_opline();
-        let field = |offset| Place { base: generator, offset, heap: Heap::VOLATILE };
         for offset in [generator::VALUE, generator::KEY] {
             let old = self.load_zval(field(offset), (Types::ANY | Types::UNDEF).into(), Hold::Owned);
             self.release_in_place(old, Survivor::Root);

@@ -8,7 +8,7 @@ use crate::jit::region::boxing::Place;
 use crate::jit::region::emit::check;
 use crate::jit::region::operands::Input;
 use crate::jit::region::places::Target;
-use crate::jit::region::value::{Hold, Type, Val};
+use crate::jit::region::value::{Hold, Val, admitted_by};
 use crate::jit::region::{Builder, Lowered};
 use crate::jit::runtime::lookups::property_answer;
 use crate::jit::types::Types;
@@ -25,6 +25,14 @@ enum Member {
 struct Access {
     object: Val,
     member: Member,
+}
+
+impl Access {
+    /// Only a hint: `ArrayObject` writes to an object's properties without looking at their types.
+    fn declared_types(self) -> Types {
+        let Member::Known(property) = self.member else { return Types::all() };
+        admitted_by(property.declared_type()) | Types::UNDEF
+    }
 }
 
 impl Builder<'_> {
@@ -49,7 +57,19 @@ impl Builder<'_> {
     }
 
     fn resolve(&mut self, class: Class, name: Str) -> Option<Property> {
-        self.seen_from_scope(|scope| class.property(name, scope).filter(|_| class.has_standard_members()))
+        let property =
+            self.seen_from_scope(|scope| class.property(name, scope).filter(|_| class.has_standard_members()))?;
+        self.expect_unchanged(class.address());
+        Some(property)
+    }
+
+    /// The property, if it is the same for every class that the object may be of.
+    fn resolve_for_descendants(&mut self, object: Val, name: Str) -> Option<Property> {
+        let class = object.ty.standard_class()?;
+        let property = self.resolve(class, name)?;
+        // A descendant that declares a protected property again hides it from its cousins.
+        let may_be_hidden = !object.ty.exact && property.has_flag(ZEND_ACC_PROTECTED);
+        (!may_be_hidden || class.is_a(self.scope()??)).then_some(property)
     }
 
     /// Whether the access goes to the property's slot, hooks or not.
@@ -67,7 +87,7 @@ impl Builder<'_> {
         let name = name.as_str()?;
         let recorded = self.recorded_classes().filter(|_| !object.ty.exact);
         // Descendants keep a property where it is, but may give it hooks.
-        if let Some(property) = object.ty.class.and_then(|class| self.resolve(class, name)) {
+        if let Some(property) = self.resolve_for_descendants(object, name) {
             let may_gain_hooks = layout::HOOKED_PROPERTY_COUNT
                 .filter(|_| !object.ty.exact && !property.has_flag(ZEND_ACC_PRIVATE | ZEND_ACC_FINAL));
             match may_gain_hooks {
@@ -105,30 +125,15 @@ impl Builder<'_> {
             .filter(|access| !matches!(access.member, Member::Known(property) if !self.is_direct(property)))
     }
 
-    /// With what it can hold.
-    fn property_place(&mut self, access: Access) -> (Place, Type) {
+    fn property_place(&mut self, access: Access) -> Place {
         let object = self.payload(access.object);
         match access.member {
             Member::Known(property) => {
-                let ty = self.declared(
-                    property.declared_type(),
-                    Some(property.owner()).filter(|owner| !owner.has_flag(ZEND_ACC_TRAIT)),
-                );
-                (
-                    Place { base: object, offset: property.offset(), heap: Heap::property(property.index()) },
-                    Type { set: ty.set | Types::UNDEF | Types::REFERENCE, ..ty },
-                )
+                Place { base: object, offset: property.offset(), heap: Heap::property(property.index()) }
             }
             Member::Answer(answer) => {
                 let offset = self.compute(IntOp::And, answer, property_answer::OFFSET_MASK);
-                (
-                    Place {
-                        base: self.emit(Op::Int(IntOp::Add), &[object, offset]),
-                        offset: 0,
-                        heap: Heap::PROPERTIES,
-                    },
-                    Types::VARIABLE.into(),
-                )
+                Place { base: self.emit(Op::Int(IntOp::Add), &[object, offset]), offset: 0, heap: Heap::PROPERTIES }
             }
         }
     }
@@ -142,16 +147,17 @@ impl Builder<'_> {
         if let Some((index, field)) = self.fresh_field(access) {
             return self.field(index, field).into();
         }
-        let (place, ty) = self.property_place(access);
-        self.input_at(place, ty, Port::Found)
+        let place = self.property_place(access);
+        self.input_at(place, Types::VARIABLE.into(), Port::Found).declared_as(access.declared_types())
     }
 
     fn property_target(&mut self, access: Access) -> (Target, Input) {
         if let Some((index, field)) = self.fresh_field(access) {
             return (Target::Field(access.object, field), self.field(index, field).into());
         }
-        let (place, ty) = self.property_place(access);
-        self.target_at(place, ty, Port::Found)
+        let place = self.property_place(access);
+        let (target, old) = self.target_at(place, Types::VARIABLE.into(), Port::Found);
+        (target, old.declared_as(access.declared_types()))
     }
 
     pub fn read_property(&mut self) -> Lowered {
@@ -212,7 +218,7 @@ impl Builder<'_> {
             }
             Member::Answer(_) => false,
         };
-        let (place, ty) = self.property_place(access);
+        let (place, ty) = (self.property_place(access), Types::VARIABLE.into());
         if is_untyped {
             let val = self.load_zval(place, ty, Hold::Heap);
             let is_unset = self.has_type(val, Types::UNDEF);
@@ -222,11 +228,16 @@ impl Builder<'_> {
             let is_reference = self.has_type(val, Types::REFERENCE);
             self.or_slow_path(is_reference);
         } else {
-            let found = self.input_at(place, ty, Port::Found);
+            let found = self.input_at(place, ty, Port::Found).declared_as(access.declared_types());
             self.demand(found, Types::ARRAY | Types::OBJECT)?;
         }
         let pointer = self.pointer_to(place);
         self.conclude(pointer)
+    }
+
+    fn require_writable(&mut self, answer: Value, val: Val) {
+        let (tag, writable) = (self.tag(val), self.compute(IntOp::Sar, answer, property_answer::WRITABLE_TYPES_SHIFT));
+        self.require(check(Relation::HasTypeIn, tag, writable), Reason::Property);
     }
 
     /// Lowers the rest of the opline with the value as the property's type takes it.
@@ -237,9 +248,7 @@ impl Builder<'_> {
             }
             Member::Answer(answer) => {
                 let val = self.demand(new, Types::ANY)?;
-                let (tag, writable) =
-                    (self.tag(val), self.compute(IntOp::Sar, answer, property_answer::WRITABLE_TYPES_SHIFT));
-                self.require(check(Relation::HasTypeIn, tag, writable), Reason::Property);
+                self.require_writable(answer, val);
                 lower(self, val, false)
             }
         }
@@ -295,6 +304,10 @@ impl Builder<'_> {
             self.payload(access.object);
         }
         let (target, old) = self.property_target(access);
+        if let Member::Answer(answer) = access.member {
+            // A result of the old value's type needs no check, provided that the old value did fit.
+            self.require_writable(answer, old.val);
+        }
         self.update(target, old, &|_, new| match access.member {
             Member::Known(property) => property
                 .declared_type()

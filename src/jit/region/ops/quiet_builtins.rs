@@ -98,8 +98,9 @@ pub fn is_quiet(function: Callable) -> bool {
 }
 
 fn row(function: Callable) -> Option<(usize, &'static [Argument], Types)> {
-    let name = function.name().filter(|_| function.scope_address() == 0)?.bytes();
-    QUIET.iter().find(|row| row.0.iter().any(|it| it.as_bytes() == name)).map(|row| (row.1, row.2, row.3))
+    let name = function.name()?.bytes();
+    let row = QUIET.iter().find(|row| row.0.iter().any(|it| it.as_bytes() == name))?;
+    function.is_stock_builtin().then_some((row.1, row.2, row.3))
 }
 
 impl<'b> Builder<'b> {
@@ -153,7 +154,8 @@ impl<'b> Builder<'b> {
         self.store(Width::Half, scratch, frame::ARG_COUNT, Heap::NONE, count);
         let result = self.address(jit().arena.process.builtin_result.get().addr());
         let args = [self.address(function.handler()?), scratch, result];
-        self.allocating_at(self.op().address(), self.file_address(), |builder| builder.emit(Op::CallQuietly, &args));
+        let opline = self.op().address_for_fatal_errors();
+        self.allocating_at(opline, self.file_address(), |builder| builder.emit(Op::CallQuietly, &args));
         let result = self.load_zval(
             Place { base: result, offset: layout::zval::VALUE, heap: Heap::VOLATILE },
             returned.into(),

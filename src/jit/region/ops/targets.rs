@@ -1,7 +1,7 @@
 //! Beginning a call: finding its function, and making the object that a constructor is for.
 
 use crate::ffi::sys::*;
-use crate::ffi::{Callable, Class, Operand, Str, engine};
+use crate::ffi::{Callable, Class, OpArray, Operand, Str, engine};
 use crate::jit::ir::{Helper, Reason, Relation, Value};
 use crate::jit::profile::{Port, Seen};
 use crate::jit::region::fresh::MAX_FIELDS;
@@ -40,12 +40,23 @@ impl Builder<'_> {
         self.typed(class.map_or(Types::WORD.into(), |class| Type::exactly(Types::WORD, class)), address)
     }
 
+    /// Whether the name that the current opline calls means this function wherever the code runs.
+    fn is_bound_callee(&self, function: Callable) -> bool {
+        // Any other function stands in for a builtin that this pool has disabled.
+        let is_loaded_with_caller = |code: OpArray| {
+            code.filename().as_ptr() == self.unit().function.filename().as_ptr() || code.has_flag(ZEND_ACC_PRELOADED)
+        };
+        match self.op().opcode() {
+            ZEND_INIT_FCALL => self.is_private() || function.code().is_none_or(is_loaded_with_caller),
+            opcode => opcode == ZEND_INIT_FCALL_BY_NAME && self.is_private(),
+        }
+    }
+
     pub fn begin_function_call(&mut self) -> Lowered {
         let (op, no_scope) = (self.op(), self.scope_word(None));
         let likely = engine::function_named_by(op).filter(|&function| self.may_name_function(function));
-        // The compiler binds a name only to a builtin or to a function that is loaded whenever this file is.
-        let is_bound = op.opcode() == ZEND_INIT_FCALL || op.opcode() == ZEND_INIT_FCALL_BY_NAME && self.is_private();
-        if let Some(function) = likely.filter(|_| is_bound) {
+        likely.into_iter().for_each(|function| self.expect_unchanged(function.address()));
+        if let Some(function) = likely.filter(|&function| self.is_bound_callee(function)) {
             return self.begin_known(function, no_scope, op.extended_value());
         }
         let actual = self.cached(Helper::FindFunction, op.result_number());
@@ -73,6 +84,7 @@ impl Builder<'_> {
     }
 
     fn begin_method(&mut self, method: Callable, object: Val) -> Lowered {
+        object.ty.class.into_iter().for_each(|class| self.expect_unchanged(class.address()));
         let this = self.take_object(object);
         self.begin_known(method, this, self.op().extended_value())
     }
@@ -84,7 +96,7 @@ impl Builder<'_> {
             return self.look_up_method(object, name);
         };
         let name = name.as_str().and_then(|_| self.op().op2_literal(1))?.as_str()?;
-        if let Some(class) = object.ty.class.filter(|class| class.has_standard_members()) {
+        if let Some(class) = object.ty.standard_class() {
             match self.instance_method(class, name, false) {
                 Some(method) if object.ty.exact || method.has_flag(ZEND_ACC_PRIVATE | ZEND_ACC_FINAL) => {
                     return self.begin_method(method, object);
@@ -183,6 +195,7 @@ impl Builder<'_> {
             }
             None => (arg_count == 0 && self.unit().function.op(next).opcode() == ZEND_DO_FCALL).then_some(())?,
         }
+        self.expect_unchanged(class.address());
         let object = self.instantiate(class);
         self.set_result(object);
         let Some(constructor) = class.constructor() else {

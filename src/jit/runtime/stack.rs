@@ -1,0 +1,61 @@
+//! Keeps native code to a small share of each C stack, so that recursion through C goes nearly as deep as without it.
+//!
+//! Every entry from the interpreter puts a `NativeFrame` on the stack. The outermost one sets a floor, one allowance
+//! below itself, and beyond that floor the interpreter does not enter. While a stack has no native frame, the word that
+//! holds the floor holds the allowance instead, which is less than any address on a stack.
+
+use crate::ffi::{engine, sys, unit};
+use crate::jit::jit;
+use std::mem::MaybeUninit;
+
+/// Native code gets one part in this many.
+const SHARE: usize = 16;
+pub const MAX_ALLOWANCE: usize = 1 << 20;
+/// Waiting for the interpreter is optional, so it leaves this much to the entries that callbacks make.
+const KEPT_FOR_CALLBACKS: usize = 64 << 10;
+
+fn allowance(stack_size: usize) -> usize {
+    (stack_size / SHARE).clamp(1, MAX_ALLOWANCE)
+}
+
+pub fn main_allowance() -> usize {
+    let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
+    // SAFETY: it only writes the limit. Should it fail, the allowance is the least.
+    unsafe { libc::getrlimit(libc::RLIMIT_STACK, &raw mut limit) };
+    allowance(limit.rlim_cur as usize)
+}
+
+/// Whether that many bytes lie between the caller, which native code has called, and the floor.
+#[inline(always)]
+fn has_room(bytes: usize) -> bool {
+    let marker = MaybeUninit::<u8>::uninit();
+    marker.as_ptr().addr() > jit().arena.process.stack_floor.get() + bytes
+}
+
+/// Whether native code may wait on this stack while the interpreter finishes a call.
+pub fn has_room_to_nest() -> bool {
+    has_room(KEPT_FOR_CALLBACKS)
+}
+
+/// Whether the runtime may recurse further. The engine's own recursion may take less for each level.
+#[inline(always)]
+pub fn has_room_to_recurse() -> bool {
+    has_room(0)
+}
+
+unsafe extern "C" fn switch_floors(from: *mut sys::zend_fiber_context, to: *mut sys::zend_fiber_context) {
+    let (floor, slot) = (&jit().arena.process.stack_floor, unit::reserved_slot());
+    // SAFETY: the engine passes two live contexts. Our word is zero in one that has not run, whose stack was just made.
+    unsafe {
+        (*from).reserved[slot] = floor.get() as *mut _;
+        floor.set(match (*to).reserved[slot].addr() {
+            0 => allowance((*engine::globals()).fiber_stack_size as usize),
+            kept => kept,
+        });
+    }
+}
+
+pub fn watch_fibers() {
+    // SAFETY: at start-up, on the one thread. The engine forgets its observers when it shuts down.
+    unsafe { sys::zend_observer_fiber_switch_register(Some(switch_floors)) };
+}
