@@ -32,9 +32,6 @@ TYPES = {
 FIXED_DECLARATIONS = Path(__file__).with_name("classes.txt").read_text().splitlines()
 PROPERTIES = ["public $n = 1;", "public int $t = 2;", "public float $x = 0.5;", "public $s = 'p';"]
 PROPERTIES += ["public $list = [4, 3, 2, 1];", "public $next;", "public $any;"]
-# The features that have a section [NAME-declarations], and those with a section [NAME-setup], which runs first.
-DECLARING = ["lives", "internals", "constants"]
-SETTING_UP = ["autoload", "requests"]
 HOOKED = (
     "class Hooked extends Base { public $n = 1 { get => $this->n; set { $this->n = $value; \\Events::$count++; } } "
     "public int $t = 2 { get => $this->t + 1; } }"
@@ -154,7 +151,7 @@ class Writer:
             declare("class Child extends Base ", "Child", ["function get() { return parent::get() + $this->t; }"]),
             declare("class Other implements Shape ", "Other", root_members()),
             *[node for node in fixed if node not in early],
-            *[scope.fill(f"<{name}-declarations>") for name in DECLARING if name in self.features],
+            *scope.every_form("declarations"),
             *(family(self.scope("method")) if "members" in self.features else []),
         ]
 
@@ -169,11 +166,7 @@ class Writer:
 
     def top_level(self, entry: Routine) -> list[Node]:
         scope = self.scope()
-        setup = [
-            "$k = 0;",
-            "Base::$held = <new-obj>;",
-            *[f"<{name}-setup>" for name in SETTING_UP if name in self.features],
-        ]
+        setup = ["$k = 0;", "Base::$held = <new-obj>;"]
         if "feeds" in self.features:
             for type in ("int", "float", "str", "list", "map", "obj", "pair", "fn", "mixed"):
                 changes = ", ".join([f"<late-round> => <odd-{type}>"] * self.random.randint(0, 3))
@@ -195,7 +188,8 @@ class Writer:
         attempt = Node("statement", ["try ", Block(rounds), " catch (\\Throwable $e) { caught($e); unset($e); }"])
         loop = Node("statement", ["for ($k = 0; $k < 32; $k++) ", Block([attempt])])
         last = [scope.fill(f"out({name});") for name in scope.variables]
-        return [*[scope.fill(line) for line in setup], *scope.initialisations([]), loop, *last]
+        prologue = [scope.fill(line) for line in setup] + scope.every_form("setup")
+        return [*prologue, *scope.initialisations([]), loop, *last]
 
     def entry_call(self, scope: Scope, entry: Routine) -> Node:
         parts: list[Part] = ["run($k"]

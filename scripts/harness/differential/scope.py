@@ -67,6 +67,11 @@ class Scope:
             return Node(symbol, [form.pieces[0]])
         return self._fill(symbol, form.pieces, depth - (symbol in grammar.EXPRESSIONS))
 
+    def every_form(self, role: str) -> list[Node]:
+        """Of each section that is named for a feature and `role`."""
+        forms = [form for name in sorted(self.features) for form in grammar.FORMS.get(f"{name}-{role}", [])]
+        return [self._fill("statement", form.pieces, 2) for form in forms if form.features <= self.features]
+
     def statements(self, count: int) -> list[Node]:
         return [self._statement() for _ in range(count)]
 

@@ -9,7 +9,7 @@ from .tree import Block, Node, Part, render, walk
 
 SIMPLEST = {"int": "1", "float": "0.5", "str": "'a'", "bool": "true", "mixed": "null", "list": "[1, 2, 3, 4]"}
 SIMPLEST |= {"index": "0", "key": "'a'", "any-key": "'a'", "short": "'a'", "divisor": "3", "tame": "1"}
-SIMPLEST |= {"life": "null", "new-life": "null", "handling": "", "release": "", "plugin-code": "", "sometimes": "1"}
+SIMPLEST |= {"life": "null", "new-life": "null", "sometimes": "1"}
 
 
 def shrink(program: Node, still_fails: Callable[[], bool], seconds: float) -> None:
@@ -55,6 +55,8 @@ def replacements(node: Node) -> Iterator[list[Part]]:
     children = node.parts
     if node.symbol in SIMPLEST:
         yield [SIMPLEST[node.symbol]]
+    if render(node).endswith((";", "}")):
+        yield []
     for child in children:
         if isinstance(child, Node) and child.symbol == node.symbol:
             yield child.parts
