@@ -134,11 +134,27 @@ function happened(string $event): void
 
 function destroyed(mixed $mark): void
 {
-    if (Events::$unordered === null) {
-        happened('destroyed ' . show($mark, 0) . ' after step ' . Events::$step);
+    $event = 'destroyed ' . show($mark, 0);
+    if (Events::$unordered !== null) {
+        line($event);
+    } elseif ($mark !== 'operand' && is_in_frameless_call()) {
+        line("$event in a builtin");
     } else {
-        line(show($mark, 0));
+        happened("$event after step " . Events::$step);
     }
+}
+
+/**
+ * PHP's backtrace of such a call copies an operand even while it is being freed, and corrupts the heap. So there,
+ * only an object that is itself the operand may take a backtrace or throw.
+ */
+function is_in_frameless_call(): bool
+{
+    $frameless = ['class_exists', 'dechex', 'dirname', 'implode', 'in_array', 'is_numeric', 'max', 'min', 'preg_match',
+        'property_exists', 'str_contains', 'str_replace', 'str_starts_with', 'strpos', 'strstr', 'strtr', 'substr', 'trim'];
+    return PHP_VERSION_ID >= 80400
+        && (Events::$traces > 0 || Events::$throwEvery || Events::$hook)
+        && array_intersect(array_column(debug_backtrace(DEBUG_BACKTRACE_IGNORE_ARGS), 'function'), $frameless);
 }
 
 /** Logs what dies in `$action`, but not in which order. */
