@@ -47,6 +47,14 @@ def total_source(offset=0):
 FILES = {"work.php": WORK, "total.php": total_source(), "reset.php": "<?php opcache_reset();"}
 
 
+def build_extension(name, folder):
+    """Compiles one of the C files beside the tests."""
+    includes = subprocess.check_output([os.environ["PHP_CONFIG"], "--includes"], text=True).split()
+    source, library = Path(__file__).with_name(f"{name}.c"), folder / f"{name}.so"
+    subprocess.run(["cc", "-shared", "-fPIC", "-D_GNU_SOURCE", *includes, source, "-o", library], check=True)
+    return library
+
+
 def work(server, script="work.php", query="", pool="www"):
     body = server.get(script, query, pool)
     assert body.startswith("{"), body

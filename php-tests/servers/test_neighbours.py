@@ -1,12 +1,11 @@
 """Debuggers, profilers and observers see what they would have seen without tusk, or tusk stands aside."""
 
 import json
-import os
 import subprocess
 import unittest
 from pathlib import Path
 
-from support import NEIGHBOURS_ROOT, PHP, TUSK, UNOPTIMIZED, CommandLineCase
+from support import NEIGHBOURS_ROOT, PHP, TUSK, UNOPTIMIZED, CommandLineCase, build_extension
 
 NEIGHBOURS = NEIGHBOURS_ROOT / PHP.extension_dir.relative_to("/")
 OWN_PHPDBG = Path(PHP.binary).with_name(Path(PHP.binary).name.replace("php", "phpdbg"))
@@ -49,12 +48,13 @@ class Neighbours(CommandLineCase):
         self.assertEqual((answer["enabled"], answer["optimized"], answer["native"]), (False, False, False))
         self.assertIn(name, answer["notes"][0])
 
-    def assert_sees_the_same(self, extension, source):
+    def assert_sees_the_same(self, extension, source, **environment):
         """Returns the lines that it printed without tusk."""
         (self.folder / "watched.php").write_text(source + NATIVE)
 
         def lines(ini):
-            return self.php("-d", f"extension={extension}", *PHP.flags(ini, bundled=False), "watched.php").splitlines()
+            flags = ("-d", f"extension={extension}", *PHP.flags(ini, bundled=False))
+            return self.php(*flags, "watched.php", **environment).splitlines()
 
         expected = lines(UNOPTIMIZED)
         for mode in MODES:
@@ -83,11 +83,27 @@ class Neighbours(CommandLineCase):
         self.assert_stands_aside(json.loads(output), "phpdbg")
 
     def test_an_observer_sees_every_call_and_no_hook_is_left(self):
-        includes = subprocess.check_output([os.environ["PHP_CONFIG"], "--includes"], text=True).split()
-        source, observer = Path(__file__).with_name("observer.c"), self.folder / "observer.so"
-        subprocess.run(["cc", "-shared", "-fPIC", "-D_GNU_SOURCE", *includes, source, "-o", observer], check=True)
+        observer = build_extension("observer", self.folder)
         lines = self.assert_sees_the_same(observer, CALLS + 'echo run(), "\\n";')
         self.assertEqual((lines.count("begin twice with 1"), lines[-1]), (400, "no hooks left"))
+
+    def test_opcode_handlers_run_as_often_as_in_the_interpreter(self):
+        hooks = build_extension("opcode_hooks", self.folder)
+        for opcodes in (
+            "NEW",
+            "DO_FCALL DO_ICALL DO_UCALL",
+            "RECV RETURN",
+            "JMPZ JMPNZ JMP ADD",
+            "FETCH_OBJ_R YIELD THROW",
+        ):
+            lines = self.assert_sees_the_same(hooks, CALLS + 'echo run(), "\\n";', HOOKED_OPCODES=f" {opcodes} ")
+            self.assertTrue(any(line.startswith(f"ZEND_{opcodes.split()[0]} ") for line in lines), lines)
+
+    @needs_extension("uopz")
+    def test_stands_aside_for_uopz_unless_that_is_off(self):
+        load = ("work.php", "-d", f"extension={NEIGHBOURS}/uopz.so")
+        self.assert_stands_aside(self.work(TUSK, *load), "uopz")
+        self.assertTrue(self.work(TUSK | {"uopz.disable": "1"}, *load)["native"])
 
     @needs_extension("tideways_xhprof")
     def test_tideways_counts_every_call(self):

@@ -52,5 +52,5 @@ pub fn is_enabled() -> bool {
 }
 
 pub fn jit_mode() -> Option<Mode> {
-    settings::switches().jit.filter(|_| is_enabled() && server::get().has_jit())
+    settings::switches().jit.filter(|_| is_enabled() && server::get().has_jit() && !jit::has_late_watcher())
 }

@@ -108,6 +108,9 @@ pub fn notes() -> Vec<String> {
         Some(Err(reason)) => notes.push(format!("the JIT is off: {reason}")),
         None => notes.push("the JIT is off: it starts after preloading".into()),
         Some(Ok(())) if switches.jit.is_none() => notes.push("the JIT is off: tusk.jit is off".into()),
+        Some(Ok(())) if jit::has_late_watcher() => {
+            notes.push("the JIT is off: an extension has begun to watch calls since PHP started".into());
+        }
         Some(Ok(())) => {}
     }
     notes.extend(jit_status().notes);

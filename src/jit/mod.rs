@@ -46,6 +46,7 @@ pub fn start(config: Config) -> Result<(), String> {
         config,
         arena,
         routines,
+        calls_were_watched: engine::calls_are_watched(),
         halt_op: engine::halt_op_address(),
         user_opcode_label: engine::user_opcode_label(),
         map_base: engine::map_base_address(),
@@ -69,6 +70,12 @@ pub fn begin_request() {
         census::compare();
         jit.arena.process.stack_floor.set(jit.main_allowance);
     }
+}
+
+/// Whether an extension has begun to watch calls since start-up, as one that a pool loads may. Shared code that was
+/// compiled without it would go past it.
+pub fn has_late_watcher() -> bool {
+    started().is_some_and(|jit| !jit.calls_were_watched && engine::calls_are_watched())
 }
 
 /// Sets the mode of the current request; `None` stops native code, also where it is running.

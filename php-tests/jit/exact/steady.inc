@@ -5,7 +5,7 @@
 function steady(string $function, mixed ...$arguments): void
 {
     $logs = [];
-    $before = native_entries();
+    $before = tusk_status()['jit']['native_entries'];
     for ($call = 0; $call < 300; $call++) {
         $GLOBALS['log'] = [];
         try {
@@ -16,13 +16,9 @@ function steady(string $function, mixed ...$arguments): void
         }
         $logs[implode(', ', $GLOBALS['log'])] = true;
     }
-    echo $function, ': ', implode(' THEN ', array_keys($logs)), native_entries() > $before ? '' : ' (interpreted)', "\n";
-}
-
-function native_entries(): int
-{
-    $jit = tusk_status()['jit'];
-    return ini_get('tusk.verify') ? $jit['native_entries'] : $jit['compiled'];
+    // Only tusk.verify counts entries.
+    $isNative = ini_get('tusk.verify') ? tusk_status()['jit']['native_entries'] > $before : tusk_explain($function)['jit']['compiled'];
+    echo $function, ': ', implode(' THEN ', array_keys($logs)), $isNative ? '' : ' (interpreted)', "\n";
 }
 
 function note(mixed $event): void

@@ -13,6 +13,8 @@ pub struct Jit {
     pub config: Config,
     pub arena: Arena,
     pub routines: Routines,
+    /// At start-up.
+    pub calls_were_watched: bool,
     pub halt_op: usize,
     pub user_opcode_label: usize,
     pub map_base: usize,
