@@ -9,7 +9,7 @@ tusk.dump_filter="counted,arms,appended,releases,seenByCatch"
 function counted(int $a, int $b) { $sum = $a & $b; $sum = $sum + 1; $sum *= 2; $sum++; return $sum; }
 function arms($flag, float $a) { $pick = $flag ? $a * 2 : 0.5; return [$pick]; }
 function appended(string $text, $more) { $all = $text . '-'; $all = $all . $more; return $all; }
-function releases($a) { $held = $a->first; $held = $a->second; return $held; }
+function releases($a) { $held = Box::$first; $held = Box::$second; return $held; }
 function seenByCatch($a) { $n = 1; try { $n = $a % 0; } catch (Error) {} return $n; }
 var_dump(counted(3, 6), appended('a', 'b'), seenByCatch(1));
 ?>
@@ -54,8 +54,8 @@ releases:
      ; (after optimizer)
      ; %s
 0000 CV0($a) = RECV 1
-0001 CV1($held) = FETCH_OBJ_R CV0($a) string("first")
-0002 T2 = FETCH_OBJ_R CV0($a) string("second")
+0001 CV1($held) = FETCH_STATIC_PROP_R string("first") string("Box")
+0002 T2 = FETCH_STATIC_PROP_R string("second") string("Box")
 0003 ASSIGN CV1($held) T2
 0004 RETURN CV1($held)
 

@@ -56,11 +56,14 @@ Node::asInterface:
 0001 RETURN T0
 
 Node::next:
-     ; (lines=2, args=0, vars=0, tmps=1)
+     ; (lines=3, args=0, vars=0, tmps=1)
      ; (after optimizer)
      ; %s
 0000 T0 = FETCH_OBJ_R THIS string("next")
-0001 RETURN T0
+0001 VERIFY_RETURN_TYPE T0
+0002 RETURN T0
+LIVE RANGES:
+     0: 0001 - 0002 (tmp/var)
 
 Node::mayFail:
      ; (lines=3, args=0, vars=0, tmps=1)

@@ -1,6 +1,6 @@
 //! What the optimizer changed in each function: a ring that all workers share. A function carries the ticket of its row.
 
-use crate::ffi::{OpArray, debugger, workers};
+use crate::ffi::{OpArray, debugger, unit, workers};
 use crate::optimizer::PASS_NAMES;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
@@ -36,7 +36,10 @@ pub struct Changes {
 /// Call before workers fork.
 pub fn start() {
     if let Ok(words) = workers::shared_counters(1 + ROWS * ROW_WORDS) {
-        RING.get_or_init(|| Ring { words, first_ticket: debugger::monotonic_time().swap_bytes() as usize >> 1 });
+        RING.get_or_init(|| Ring {
+            words,
+            first_ticket: debugger::monotonic_time().swap_bytes() as usize >> (unit::FLAG_BITS + 1),
+        });
     }
 }
 

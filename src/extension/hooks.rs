@@ -1,9 +1,9 @@
 //! The engine's hooks. Compilation can bail out, so the functions that wrap it own nothing while it runs.
 
-use super::{loading, opcache, report, request, server};
+use super::{autoloader, loading, opcache, report, request, server};
 use crate::ffi::registry::Registry;
 use crate::ffi::unit::{Declared, StoredScript, Unit};
-use crate::ffi::{OpArray, Str, host, sys};
+use crate::ffi::{OpArray, Str, host, symbols, sys};
 use crate::jit;
 use std::ffi::{c_char, c_int, c_void};
 use std::sync::atomic::{AtomicI32, AtomicU64, Ordering::Relaxed};
@@ -71,6 +71,8 @@ extern "C" fn startup(extension: *mut sys::zend_extension) -> c_int {
 /// opcache maps its memory, wraps the compiler and preloads in the callback that this one calls.
 extern "C" fn post_startup() -> sys::zend_result {
     opcache::take_over();
+    symbols::count_lasting_modules();
+    autoloader::watch();
     // SAFETY: start-up is single-threaded, and the function table holds live functions.
     unsafe {
         let functions = Registry::from_raw(sys::tusk_function_table());

@@ -2,8 +2,9 @@
 
 use super::pool::{Counter, Pool};
 use super::settings::{self, Dump, Optimization};
-use super::{history, report, request, server};
+use super::{autoloader, history, opcache, report, request, server};
 use crate::ffi::unit::{StoredScript, Unit};
+use crate::ffi::{Sharing, host, spare_stack};
 use crate::jit::{self, Residence};
 use crate::optimizer::{self, Options};
 use std::collections::BTreeSet;
@@ -14,8 +15,27 @@ use std::time::Instant;
 /// opcache is about to store the script, for requests with any settings.
 pub fn compiled_for_cache(pool: &Pool, mut unit: Unit) {
     let optimization = server::get().settings.switches.optimization;
-    if unit.first_visit() && optimization.enabled {
-        optimize(pool, &mut unit, optimization, true);
+    if receive(&mut unit) && optimization.enabled {
+        spare_stack::with_room(|| optimize(pool, &mut unit, optimization, cache_sharing()));
+    }
+}
+
+/// False for a script that has been here before.
+fn receive(unit: &mut Unit) -> bool {
+    let is_new = unit.first_visit();
+    if is_new {
+        autoloader::prepare(unit);
+    }
+    is_new
+}
+
+fn cache_sharing() -> Sharing {
+    if opcache::has_file_cache() {
+        Sharing::Processes
+    } else if host::sapi_name() == "fpm-fcgi" {
+        Sharing::Pools
+    } else {
+        Sharing::Workers
     }
 }
 
@@ -23,11 +43,11 @@ pub fn compiled_for_cache(pool: &Pool, mut unit: Unit) {
 pub fn compiled_privately(pool: &Pool, mut unit: Unit, may_have_run: bool) {
     let optimization = settings::switches().optimization;
     // A script for which opcache had no room has been optimized already.
-    if unit.first_visit() && optimization.enabled && request::is_enabled() {
+    if receive(&mut unit) && optimization.enabled && request::is_enabled() {
         if may_have_run {
             pool.counter(Counter::Interrupted).fetch_add(unit.op_arrays().len() as u64, Relaxed);
         } else {
-            optimize(pool, &mut unit, optimization, false);
+            spare_stack::with_room(|| optimize(pool, &mut unit, optimization, Sharing::Request));
         }
     }
     // Also while the JIT is off, since the request may turn it on.
@@ -76,8 +96,8 @@ fn waiting() -> MutexGuard<'static, BTreeSet<usize>> {
     ADDRESSES.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-fn optimize(pool: &Pool, unit: &mut Unit, optimization: Optimization, for_cache: bool) {
-    let settings = &server::get().settings;
+fn optimize(pool: &Pool, unit: &mut Unit, optimization: Optimization, sharing: Sharing) {
+    let (settings, for_cache) = (&server::get().settings, sharing != Sharing::Request);
     let options = Options {
         disabled: optimization.disabled_passes,
         verify: settings.verify,
@@ -89,7 +109,7 @@ fn optimize(pool: &Pool, unit: &mut Unit, optimization: Optimization, for_cache:
     };
     let before = report::before_optimizing(unit);
     let start = Instant::now();
-    let report = unit.rewrite(for_cache, |script| optimizer::optimize(script, &options));
+    let report = unit.rewrite(sharing, |script| optimizer::optimize(script, &options));
     pool.count(&report, start.elapsed());
     report::after_optimizing(unit, before);
 }

@@ -1,5 +1,6 @@
 //! The PHP extension: the module and its functions, the settings, and the hooks that feed the optimizer and the JIT.
 
+mod autoloader;
 mod explain;
 mod history;
 mod hooks;

@@ -6,7 +6,6 @@ use crate::ffi::{ini, sys};
 /// What php.ini asked of opcache.
 #[derive(Clone, Copy)]
 pub struct Setup {
-    pub has_file_cache: bool,
     pub dumps_before: bool,
     pub dumps_after: bool,
 }
@@ -15,11 +14,15 @@ impl Setup {
     pub fn read() -> Self {
         let debug_level = configured_number("opcache.opt_debug_level").unwrap_or(0);
         Self {
-            has_file_cache: ini::configured("opcache.file_cache").is_some_and(|path| !path.is_empty()),
             dumps_before: debug_level & i64::from(sys::ZEND_DUMP_BEFORE_OPTIMIZER) != 0,
             dumps_after: debug_level & i64::from(sys::ZEND_DUMP_AFTER_OPTIMIZER) != 0,
         }
     }
+}
+
+/// An FPM pool may have one of its own.
+pub fn has_file_cache() -> bool {
+    ini::value("opcache.file_cache").is_some_and(|path| !path.is_empty())
 }
 
 fn configured_number(name: &str) -> Option<i64> {

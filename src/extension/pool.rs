@@ -1,6 +1,6 @@
 //! What a server's workers share: counters, and an agreement on when a cached script may be patched.
 
-use super::opcache::Setup;
+use super::opcache::{self, Setup};
 use crate::ffi::host;
 use crate::ffi::unit::StoredScript;
 use crate::ffi::workers::{self, Locks};
@@ -21,6 +21,8 @@ pub enum Counter {
     TimeNs,
     /// The address of the script that holds the preloaded code.
     Preloaded,
+    /// Not 0 once any worker has had a file cache to write.
+    WritesFileCache,
     /// opcache's time of restart when the shared arena was last emptied.
     Generation,
 }
@@ -86,7 +88,8 @@ impl Pool {
             if script.holds_preloaded_code() {
                 self.counter(Counter::Preloaded).store(script.address() as u64, Release);
             }
-        } else if self.opcache.has_file_cache && script.is_shared() {
+        } else if script.is_shared() && opcache::has_file_cache() {
+            self.counter(Counter::WritesFileCache).store(1, Release);
             self.finish_storing();
             self.is_storing.store(self.locks.acquire(script.address()).is_ok(), Relaxed);
         }
@@ -99,7 +102,8 @@ impl Pool {
     }
 
     pub fn is_being_stored(&self, script: StoredScript) -> bool {
-        self.opcache.has_file_cache && self.locks.is_held_by_another(script.address()).unwrap_or(true)
+        self.counter(Counter::WritesFileCache).load(Acquire) != 0
+            && self.locks.is_held_by_another(script.address()).unwrap_or(true)
     }
 
     pub fn preloaded_address(&self) -> Option<usize> {

@@ -1,6 +1,6 @@
 //! Follows a request's own settings.
 
-use super::{loading, opcache, server, settings};
+use super::{autoloader, loading, opcache, server, settings};
 use crate::jit::{self, Mode};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
@@ -11,6 +11,7 @@ pub fn begin() {
     if server::get().has_jit() {
         jit::begin_request();
     }
+    autoloader::begin_request();
     apply_switches();
 }
 

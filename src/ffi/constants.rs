@@ -18,6 +18,14 @@ pub struct Constants {
     budget: Cell<usize>,
 }
 
+/// A builtin's frameless handlers are written apart from its ordinary one, and do not always agree with it.
+#[derive(Clone, Copy)]
+pub enum Entrance {
+    Ordinary,
+    /// With the opline's `extended_value`.
+    Frameless(u32),
+}
+
 const fn plain(type_info: u32, bits: i64) -> sys::zval {
     sys::zval {
         value: sys::zend_value { lval: bits },
@@ -145,12 +153,13 @@ impl Constants {
     }
 
     /// Calls a builtin that has no effects and raises no warnings. `None` if it throws.
-    pub fn call(&self, builtin: Signature, arguments: &[Zval]) -> Option<Zval<'_>> {
+    pub fn call(&self, builtin: Signature, entrance: Entrance, arguments: &[Zval]) -> Option<Zval<'_>> {
         assert!(builtin.is_builtin());
         let arguments: Vec<_> = arguments.iter().map(|argument| ptr::from_ref(argument.raw())).collect();
-        // SAFETY: an internal function, and as many live values as the count says.
+        let frameless = if let Entrance::Frameless(number) = entrance { number.into() } else { -1 };
+        // SAFETY: an internal function, and as many live values as the count says and a frameless handler takes.
         self.make(|result| unsafe {
-            sys::tusk_constant_call(result, builtin.as_ptr(), arguments.as_ptr(), arguments.len() as u32)
+            sys::tusk_constant_call(result, builtin.as_ptr(), frameless, arguments.as_ptr(), arguments.len() as u32)
         })
     }
 

@@ -101,12 +101,7 @@ impl Draft {
                 let (raw, types) = opline(index);
                 let place = oplines.add(index);
                 place.write(raw);
-                match types {
-                    Some([op1, op2, result]) => {
-                        sys::zend_vm_set_opcode_handler_ex(place, op1.into(), op2.into(), result.into())
-                    }
-                    None => sys::zend_vm_set_opcode_handler(place),
-                }
+                choose_handler(place, types);
             }
             block
         };
@@ -145,6 +140,28 @@ impl Draft {
             }
             sys::tusk_recompute_live_ranges(function);
         }
+    }
+}
+
+/// The engine specialises by types alone, even for kinds of operand that only the general handler takes.
+///
+/// # Safety
+/// `opline` is writable, with its literals and any `OP_DATA` in place.
+unsafe fn choose_handler(opline: *mut sys::zend_op, types: Option<HandlerTypes>) {
+    // SAFETY: the caller's promise.
+    unsafe {
+        if let Some([op1, op2, result]) = types {
+            sys::zend_vm_set_opcode_handler_ex(opline, op1.into(), op2.into(), result.into());
+            if sys::tusk_has_handler(opline) {
+                return;
+            }
+        }
+        sys::zend_vm_set_opcode_handler(opline);
+        let opcode = u32::from((*opline).opcode);
+        assert!(
+            opcode == sys::ZEND_OP_DATA || sys::tusk_has_handler(opline),
+            "no handler takes these operands of opcode {opcode}"
+        );
     }
 }
 

@@ -15,9 +15,9 @@ mod script;
 pub mod symbols;
 pub mod zend;
 
-pub use constants::Constants;
+pub use constants::{Constants, Entrance};
 pub use draft::{Draft, HandlerTypes, Layout, Literal, dump_op_array};
-pub use script::Script;
+pub use script::{Script, Sharing};
 
 pub mod debugger;
 mod fingerprint;
@@ -27,6 +27,7 @@ pub mod journal;
 pub mod reflection;
 pub mod registry;
 pub mod sampler;
+pub mod spare_stack;
 pub mod unit;
 pub mod workers;
 

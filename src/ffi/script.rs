@@ -3,16 +3,40 @@
 use super::symbols::ClassView;
 use super::{Draft, OpArray, Operand, sys};
 
+/// Who will run the code. Each is a wider circle than the one before.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Sharing {
+    Request,
+    /// Every request of a server whose workers are alike.
+    Workers,
+    /// Every pool of PHP-FPM. Each may disable functions and classes, and load further extensions.
+    Pools,
+    /// Whoever reads opcache's file cache, with any SAPI, settings and extensions.
+    Processes,
+}
+
+impl Sharing {
+    /// Whether all have the functions and classes that this process had at start-up, in the same order.
+    pub fn has_same_builtins(self) -> bool {
+        self < Self::Pools
+    }
+
+    /// Whether all have the extensions that this process had at start-up, and so their constants.
+    pub fn has_same_extensions(self) -> bool {
+        self < Self::Processes
+    }
+}
+
 pub struct Script {
     /// Top-level code first, if there is any.
     functions: Vec<*mut sys::zend_op_array>,
     classes: Vec<*mut sys::zend_class_entry>,
-    is_cached: bool,
+    sharing: Sharing,
 }
 
 impl Script {
     /// `functions` holds every op_array that the file declares but `main`, once for each `opcodes` pointer.
-    /// `is_cached` says that opcache will keep the result, which must then suit every later request.
+    /// `classes` holds those that surely have their names once the file is loaded.
     ///
     /// # Safety
     /// Every pointer stays valid while the `Script` lives. The op_arrays have been through the compiler's second pass,
@@ -21,16 +45,16 @@ impl Script {
         main: Option<*mut sys::zend_op_array>,
         mut functions: Vec<*mut sys::zend_op_array>,
         classes: Vec<*mut sys::zend_class_entry>,
-        is_cached: bool,
+        sharing: Sharing,
     ) -> Self {
         functions.splice(..0, main);
         // SAFETY: the caller's promise. An abstract method's oplines never run.
         functions.retain(|&function| unsafe { (*function).fn_flags } & sys::ZEND_ACC_ABSTRACT == 0);
-        Self { functions, classes, is_cached }
+        Self { functions, classes, sharing }
     }
 
-    pub fn is_cached(&self) -> bool {
-        self.is_cached
+    pub fn sharing(&self) -> Sharing {
+        self.sharing
     }
 
     pub fn functions(&self) -> impl ExactSizeIterator<Item = OpArray<'_>> {
@@ -38,7 +62,7 @@ impl Script {
         self.functions.iter().map(|&function| unsafe { OpArray::from_raw(function) })
     }
 
-    pub fn classes(&self) -> impl Iterator<Item = ClassView<'_>> {
+    pub fn declared_classes(&self) -> impl Iterator<Item = ClassView<'_>> {
         // SAFETY: the constructor's promise.
         self.classes.iter().map(|&class| ClassView(unsafe { &*class }))
     }

@@ -5,6 +5,8 @@ use std::{ptr, slice};
 
 /// A subclass can mark its override of a method `#[\Deprecated]`, which only `DO_FCALL` reports.
 pub const OVERRIDES_MAY_WARN: bool = cfg!(php84);
+/// Later versions leave a suspended generator at its `yield`, and serve a builtin's signal inside its call.
+pub const PAUSES_AT_NEXT_OPLINE: bool = !cfg!(php84);
 
 #[derive(Clone, Copy)]
 pub struct DeclaredType<'a>(&'a sys::zend_type);
@@ -240,8 +242,8 @@ impl<'a> ClassView<'a> {
         }
     }
 
-    /// Whether no internal ancestor can have replaced the handlers that read and write properties.
-    pub fn has_standard_properties(self) -> bool {
+    /// Whether no internal ancestor can have replaced the handlers that find properties and methods.
+    pub fn has_standard_handlers(self) -> bool {
         // SAFETY: both members of the union are function pointers.
         let is_custom = unsafe { self.0.__bindgen_anon_2.create_object.is_some() };
         !is_custom && (self.has_flag(sys::ZEND_ACC_LINKED) || !self.has_parent())
@@ -258,7 +260,7 @@ impl<'a> ClassView<'a> {
             && self.has_flag(sys::ZEND_ACC_CONSTANTS_UPDATED)
             && !self.has_flag(unfit)
             && !self.has_parent()
-            && self.has_standard_properties()
+            && self.has_standard_handlers()
             && [self.0.constructor, self.0.destructor, self.0.__get, self.0.__set].iter().all(|method| method.is_null())
     }
 
@@ -304,10 +306,10 @@ impl<'a> ClassView<'a> {
     }
 }
 
-/// A constant that an extension defined at start-up. A cached script may not use those that differ between SAPIs.
-pub fn persistent_constant(name: Str, is_cached: bool) -> Option<Zval<'static>> {
+/// A constant that an extension defined when the server started.
+pub fn persistent_constant(name: Str) -> Option<Zval<'static>> {
     // SAFETY: a persistent constant lasts as long as the process.
-    unsafe { sys::tusk_persistent_constant(name.as_ptr(), is_cached).as_ref().map(|value| Zval::from_raw(value)) }
+    unsafe { sys::tusk_persistent_constant(name.as_ptr()).as_ref().map(|value| Zval::from_raw(value)) }
 }
 
 /// Observers must see every call, and they keep a temporary of their own at the end of each frame.
@@ -320,4 +322,25 @@ pub fn calls_are_observed() -> bool {
 pub fn reserved_cache_bytes() -> u32 {
     // SAFETY: reads a number that is fixed at start-up.
     unsafe { sys::zend_op_array_extension_handles as u32 * size_of::<usize>() as u32 }
+}
+
+/// The opcodes that other extensions have taken over with `zend_set_user_opcode_handler()`.
+pub struct HookedOpcodes(Vec<u32>);
+
+impl HookedOpcodes {
+    pub fn now() -> Self {
+        // SAFETY: the engine's table has an entry for every byte.
+        let is_hooked = |&opcode: &u8| unsafe { sys::zend_get_user_opcode_handler(opcode) }.is_some();
+        Self((0..=sys::ZEND_VM_LAST_OPCODE as u8).filter(is_hooked).map(u32::from).collect())
+    }
+
+    pub fn include_any(&self, mut opcodes: impl Iterator<Item = u32>) -> bool {
+        !self.0.is_empty() && opcodes.any(|opcode| self.0.contains(&opcode))
+    }
+}
+
+/// Call when start-up ends. An extension that `dl()` or an FPM pool loads later is not one that all requests have.
+pub fn count_lasting_modules() {
+    // SAFETY: start-up is single-threaded.
+    unsafe { sys::tusk_count_lasting_modules() }
 }

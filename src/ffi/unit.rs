@@ -2,7 +2,7 @@
 
 use super::op_array::OpArray;
 use super::registry::Registry;
-use super::script::Script;
+use super::script::{Script, Sharing};
 use super::sys;
 use super::value::Str;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -10,10 +10,15 @@ use std::mem::offset_of;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::{ptr, slice};
 
-/// Our index into every op_array's `reserved`. A function has its ticket there. Top-level code has `VISITED` or nothing
-/// on the heap, and in a stored script the distance from the script to its oplines, which the file cache preserves.
+/// Our index into every op_array's `reserved`. A function has its ticket there, above two flags. Top-level code has
+/// `VISITED` or nothing on the heap, and in a stored script the distance from the script to its oplines, which the file
+/// cache preserves.
 static SLOT: AtomicUsize = AtomicUsize::new(0);
 const VISITED: usize = 1;
+const OPTIMIZED: usize = 1;
+const SHARES_LOCALS: usize = 2;
+/// A ticket must leave this many of its high bits clear.
+pub const FLAG_BITS: u32 = 2;
 
 /// False if other extensions have taken all the slots. Call during start-up.
 pub fn reserve_slot() -> bool {
@@ -40,15 +45,29 @@ pub(super) unsafe fn give_ticket(op_array: *mut sys::zend_op_array, ticket: usiz
     // SAFETY: the caller's promise.
     unsafe {
         if !(*op_array).function_name.is_null() {
-            *mark_of(op_array) = ticket;
+            *mark_of(op_array) |= ticket << FLAG_BITS | OPTIMIZED;
         }
     }
 }
 
 impl OpArray<'_> {
+    fn function_mark(self) -> usize {
+        self.function_name().map_or(0, |_| self.raw().reserved[SLOT.load(Relaxed)].addr())
+    }
+
+    /// Always false for top-level code.
+    pub fn is_optimized(self) -> bool {
+        self.function_mark() & OPTIMIZED != 0
+    }
+
+    /// Whether the default autoloader may run a file among this function's variables.
+    pub fn shares_locals_with_autoloader(self) -> bool {
+        self.function_mark() & SHARES_LOCALS != 0
+    }
+
     /// The number that the optimizer left with a function, which its closures and inherited copies have too.
     pub fn ticket(self) -> Option<usize> {
-        self.function_name().map(|_| self.raw().reserved[SLOT.load(Relaxed)].addr()).filter(|&ticket| ticket != 0)
+        Some(self.function_mark() >> FLAG_BITS).filter(|&ticket| ticket != 0)
     }
 }
 
@@ -156,6 +175,8 @@ pub struct Unit {
     main: *mut sys::zend_op_array,
     functions: Vec<*mut sys::zend_op_array>,
     classes: Vec<*mut sys::zend_class_entry>,
+    /// Has a class under its name if loading the script declares it, and otherwise under a key of the compiler's.
+    class_table: *const sys::HashTable,
 }
 
 impl Unit {
@@ -168,6 +189,7 @@ impl Unit {
                 main: &raw mut (*script).main_op_array,
                 functions: Registry::from_raw(&raw const (*script).function_table).pointers().collect(),
                 classes: Registry::from_raw(&raw const (*script).class_table).pointers().collect(),
+                class_table: &raw const (*script).class_table,
             }
         }
     }
@@ -187,7 +209,7 @@ impl Unit {
             classes.retain(|&class| {
                 (*class).type_ as u32 == sys::ZEND_USER_CLASS && is_this_file((*class).info.user.filename)
             });
-            Self { main, functions, classes }
+            Self { main, functions, classes, class_table: sys::tusk_class_table() }
         }
     }
 
@@ -203,23 +225,56 @@ impl Unit {
         self.bodies().into_iter().map(|body| unsafe { OpArray::from_raw(body) }).collect()
     }
 
+    /// Has the optimizer and the JIT leave every function's variables where the default autoloader looks for them.
+    /// The unit must be on the heap.
+    pub fn share_locals_with_autoloader(&mut self) {
+        let bodies = self.fresh_bodies();
+        let copies = self.copies_of(&bodies).into_iter().map(|(copy, _)| copy);
+        for function in bodies.into_iter().filter(|&body| body != self.main).chain(copies) {
+            // SAFETY: the unit's functions are alive, and ours until the hook returns.
+            unsafe { *mark_of(function) |= SHARES_LOCALS };
+        }
+    }
+
     /// Lends the code to be rewritten in place, then updates the structs that inheritance and traits copied from it.
     /// The unit must be on the heap, with none of its code running or suspended.
-    pub fn rewrite<T>(&mut self, is_cached: bool, rewriter: impl FnOnce(Script) -> T) -> T {
-        let mut bodies = self.bodies();
+    pub fn rewrite<T>(&mut self, sharing: Sharing, rewriter: impl FnOnce(Script) -> T) -> T {
+        let mut bodies = self.fresh_bodies();
+        let copies = self.copies_of(&bodies);
         // SAFETY: the unit's classes and functions are alive, and nothing else runs until this returns.
         unsafe {
-            let by_oplines: FxHashMap<_, _> = bodies.iter().map(|&body| ((*body).opcodes, body)).collect();
-            let copies: Vec<_> = (self.classes.iter().flat_map(|&class| members(class)))
-                .filter_map(|member| Some((member, *by_oplines.get(&(*member).opcodes)?)))
-                .filter(|(member, original)| member != original)
-                .collect();
+            let is_declared = |&class: &*mut sys::zend_class_entry| sys::tusk_is_declared_in(self.class_table, class);
+            let mut classes: Vec<_> = self.classes.iter().copied().filter(is_declared).collect();
+            // Under this setting opcache lets an earlier class of the same name win.
+            if sharing != Sharing::Request && sys::tusk_opcache_ignores_duplicates() {
+                classes.clear();
+            }
             let main = bodies.pop();
-            let result = rewriter(Script::new(main, bodies, self.classes.clone(), is_cached));
+            let result = rewriter(Script::new(main, bodies, classes, sharing));
             for (copy, original) in copies {
                 share_body(&mut *copy, &*original);
             }
             result
+        }
+    }
+
+    /// A function that was declared while preloading is in two units: the preloaded code's, and its own file's.
+    fn fresh_bodies(&self) -> Vec<*mut sys::zend_op_array> {
+        let mut bodies = self.bodies();
+        // SAFETY: the unit's code is finished, and only rewritten through `&mut self`.
+        bodies.retain(|&body| !unsafe { OpArray::from_raw(body) }.is_optimized());
+        bodies
+    }
+
+    /// The structs that inheritance and traits copied from `bodies`, each with its original.
+    fn copies_of(&self, bodies: &[*mut sys::zend_op_array]) -> Vec<(*mut sys::zend_op_array, *mut sys::zend_op_array)> {
+        // SAFETY: the unit's classes and functions are alive.
+        unsafe {
+            let by_oplines: FxHashMap<_, _> = bodies.iter().map(|&body| ((*body).opcodes, body)).collect();
+            (self.classes.iter().flat_map(|&class| members(class)))
+                .filter_map(|member| Some((member, *by_oplines.get(&(*member).opcodes)?)))
+                .filter(|(member, original)| member != original)
+                .collect()
         }
     }
 

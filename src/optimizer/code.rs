@@ -68,6 +68,13 @@ impl Arg {
     }
 }
 
+/// The opline that followed in the compiler's code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Resumption {
+    pub line: u32,
+    pub starts_try: bool,
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Inst {
     pub opcode: u32,
@@ -78,12 +85,23 @@ pub struct Inst {
     pub line: u32,
     /// Set where the operands' types allow a specialised handler.
     pub types: Option<HandlerTypes>,
+    /// Set where the engine may look at the next opline before running it.
+    pub resumption: Option<Resumption>,
 }
 
 impl Inst {
     /// An opline without operands, on this one's line.
     pub fn with_opcode(&self, opcode: u32) -> Self {
-        Self { opcode, op1: Arg::NONE, op2: Arg::NONE, result: Arg::NONE, extended: 0, line: self.line, types: None }
+        Self {
+            opcode,
+            op1: Arg::NONE,
+            op2: Arg::NONE,
+            result: Arg::NONE,
+            extended: 0,
+            line: self.line,
+            types: None,
+            resumption: None,
+        }
     }
 
     pub fn unary(&self, opcode: u32, op1: Arg, result: Arg) -> Self {
@@ -115,11 +133,15 @@ impl Inst {
         matches!(self.opcode, ZEND_FE_FETCH_R | ZEND_FE_FETCH_RW)
     }
 
-    /// The temporaries whose life ends here. Frees on the way out of a loop do not count: the loop's own comes later.
+    /// A free on the way out of a loop or a `switch`.
+    pub fn is_early_free(&self) -> bool {
+        matches!(self.opcode, ZEND_FREE | ZEND_FE_FREE) && self.extended & ZEND_FREE_ON_RETURN != 0
+    }
+
+    /// The temporaries whose life ends here. Early frees do not count: the loop's own comes later.
     pub fn consumed(&self) -> impl Iterator<Item = Arg> + use<> {
-        let is_early_free = matches!(self.opcode, ZEND_FREE | ZEND_FE_FREE) && self.extended & ZEND_FREE_ON_RETURN != 0;
         let keeps_op1 =
-            self.has(Traits::KEEPS) || is_early_free || matches!(self.opcode, ZEND_ROPE_ADD | ZEND_SEPARATE);
+            self.has(Traits::KEEPS) || self.is_early_free() || matches!(self.opcode, ZEND_ROPE_ADD | ZEND_SEPARATE);
         let keeps_op2 = self.fetches_into_op2() || self.opcode == ZEND_FAST_CALL;
         [(self.op1, keeps_op1), (self.op2, keeps_op2)]
             .into_iter()
@@ -211,6 +233,7 @@ impl<'a> Code<'a> {
                 extended: op.extended_value(),
                 line: op.line(),
                 types: None,
+                resumption: None,
             };
             if let Some(offset) = inst.target() {
                 inst.set_target(opcodes::jump_destination(index, offset));

@@ -10,7 +10,7 @@ use super::emit;
 use super::options::{Options, Pass, Report, Skip};
 use super::pipeline::Pipeline;
 use super::world::{Summary, World, hoisted_name};
-use crate::ffi::symbols::{Signature, calls_are_observed};
+use crate::ffi::symbols::{HookedOpcodes, Signature, calls_are_observed};
 use crate::ffi::zend::{zend_op, zval};
 use crate::ffi::{Constants, Draft, OpArray, Script, dump_op_array};
 use rustc_hash::FxHashMap;
@@ -74,6 +74,7 @@ struct Driver<'d, 'a> {
     /// From caller to callee.
     calls: Vec<(u32, u32)>,
     has_callers: Vec<bool>,
+    hooked: HookedOpcodes,
     drafts: Vec<(usize, Draft, usize)>,
 }
 
@@ -92,6 +93,7 @@ impl<'d, 'a> Driver<'d, 'a> {
             functions: Vec::with_capacity(count),
             calls: Vec::new(),
             has_callers: vec![false; count],
+            hooked: HookedOpcodes::now(),
             drafts: Vec::with_capacity(count),
         };
         for (index, source) in (0..).zip(script.functions()) {
@@ -106,9 +108,19 @@ impl<'d, 'a> Driver<'d, 'a> {
             return Err(Skip::TooLarge);
         }
         let mut code = read(source).ok_or(Skip::UnknownOpcode)?;
+        self.check_hooks(&code)?;
         let mut pipeline = Pipeline::new(self.world, self.options);
         self.calls.extend(pipeline.prepare(&mut code).into_iter().map(|callee| (index, callee)));
         Ok((code, pipeline))
+    }
+
+    /// Another extension's handler must run just where it would have, and may do what the opcode table does not say.
+    fn check_hooks(&self, code: &Code) -> Result<(), Skip> {
+        if self.hooked.include_any(code.insts.iter().map(|inst| inst.opcode)) {
+            Err(Skip::HookedOpcode)
+        } else {
+            Ok(())
+        }
     }
 
     fn run(mut self) -> Vec<(usize, Draft, usize)> {
@@ -161,11 +173,12 @@ impl<'d, 'a> Driver<'d, 'a> {
                 pipeline.prepare(&mut code);
                 summary = pipeline.finish(&mut code, self.has_callers[index]);
             }
-            (summary, emit::draft(&code, observer_temporaries()))
+            self.check_hooks(&code)?;
+            Ok((summary, emit::draft(&code, observer_temporaries())))
         });
-        let Ok((summary, draft)) = finished else {
-            self.report.skipped[Skip::Panic as usize] += 1;
-            return;
+        let (summary, draft) = match finished.flatten() {
+            Ok(finished) => finished,
+            Err(reason) => return self.report.skipped[reason as usize] += 1,
         };
         self.world.summaries[index].set(summary);
         self.drafts.push((index, draft, (self.options.remember)(code.source, &pipeline.changes)));

@@ -1,6 +1,7 @@
 //! The bytecode optimizer, and the analyses that the JIT shares with it.
 #![forbid(unsafe_code)]
 
+mod adjacency;
 mod analysis;
 mod code;
 pub mod describe;
@@ -18,6 +19,7 @@ mod verify;
 mod world;
 
 pub use analysis::cfg::Block;
+pub use analysis::dynamic_locals::{may_use_default_autoloader, reaches_locals_by_name};
 pub use analysis::loops::Loop;
 pub use driver::optimize;
 pub use flow_facts::FlowFacts;

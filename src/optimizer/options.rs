@@ -67,9 +67,10 @@ pub enum Skip {
     UnknownOpcode,
     LowMemory,
     Panic,
+    HookedOpcode,
 }
 
-pub const SKIP_REASONS: [&str; 4] = ["too_large", "unknown_opcode", "low_memory", "panic"];
+pub const SKIP_REASONS: [&str; 5] = ["too_large", "unknown_opcode", "low_memory", "panic", "hooked_opcode"];
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Report {

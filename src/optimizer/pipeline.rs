@@ -9,7 +9,7 @@ use super::opcodes::Traits;
 use super::options::{Options, PASS_NAMES, Pass, PassSet};
 use super::passes::{self, Function};
 use super::world::{Summary, World};
-use super::{dump, verify};
+use super::{adjacency, dump, verify};
 use crate::ffi::zend::*;
 
 /// Removing a branch or an allocation means analysing again, which seldom finds more than once.
@@ -86,6 +86,7 @@ impl<'p, 'a> Pipeline<'p, 'a> {
         }
         self.on_code(Pass::Constants, code, |code| passes::constants::run(code, world));
         let calls = Calls::of(code, world);
+        adjacency::note_resumptions(code, &calls);
         code.may_know_callees = calls.all.iter().any(|call| call.callee.is_some());
         self.on_code(Pass::Calls, code, |code| passes::calls::specialise(code, &calls));
         self.tidy(code);
@@ -127,6 +128,7 @@ impl<'p, 'a> Pipeline<'p, 'a> {
         let returns = (has_callers || is_dumped || code.insts.iter().any(may_gain_from_ssa))
             .then(|| self.optimize_ssa(code, is_dynamic, is_dumped))
             .flatten();
+        adjacency::restore(code);
         if !is_dynamic {
             self.on_code(Pass::Variables, code, passes::variables::run);
         }

@@ -1,11 +1,12 @@
 //! What a function may assume about names: only what holds in every request that can run it.
 
+use super::analysis::builtins;
 use super::analysis::fact::Fact;
 use super::code::{Arg, Code, Inst};
 use crate::ffi::symbols::{ClassView, Signature};
 use crate::ffi::zend::*;
-use crate::ffi::{Constants, OpArray, Operand, Script, Str, Zval};
-use rustc_hash::{FxHashMap, FxHashSet};
+use crate::ffi::{Constants, OpArray, Operand, Script, Sharing, Str, Zval};
+use rustc_hash::FxHashMap;
 use std::cell::Cell;
 
 /// What callers know of one of the file's functions, once it has been analysed.
@@ -18,13 +19,15 @@ pub struct Summary<'a> {
 
 pub struct World<'a> {
     pub constants: &'a Constants,
-    pub is_cached: bool,
+    pub sharing: Sharing,
     /// The functions and classes that are declared as soon as the file is loaded, by lower-case name.
     /// Traits are left out, since using one directly is deprecated.
     functions: FxHashMap<Vec<u8>, OpArray<'a>>,
     classes: FxHashMap<Vec<u8>, ClassView<'a>>,
     indices: FxHashMap<*const zend_function, u32>,
     pub summaries: Vec<Cell<Summary<'a>>>,
+    /// For each function, `may_change_checked_result`.
+    loose_results: Vec<bool>,
 }
 
 /// The lower-case name of a function that exists as soon as its file is loaded.
@@ -44,41 +47,58 @@ pub fn same_name(left: Str, right: Str) -> bool {
     left.bytes().eq_ignore_ascii_case(right.bytes())
 }
 
-/// The lower-case names of the classes that top-level code declares only when it gets there.
-fn late_classes<'a>(main: OpArray<'a>) -> impl Iterator<Item = &'a [u8]> {
-    main.ops().filter_map(|op| match (op.opcode(), op.op1()) {
-        (ZEND_DECLARE_CLASS | ZEND_DECLARE_CLASS_DELAYED, Operand::Const(name)) => Some(name.as_str()?.bytes()),
-        _ => None,
+/// A returned reference stays one after its type is checked. On the way out, a `finally` or the destructor of a loop's
+/// subject can then give it a value of another type.
+fn may_change_checked_result(function: OpArray) -> bool {
+    function.ops().zip(function.ops().skip(1)).any(|(op, next)| {
+        op.opcode() == ZEND_VERIFY_RETURN_TYPE
+            && matches!(op.op1(), Operand::Cv(_) | Operand::Var(_))
+            && next.opcode() != ZEND_RETURN
     })
 }
 
 impl<'a> World<'a> {
     /// Knows only builtins.
     pub fn without_file(constants: &'a Constants) -> Self {
-        let (functions, classes, indices) = Default::default();
-        Self { constants, is_cached: true, functions, classes, indices, summaries: Vec::new() }
+        let (functions, classes, indices, summaries, loose_results) = Default::default();
+        Self { constants, sharing: Sharing::Processes, functions, classes, indices, summaries, loose_results }
     }
 
     pub fn of(script: &'a Script, constants: &'a Constants) -> Self {
-        let main = script.functions().next().filter(|first| first.function_name().is_none());
-        let late: FxHashSet<_> = main.into_iter().flat_map(late_classes).collect();
-        let classes = script.classes().filter(|class| {
+        let classes = script.declared_classes().filter(|class| {
             class.has_flag(ZEND_ACC_TOP_LEVEL) && class.has_flag(ZEND_ACC_LINKED) && !class.has_flag(ZEND_ACC_TRAIT)
         });
         let classes = classes.map(|class| (class.name().bytes().to_ascii_lowercase(), class));
         Self {
             constants,
-            is_cached: script.is_cached(),
+            sharing: script.sharing(),
             functions: script.functions().filter_map(|function| Some((hoisted_name(function)?, function))).collect(),
-            classes: classes.filter(|(name, _)| !late.contains(&name[..])).collect(),
+            classes: classes.collect(),
             indices: script.functions().map(|function| Signature::of(function).as_ptr()).zip(0..).collect(),
             summaries: vec![Cell::default(); script.functions().len()],
+            loose_results: script.functions().map(may_change_checked_result).collect(),
         }
     }
 
     /// The function's place among the script's.
     pub fn index_of(&self, function: Signature) -> Option<u32> {
         self.indices.get(&function.as_ptr()).copied()
+    }
+
+    /// Whether every result of the function has its declared type.
+    pub fn keeps_return_type(&self, function: Signature) -> bool {
+        if function.is_builtin() {
+            builtins::keeps_return_type(function)
+        } else {
+            self.index_of(function).is_some_and(|index| !self.loose_results[index as usize])
+        }
+    }
+
+    /// The builtin behind a frameless call. Only the process that compiled the file surely has it: an FPM pool frees
+    /// the functions that it disables.
+    pub fn frameless(&self, call: &Inst) -> Option<Signature<'a>> {
+        let has_file = !self.indices.is_empty();
+        has_file.then(|| Signature::frameless(call.extended))?
     }
 
     pub fn own_function(&self, lower_case_name: &[u8]) -> Option<Signature<'a>> {

@@ -80,8 +80,22 @@ void tusk_constant_flip(zval *result, const zval *array)
 	} ZEND_HASH_FOREACH_END();
 }
 
+static void call_frameless(zval *result, uint32_t number, zval *arguments, uint32_t count)
+{
+#if PHP_VERSION_ID >= 80400
+	void *handler = zend_flf_handlers[number];
+	switch (count) {
+		case 0: ((zend_frameless_function_0) handler)(result); break;
+		case 1: ((zend_frameless_function_1) handler)(result, arguments); break;
+		case 2: ((zend_frameless_function_2) handler)(result, arguments, arguments + 1); break;
+		default: ((zend_frameless_function_3) handler)(result, arguments, arguments + 1, arguments + 2);
+	}
+#endif
+}
+
 /* The handler is called directly, so that no observer sees the call and no interrupt is served. */
-bool tusk_constant_call(zval *result, const zend_function *function, const zval *const *arguments, uint32_t count)
+bool tusk_constant_call(zval *result, const zend_function *function, int64_t frameless,
+	const zval *const *arguments, uint32_t count)
 {
 	if (EG(exception)) {
 		return false;
@@ -96,7 +110,11 @@ bool tusk_constant_call(zval *result, const zend_function *function, const zval 
 
 	EG(current_execute_data) = call;
 	ZVAL_NULL(result);
-	function->internal_function.handler(call, result);
+	if (frameless < 0) {
+		function->internal_function.handler(call, result);
+	} else {
+		call_frameless(result, frameless, ZEND_CALL_ARG(call, 1), count);
+	}
 	bool succeeded = !EG(exception);
 	if (!succeeded) {
 		zval_ptr_dtor(result);
@@ -131,10 +149,33 @@ bool tusk_constant_is_numeric(const zend_string *string)
 	return is_numeric_string(ZSTR_VAL(string), ZSTR_LEN(string), NULL, NULL, false);
 }
 
-/* What dl() loaded is gone in the next request. */
+static uint32_t lasting_module_count;
+
+void tusk_count_lasting_modules(void)
+{
+	lasting_module_count = zend_hash_num_elements(&module_registry);
+}
+
+/* Modules that dl() or an FPM pool loads come last in the registry. */
+static bool is_lasting_number(int number)
+{
+	uint32_t later = zend_hash_num_elements(&module_registry) - lasting_module_count;
+	const zend_module_entry *module;
+	ZEND_HASH_MAP_REVERSE_FOREACH_PTR(&module_registry, module) {
+		if (later-- == 0) {
+			break;
+		}
+		if (module->module_number == number) {
+			return false;
+		}
+	} ZEND_HASH_FOREACH_END();
+	return true;
+}
+
+/* A disabled class has no module. */
 static bool is_lasting(const zend_module_entry *module)
 {
-	return module && module->type == MODULE_PERSISTENT;
+	return module && is_lasting_number(module->module_number);
 }
 
 const zend_function *tusk_builtin_function(const char *name, size_t length)
@@ -161,11 +202,11 @@ const zend_class_entry *tusk_builtin_class(const char *name, size_t length)
 	return is_builtin && !zend_binary_strcasecmp(name, length, ZSTR_VAL(class->name), ZSTR_LEN(class->name)) ? class : NULL;
 }
 
-const zval *tusk_persistent_constant(const zend_string *name, bool is_cached)
+const zval *tusk_persistent_constant(const zend_string *name)
 {
 	const zend_constant *constant = zend_hash_find_ptr(EG(zend_constants), (zend_string *) name);
-	uint32_t unfit = CONST_DEPRECATED | (is_cached ? CONST_NO_FILE_CACHE : 0);
-	return constant && (ZEND_CONSTANT_FLAGS(constant) & (CONST_PERSISTENT | unfit)) == CONST_PERSISTENT ? &constant->value : NULL;
+	bool is_fit = constant && (ZEND_CONSTANT_FLAGS(constant) & (CONST_PERSISTENT | CONST_DEPRECATED)) == CONST_PERSISTENT;
+	return is_fit && is_lasting_number(ZEND_CONSTANT_MODULE_NUMBER(constant)) ? &constant->value : NULL;
 }
 
 const void *tusk_member(const HashTable *members, const zend_string *name)
@@ -186,6 +227,16 @@ uint8_t tusk_call_opcode(uint8_t init_opcode, const zend_function *callee, bool 
 bool tusk_calls_are_observed(void)
 {
 	return ZEND_OBSERVER_ENABLED;
+}
+
+bool tusk_has_handler(const zend_op *opline)
+{
+	/* OP_DATA never runs, so it has the handler that stands for none. */
+	static zend_op data = {.opcode = ZEND_OP_DATA};
+	if (!data.handler) {
+		zend_vm_set_opcode_handler(&data);
+	}
+	return opline->handler != data.handler;
 }
 
 size_t tusk_heap_room(void)

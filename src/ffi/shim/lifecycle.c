@@ -123,3 +123,84 @@ bool tusk_has_error_handler(void)
 {
 	return Z_TYPE(EG(user_error_handler)) != IS_UNDEF;
 }
+
+bool tusk_is_declared_in(const HashTable *table, zend_class_entry *entry)
+{
+	return zend_hash_find_ptr_lc(table, entry->name) == entry;
+}
+
+bool tusk_opcache_ignores_duplicates(void)
+{
+	zend_ini_entry *setting = zend_hash_str_find_ptr(EG(ini_directives), ZEND_STRL("opcache.dups_fix"));
+	return setting && setting->value && zend_ini_parse_bool(setting->value);
+}
+
+bool tusk_is_on_fiber_stack(void)
+{
+	return EG(current_fiber_context) != EG(main_fiber_context);
+}
+
+void *tusk_exchange_stack_limit(void *limit)
+{
+#ifdef ZEND_CHECK_STACK_LIMIT
+	void *old = EG(stack_limit);
+	EG(stack_limit) = limit;
+	return old;
+#else
+	return NULL;
+#endif
+}
+
+bool tusk_registers_default_autoloader(zend_execute_data *call)
+{
+	zval *callback = ZEND_CALL_ARG(call, 1);
+	return ZEND_CALL_NUM_ARGS(call) == 0 || Z_TYPE_P(callback) <= IS_NULL
+		|| (Z_TYPE_P(callback) == IS_STRING && zend_string_equals_literal_ci(Z_STR_P(callback), "spl_autoload"));
+}
+
+zend_execute_data *tusk_closed_scope(zend_execute_data *call)
+{
+	while (call && !(call->func && ZEND_USER_CODE(call->func->type))) {
+		call = call->prev_execute_data;
+	}
+	if (!call || !(ZEND_CALL_INFO(call) & ZEND_CALL_HAS_SYMBOL_TABLE)) {
+		return call;
+	}
+	/* The engine's tables point at every variable, and those of tusk_call_apart() only at parameters. */
+	const zend_op_array *function = &call->func->op_array;
+	bool has_locals = function->function_name && (uint32_t) function->last_var > function->num_args;
+	zval *last = has_locals ? zend_hash_find(call->symbol_table, function->vars[function->last_var - 1]) : NULL;
+	return last && Z_TYPE_P(last) == IS_INDIRECT && Z_INDIRECT_P(last) == ZEND_CALL_VAR_NUM(call, function->last_var - 1)
+		? NULL : call;
+}
+
+void tusk_call_apart(zif_handler builtin, zend_execute_data *call, zval *result, zend_execute_data *scope)
+{
+	if (!(ZEND_CALL_INFO(scope) & ZEND_CALL_HAS_SYMBOL_TABLE)) {
+		scope->symbol_table = zend_new_array(0);
+		ZEND_ADD_CALL_FLAG(scope, ZEND_CALL_HAS_SYMBOL_TABLE);
+	}
+	/* Once a frame has a symbol table, backtraces look for its arguments there. */
+	const zend_op_array *function = &scope->func->op_array;
+	for (uint32_t i = 0; i < function->num_args; i++) {
+		zval *parameter = ZEND_CALL_VAR_NUM(scope, i);
+		if (Z_ISUNDEF_P(parameter)) {
+			zend_hash_del(scope->symbol_table, function->vars[i]);
+		} else {
+			Z_TRY_ADDREF_P(parameter);
+			zend_hash_update(scope->symbol_table, function->vars[i], parameter);
+		}
+	}
+
+	/* A file that ends copies its table back into the nearest frame that has one, if it is the same. */
+	call->symbol_table = NULL;
+	ZEND_ADD_CALL_FLAG(call, ZEND_CALL_HAS_SYMBOL_TABLE);
+	builtin(call, result);
+	ZEND_DEL_CALL_FLAG(call, ZEND_CALL_HAS_SYMBOL_TABLE);
+
+	for (uint32_t i = 0; i < function->num_args; i++) {
+		zval link;
+		ZVAL_INDIRECT(&link, ZEND_CALL_VAR_NUM(scope, i));
+		zend_hash_update(scope->symbol_table, function->vars[i], &link);
+	}
+}

@@ -23,3 +23,18 @@ HashTable *tusk_function_table(void);
 HashTable *tusk_class_table(void);
 HashTable *tusk_ini_directives(void);
 bool tusk_has_error_handler(void);
+
+/* Whether `table` holds the class under its own name. */
+bool tusk_is_declared_in(const HashTable *table, zend_class_entry *entry);
+bool tusk_opcache_ignores_duplicates(void);
+
+bool tusk_is_on_fiber_stack(void);
+/* Sets the address below which the engine reports an overflow of the C stack, and returns the old one. */
+void *tusk_exchange_stack_limit(void *limit);
+
+/* Whether a call of spl_autoload_register() registers spl_autoload(). */
+bool tusk_registers_default_autoloader(zend_execute_data *call);
+/* The frame among whose variables the builtin would run a file. NULL if the engine has already opened them up. */
+zend_execute_data *tusk_closed_scope(zend_execute_data *call);
+/* Runs a builtin so that the files that it runs get copies of the scope's parameters, and none of its other variables. */
+void tusk_call_apart(zif_handler builtin, zend_execute_data *call, zval *result, zend_execute_data *scope);

@@ -1,9 +1,9 @@
-//! The builtins that may be called at compile time.
+//! The builtins that may be called at compile time, and those whose return types can be trusted.
 
 use super::fact::NUMBER;
+use crate::ffi::Zval;
 use crate::ffi::symbols::{Signature, calls_are_observed};
 use crate::ffi::zend::*;
-use crate::ffi::{Constants, Zval};
 
 const LONGEST_STRING: usize = 1024;
 const LARGEST_ARRAY: u32 = 256;
@@ -35,6 +35,43 @@ fn domain(name: &[u8]) -> Option<Domain> {
         | b"ltrim" | b"rtrim" | b"str_replace" => Domain::Exact,
         _ => return None,
     })
+}
+
+/// Only a debug build of PHP checks what a builtin returns. These are known to return no reference, and to keep to
+/// their declared types.
+pub fn keeps_return_type(function: Signature) -> bool {
+    domain(function.name()).is_some()
+        || matches!(
+            function.name(),
+            b"acos"
+                | b"array_fill"
+                | b"array_filter"
+                | b"array_map"
+                | b"array_slice"
+                | b"asin"
+                | b"atan"
+                | b"atan2"
+                | b"chr"
+                | b"cos"
+                | b"count"
+                | b"exp"
+                | b"fmod"
+                | b"hypot"
+                | b"log"
+                | b"log10"
+                | b"mt_rand"
+                | b"ord"
+                | b"rand"
+                | b"random_int"
+                | b"range"
+                | b"round"
+                | b"sin"
+                | b"sprintf"
+                | b"strlen"
+                | b"strtr"
+                | b"tan"
+                | b"time"
+        )
 }
 
 pub fn is_pure(function: Signature) -> bool {
@@ -69,14 +106,13 @@ fn has_pitfall(name: &[u8], arguments: &[Zval]) -> bool {
     }
 }
 
-/// For a function that `is_pure`. `None` where the call would convert an argument, or throw.
-pub fn evaluate<'a>(constants: &'a Constants, function: Signature, arguments: &[Zval]) -> Option<Zval<'a>> {
-    let domain = domain(function.name())?;
+/// For a function that `is_pure`: whether the call neither converts an argument nor warns. It may still throw.
+pub fn runs_quietly(function: Signature, arguments: &[Zval]) -> bool {
+    let Some(domain) = domain(function.name()) else { return false };
     let is_taken_as_is = |(number, argument): (u32, &Zval)| {
         let mask = function.parameter_type(number).map_or(0, |declared| declared.mask());
         let widens = if mask & MAY_BE_DOUBLE != 0 { MAY_BE_LONG } else { 0 };
         (1 << argument.type_code()) & (mask | widens) != 0 && fits(domain, *argument)
     };
-    let is_safe = (1..).zip(arguments).all(is_taken_as_is) && !has_pitfall(function.name(), arguments);
-    is_safe.then(|| constants.call(function, arguments))?
+    (1..).zip(arguments).all(is_taken_as_is) && !has_pitfall(function.name(), arguments)
 }

@@ -191,10 +191,13 @@ impl Cfg {
         self.blocks[block.index()].rank
     }
 
+    /// Whether control can come back to the block from itself or from a later one.
+    pub fn closes_cycle(&self, block: Block) -> bool {
+        self.predecessors(block).last().is_some_and(|&from| self.rank(from) >= self.rank(block))
+    }
+
     pub fn has_cycle(&self) -> bool {
-        self.order
-            .iter()
-            .any(|&block| self.predecessors(block).last().is_some_and(|&from| self.rank(from) >= self.rank(block)))
+        self.order.iter().any(|&block| self.closes_cycle(block))
     }
 
     pub fn last_opline(&self, block: Block) -> usize {

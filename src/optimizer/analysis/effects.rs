@@ -81,6 +81,19 @@ impl Typed<'_, '_> {
         }
     }
 
+    /// A frameless call empties each temporary as it frees it, so the backtrace of a later operand's destructor can
+    /// tell a temporary from a variable or a constant.
+    pub fn shows_temporary(self, index: usize, position: usize) -> bool {
+        let inst = &self.code.insts[index];
+        let may_destruct = |at: usize, position: usize| {
+            self.code.insts[at].args()[position].is_temporary() && !self.takes_quietly(at, position)
+        };
+        inst.has(Traits::FRAMELESS)
+            && inst.args()[position].is_temporary()
+            && (position == OP1 && may_destruct(index, OP2)
+                || inst.info().has_op_data() && may_destruct(index + 1, OP1))
+    }
+
     /// Whether nothing could tell that the opline ran, but for its result and its change to op1.
     pub fn is_quiet(self, index: usize) -> bool {
         let inst = &self.code.insts[index];

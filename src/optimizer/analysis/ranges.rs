@@ -215,8 +215,7 @@ impl Solver<'_, '_> {
     fn closes_cycle(&self, value: Value) -> bool {
         let (ssa, cfg) = (&self.analysis.ssa, &self.analysis.cfg);
         let Definition::Phi(phi) = ssa.definition(value) else { return false };
-        let block = ssa.phis[phi as usize].block;
-        cfg.predecessors(block).last().is_some_and(|&from| cfg.rank(from) >= cfg.rank(block))
+        cfg.closes_cycle(ssa.phis[phi as usize].block)
     }
 
     fn evaluate(&self, value: Value) -> Option<Interval> {

@@ -107,7 +107,7 @@ pub fn slot(code: &Code, index: usize) -> Option<CacheSlot> {
         ZEND_NEW => class(Field::Op2, op1),
         ZEND_CATCH => class(Field::Extended, op1),
         ZEND_FETCH_CLASS | ZEND_INSTANCEOF => class(Field::Extended, op2),
-        ZEND_FETCH_CLASS_CONSTANT => {
+        ZEND_FETCH_CLASS_CONSTANT if op1.is_const() || op2.is_const() => {
             shared_if(!op1.is_temporary() && op2.is_const(), Field::Extended, 2, Lookup::ClassConstant)
         }
         ZEND_INIT_STATIC_METHOD_CALL if op2.is_const() => {

@@ -107,6 +107,10 @@ bitflags::bitflags! {
         const SLIGHT = 1 << 31;
         /// The JIT has fast paths for all its sound uses. What is left is mostly conversions that warn.
         const COVERED = 1 << 32;
+        /// Calls a builtin without a frame. Backtraces take its arguments from the operands.
+        const FRAMELESS = 1 << 33;
+        /// Leaves a generator, to be resumed at the next opline.
+        const SUSPENDS = 1 << 34;
     }
 }
 
@@ -119,7 +123,7 @@ pub struct OpInfo {
     /// op1 of the `OP_DATA` that follows; `Access::None` where none does.
     pub data: Access,
     pub traits: Traits,
-    /// The `MAY_BE_*` kinds of the result, `MAY_BE_REF` included; 0 where it is no PHP value.
+    /// The `MAY_BE_*` kinds of the result, `MAY_BE_REF` and `MAY_BE_UNDEF` included; 0 where it is no PHP value.
     pub result_types: u32,
 }
 

@@ -15,6 +15,9 @@ const OBJECT: u32 = MAY_BE_OBJECT;
 const ANY: u32 = MAY_BE_ANY;
 const ANY_OR_REF: u32 = MAY_BE_ANY | MAY_BE_REF;
 
+/// A typed static property that is not initialized is copied as it is.
+const ANY_OR_UNDEF: u32 = MAY_BE_ANY | MAY_BE_UNDEF;
+
 const OPCODE_LIMIT: usize = u8::MAX as usize + 1;
 
 const UNKNOWN: OpInfo = OpInfo {
@@ -173,7 +176,7 @@ opcodes! {
     ZEND_FETCH_CONSTANT                 None    Read    None (ANY)                 STORES;
     ZEND_FETCH_CLASS_CONSTANT           Read    Read    None (ANY)                 STORES RAW1;
     ZEND_FETCH_STATIC_PROP_R            Read    Read    None (ANY)                 STORES RAW2;
-    ZEND_FETCH_STATIC_PROP_IS           Read    Read    None (ANY)                 RAW2;
+    ZEND_FETCH_STATIC_PROP_IS           Read    Read    None (ANY_OR_UNDEF)        RAW2;
     ZEND_FETCH_STATIC_PROP_W            Read    Read    None (ANY_OR_REF)          INDIRECT RAW2;
     ZEND_FETCH_STATIC_PROP_RW           Read    Read    None (ANY_OR_REF)          INDIRECT RAW2;
     ZEND_FETCH_STATIC_PROP_UNSET        Read    Read    None (ANY_OR_REF)          INDIRECT RAW2;
@@ -238,10 +241,10 @@ opcodes! {
     ZEND_DO_UCALL                       None    None    None (ANY_OR_REF)          ENDS_CALL OPTIONAL_RESULT STORES;
     ZEND_DO_FCALL_BY_NAME               None    None    None (ANY_OR_REF)          ENDS_CALL OPTIONAL_RESULT STORES COVERED;
     ZEND_CALLABLE_CONVERT               None    None    None (OBJECT)              SAFE ENDS_CALL;
-    ZEND_FRAMELESS_ICALL_0              None    None    None (ANY)                 STORES;
-    ZEND_FRAMELESS_ICALL_1              Read    None    None (ANY)                 CONST1 STORES;
-    ZEND_FRAMELESS_ICALL_2              Read    Read    None (ANY)                 CONST1 CONST2 STORES;
-    ZEND_FRAMELESS_ICALL_3              Read    Read    Read (ANY)                 CONST1 CONST2 STORES;
+    ZEND_FRAMELESS_ICALL_0              None    None    None (ANY)                 STORES FRAMELESS;
+    ZEND_FRAMELESS_ICALL_1              Read    None    None (ANY)                 CONST1 STORES FRAMELESS;
+    ZEND_FRAMELESS_ICALL_2              Read    Read    None (ANY)                 CONST1 CONST2 STORES FRAMELESS;
+    ZEND_FRAMELESS_ICALL_3              Read    Read    Read (ANY)                 CONST1 CONST2 STORES FRAMELESS;
     ZEND_INCLUDE_OR_EVAL                Read    None    None (ANY_OR_REF)          OPTIONAL_RESULT CONST1;
 
     // Entering and leaving
@@ -253,9 +256,9 @@ opcodes! {
     ZEND_RETURN                         Read    None    None (NOTHING)             ENDS RETURNS CONST1 FUSES COVERED;
     ZEND_GENERATOR_RETURN               Read    None    None (NOTHING)             ENDS RETURNS CONST1;
     ZEND_RETURN_BY_REF                  Bind    None    None (NOTHING)             ENDS RETURNS;
-    ZEND_GENERATOR_CREATE               None    None    None (NOTHING);
-    ZEND_YIELD                          MayBind Read    None (ANY)                 OPTIONAL_RESULT CONST2;
-    ZEND_YIELD_FROM                     Read    None    None (ANY);
+    ZEND_GENERATOR_CREATE               None    None    None (NOTHING)             SUSPENDS;
+    ZEND_YIELD                          MayBind Read    None (ANY)                 OPTIONAL_RESULT CONST2 SUSPENDS;
+    ZEND_YIELD_FROM                     Read    None    None (ANY)                 SUSPENDS;
     ZEND_EXIT                           Read    None    None (NOTHING)             ENDS;
     ZEND_THROW                          Read    None    None (NOTHING)             ENDS;
     ZEND_CATCH                          Read    Jump    None (OBJECT);

@@ -44,7 +44,10 @@ fn can_store(function: &Function, source: usize, variable: Slot) -> bool {
             && [OP1, OP2].iter().all(|&position| typed.operand(source, position).is(NUMBER));
     }
     // If something throws once the result is there, the result goes before the variables do.
+    let may_call_object = inst.has(Traits::THIS | Traits::FRAMELESS)
+        || inst.has(Traits::KEYED) && typed.operand(source, OP1).may_be(MAY_BE_OBJECT);
     let may_throw_late = inst.has(Traits::ENDS_CALL)
+        || may_call_object
         || data.is_some()
         || [OP1, OP2]
             .iter()

@@ -116,7 +116,10 @@ pub fn fold(function: &mut Function) -> u32 {
             let needs_object = function.code.insts[call.init as usize].opcode == ZEND_INIT_STATIC_METHOD_CALL
                 && !callee.signature.has_flag(ZEND_ACC_STATIC);
             let has_arguments = function.code.insts[call.init as usize].extended >= callee.signature.required_count();
-            (has_arguments && !needs_object).then_some(())?;
+            // An internal ancestor may refuse every call, as SPL's classes do until their constructor has run.
+            let may_be_refused = function.code.insts[call.init as usize].opcode == ZEND_INIT_METHOD_CALL
+                && !callee.signature.scope()?.has_standard_handlers();
+            (has_arguments && !needs_object && !may_be_refused).then_some(())?;
             function.replace_call(index, value)
         },
     )

@@ -14,7 +14,7 @@ pub fn run<'a>(code: &mut Code<'a>, world: &World<'a>) -> u32 {
     {
         next = index + 1;
         let inst = &code.insts[index];
-        let global = |name| persistent_constant(name?, world.is_cached);
+        let global = |name: Option<_>| persistent_constant(name.filter(|_| world.sharing.has_same_extensions())?);
         let value = match inst.opcode {
             ZEND_FETCH_CONSTANT if !has_global_fallback(inst) => global(code.name(inst.op2, 1)),
             ZEND_DEFINED => global(code.name(inst.op1, 0)).map(|_| Constants::bool(true)),
@@ -43,7 +43,10 @@ fn is_plain(value: Zval) -> bool {
 }
 
 fn class_constant<'a>(code: &Code<'a>, world: &World<'a>, inst: &Inst) -> Option<Zval<'a>> {
-    let builtin = || Some((ClassView::builtin(code.name(inst.op1, 1)?.bytes())?, false));
+    let builtin = || {
+        let name = code.name(inst.op1, 1).filter(|_| world.sharing.has_same_extensions())?;
+        Some((ClassView::builtin(name.bytes())?, false))
+    };
     let (class, may_be_subclass) = world.class_operand(code, inst.op1).or_else(builtin)?;
     // Fetching from an enum evaluates all its cases, which may fail; fetching from a trait always does.
     (!class.has_flag(ZEND_ACC_ENUM | ZEND_ACC_TRAIT)).then_some(())?;

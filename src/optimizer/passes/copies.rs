@@ -42,6 +42,7 @@ fn accepts(function: &Function, index: usize, position: usize, source: Arg) -> b
         && matches!(access, Access::Read | Access::Probe)
         && !is_freed_later
         && !is_aliased
+        && !function.typed().shows_temporary(index, position)
         && (!inst.would_swap() || function.typed().is_quiet(index))
 }
 

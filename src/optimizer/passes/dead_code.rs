@@ -4,7 +4,7 @@ use super::Function;
 use crate::ffi::Slot;
 use crate::ffi::zend::*;
 use crate::optimizer::analysis::fact::COUNTED;
-use crate::optimizer::analysis::ssa::{Definition, OP1, OP2, RESULT, User, Value};
+use crate::optimizer::analysis::ssa::{Definition, OP1, OP2, Phi, RESULT, User, Value};
 use crate::optimizer::code::{Arg, Inst};
 use crate::optimizer::opcodes::{Access, Traits};
 use smallvec::SmallVec;
@@ -94,6 +94,18 @@ fn needs(inst: &Inst, position: usize) -> bool {
     }
 }
 
+/// A string or array that a loop builds on can reach `memory_limit`, which may be all that ends the loop.
+fn may_keep_growing(function: &Function, phi: &Phi) -> bool {
+    let analysis = &function.analysis;
+    let builds_on_it = |user| match user {
+        User::Opline { index, position } => needs(&function.code.insts[index], position),
+        User::Phi(_) => true,
+    };
+    analysis.fact(phi.value).may_be(COUNTED)
+        && analysis.cfg.closes_cycle(phi.block)
+        && analysis.ssa.users(phi.value).any(builds_on_it)
+}
+
 /// Presumes dead all that could go, then revives whatever the other oplines need. Empty if nothing could go.
 fn find_dead(function: &Function, unwound: &Unwound) -> Vec<bool> {
     let (code, ssa) = (&*function.code, &function.analysis.ssa);
@@ -117,6 +129,7 @@ fn find_dead(function: &Function, unwound: &Unwound) -> Vec<bool> {
     let mut pending: SmallVec<[Value; 32]> = definitions
         .chain(ssa.phis.iter().map(|phi| phi.value))
         .filter(|&value| ssa.users(value).any(is_root))
+        .chain(ssa.phis.iter().filter(|phi| may_keep_growing(function, phi)).map(|phi| phi.value))
         .collect();
     let mut is_phi_needed = vec![false; ssa.phis.len()];
     while let Some(value) = pending.pop() {

@@ -33,10 +33,10 @@ pub fn run(function: &mut Function) -> u32 {
                 kinds(function.analysis.defined(index, if steps_op1 { OP1 } else { RESULT })),
             ];
             let is_exact = match inst.opcode {
-                // The specialised forms neither warn of an undefined variable nor expect a destructor to throw.
-                ZEND_IS_IDENTICAL | ZEND_IS_NOT_IDENTICAL => {
-                    typed.takes_quietly(index, OP1) && typed.takes_quietly(index, OP2)
-                }
+                // The specialised forms expect no undefined variable, destructor or recursive array.
+                ZEND_IS_IDENTICAL | ZEND_IS_NOT_IDENTICAL => typed.is_quiet(index),
+                // This one finds a builtin by its place in the function table, which each disabled function shifts.
+                ZEND_INIT_FCALL => function.world.sharing.has_same_builtins(),
                 ZEND_FETCH_DIM_R => types[OP2] & !NUMBER == 0,
                 _ => true,
             };

@@ -41,7 +41,11 @@ fn lookup<'a>(
     // Loosely, a number equals strings other than itself.
     let is_word = |value: Zval| value.as_str().is_some_and(|text| !Constants::is_numeric(text));
     (is_strict || elements.entries().all(|(_, value)| is_word(value))).then_some(())?;
-    // An object's `__toString()` would see that the call is gone.
+    // An error handler, a destructor or an object's `__toString()` would see that the call is gone. An ordinary call
+    // has not begun when its argument is found to be undefined.
+    let inst = &function.code.insts[needle];
+    (function.typed().takes_quietly(needle, OP1) || inst.opcode == ZEND_SEND_VAR && inst.op1.is_variable())
+        .then_some(())?;
     (is_strict || !function.typed().input(needle, OP1).may_be(MAY_BE_OBJECT)).then_some(())?;
     Some((function.world.constants.flipped(haystack)?, is_strict))
 }
@@ -93,7 +97,7 @@ fn replace_call(function: &mut Function, index: usize) -> Option<()> {
 
 fn replace_frameless_call(function: &mut Function, index: usize) -> Option<()> {
     let inst = function.code.insts[index];
-    (inst.op2.is_const() && is_in_array(Signature::frameless(inst.extended)?)).then_some(())?;
+    (inst.op2.is_const() && is_in_array(function.world.frameless(&inst)?)).then_some(())?;
     let strict = inst.info().has_op_data().then_some(index + 1);
     let found = lookup(function, index, inst.op2, strict)?;
     strict.into_iter().for_each(|data| function.code.insts[data].erase());

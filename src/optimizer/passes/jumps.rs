@@ -50,7 +50,9 @@ pub fn thread(code: &mut Code) -> u32 {
 fn drop_null_default(code: &mut Code, index: usize) -> bool {
     let (branch, at) = (code.insts[index], code.skip_nops(index + 1));
     let default = code.insts[at];
+    let fetch = code.insts[..index].iter().rfind(|inst| inst.opcode != ZEND_NOP);
     let is_needless = branch.op1.is_temporary()
+        && fetch.is_some_and(|fetch| fetch.info().result_types & MAY_BE_UNDEF == 0)
         && (default.opcode, default.result) == (ZEND_QM_ASSIGN, branch.result)
         && code.constant(default.op1).is_some_and(|value| value.type_code() == IS_NULL)
         && code.skip_nops(at + 1) == code.skip_nops(branch.op2.number() as usize);

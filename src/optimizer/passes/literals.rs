@@ -8,9 +8,9 @@ use crate::optimizer::opcodes::literals::{op1_width, op2_width};
 use rustc_hash::FxBuildHasher;
 use std::hash::BuildHasher;
 
-/// Strings and floats by value; arrays and expressions only if they are the very same.
+/// Strings and floats by value; arrays, expressions and a constant's attributes only if they are the very same.
 fn is_same(left: &Literal, right: &Literal) -> bool {
-    let by_identity = matches!(left.value.type_code(), IS_ARRAY | IS_CONSTANT_AST);
+    let by_identity = matches!(left.value.type_code(), IS_ARRAY | IS_CONSTANT_AST | IS_PTR);
     left.extra == right.extra
         && (!by_identity || left.value.bits() == right.value.bits())
         && Constants::same(left.value, right.value)

@@ -60,12 +60,16 @@ fn fuse<'a>(code: &mut Code<'a>, world: &World<'a>, first: Inst, second: Inst) -
         {
             Some(Inst { extended: !first.extended & MAY_BE_ANY, result: second.result, ..first })
         }
+        // The engine gives no live range to a temporary that these define last, whatever its other arms hold.
+        (ZEND_BOOL | ZEND_BOOL_NOT, ZEND_QM_ASSIGN) => None,
         (_, ZEND_QM_ASSIGN) if is_tmp && info.has(Traits::STORES) && second.result.is_temporary() => {
             with_result(first.opcode)
         }
         // `RETURN` leaves without looking for a `catch`, even if its warning became an exception.
         (ZEND_QM_ASSIGN, ZEND_RETURN) if first.op1.is_variable() => code.tries.is_empty().then_some(on_first_operand),
         (ZEND_QM_ASSIGN, ZEND_RETURN) => Some(Inst { op1: first.op1, ..second }),
+        // A result that nobody wants is released before the callee's variables, not after them.
+        (ZEND_DO_UCALL | ZEND_INCLUDE_OR_EVAL, ZEND_FREE) => None,
         (_, ZEND_FREE) if second.extended == 0 && first.can_drop_result() && first.line == second.line => {
             Some(Inst { result: Arg::NONE, ..first })
         }

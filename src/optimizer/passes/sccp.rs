@@ -47,7 +47,7 @@ fn fold(function: &mut Function, index: usize) -> Option<()> {
     let mut operands = SmallVec::<[_; 3]>::from_slice(&[(index, OP1), (index, OP2)]);
     match inst.opcode {
         ZEND_DO_ICALL => return function.replace_call(index, function.typed().folded_call(index)?),
-        ZEND_FRAMELESS_ICALL_0 | ZEND_FRAMELESS_ICALL_1 | ZEND_FRAMELESS_ICALL_2 | ZEND_FRAMELESS_ICALL_3 => {
+        _ if inst.has(Traits::FRAMELESS) => {
             function.typed().folded_frameless_call(index)?;
             operands.extend(inst.info().has_op_data().then_some((index + 1, OP1)));
         }
@@ -119,7 +119,8 @@ fn literal_for<'a>(function: &Function<'_, 'a>, index: usize, position: usize, v
 
 fn substitute(function: &mut Function, index: usize, position: usize) -> Option<()> {
     let known = function.analysis.fact(function.analysis.ssa.used(index, position)?).constant()?;
-    let value = literal_for(function, index, position, known)?;
+    let value =
+        literal_for(function, index, position, known).filter(|_| !function.typed().shows_temporary(index, position))?;
     function.can_release(index, position).then(|| function.release(index, position))?;
     let literal = function.code.add_literal(value);
     function.set_operand(index, position, literal, None);

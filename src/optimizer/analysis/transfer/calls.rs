@@ -1,8 +1,8 @@
 //! Parameters, return values and the results of calls.
 
-use crate::ffi::Zval;
 use crate::ffi::symbols::Signature;
 use crate::ffi::zend::*;
+use crate::ffi::{Entrance, Zval};
 use crate::optimizer::analysis::fact::{Detail, Fact};
 use crate::optimizer::analysis::ssa::{OP1, OP2};
 use crate::optimizer::analysis::{Typed, builtins};
@@ -10,16 +10,18 @@ use crate::optimizer::opcodes::Traits;
 use crate::optimizer::world::{Callee, fixed_scope};
 use smallvec::SmallVec;
 
-fn declared_result(callee: Signature) -> Fact {
-    let scope = callee.scope().filter(|scope| !scope.has_flag(ZEND_ACC_TRAIT) && !callee.has_flag(ZEND_ACC_CLOSURE));
-    match callee.return_type() {
-        Some(declared) => Fact::declared(declared, scope),
-        None if callee.has_flag(ZEND_ACC_GENERATOR) => Fact::of(MAY_BE_OBJECT),
-        None => Fact::ANY,
-    }
-}
-
 impl<'a> Typed<'_, 'a> {
+    /// What the callee's declaration says of its result, where that can be trusted.
+    fn declared_result(self, callee: Signature<'a>) -> Fact<'a> {
+        let scope =
+            callee.scope().filter(|scope| !scope.has_flag(ZEND_ACC_TRAIT) && !callee.has_flag(ZEND_ACC_CLOSURE));
+        match callee.return_type().filter(|_| self.world.keeps_return_type(callee)) {
+            Some(declared) => Fact::declared(declared, scope),
+            None if callee.has_flag(ZEND_ACC_GENERATOR) => Fact::of(MAY_BE_OBJECT),
+            None => Fact::ANY,
+        }
+    }
+
     pub(super) fn parameter(self, index: usize) -> Fact<'a> {
         let inst = &self.code.insts[index];
         if self.code.receives_reference(inst) {
@@ -59,7 +61,7 @@ impl<'a> Typed<'_, 'a> {
         let fact = match self.world.summary(callee).returns {
             _ if !callee.is_exact && callee.signature.return_type().is_none() => Fact::ANY,
             Some(inferred) => inferred,
-            None => declared_result(callee.signature),
+            None => self.declared_result(callee.signature),
         };
         // The callee's `static` is ours only in a call on `$this`.
         match fact.detail {
@@ -75,8 +77,9 @@ impl<'a> Typed<'_, 'a> {
         let Some((call, callee)) = self.analysis.calls.at(index).and_then(|call| Some((call, call.callee?))) else {
             return Fact::REFERENCE;
         };
-        // An override may return by reference.
-        if !callee.is_exact || callee.signature.has_flag(ZEND_ACC_RETURN_REFERENCE) {
+        // An override may return by reference, and nothing stops a builtin from doing so unannounced.
+        let is_unchecked = callee.signature.is_builtin() && !builtins::keeps_return_type(callee.signature);
+        if !callee.is_exact || is_unchecked || callee.signature.has_flag(ZEND_ACC_RETURN_REFERENCE) {
             return Fact::REFERENCE;
         }
         self.folded_call(index).map_or_else(|| self.returned_by(callee, call.init as usize), Fact::computed)
@@ -91,7 +94,8 @@ impl<'a> Typed<'_, 'a> {
         let sends = self.analysis.calls.plain_sends(self.code, call)?;
         let arguments: Option<SmallVec<[Zval; 4]>> =
             sends.iter().map(|&send| self.operand(send, OP1).constant()).collect();
-        builtins::evaluate(self.world.constants, callee, &arguments?)
+        let arguments = arguments.filter(|arguments| builtins::runs_quietly(callee, arguments))?;
+        self.world.constants.call(callee, Entrance::Ordinary, &arguments)
     }
 
     pub(in crate::optimizer) fn folded_frameless_call(self, index: usize) -> Option<Zval<'a>> {
@@ -100,14 +104,17 @@ impl<'a> Typed<'_, 'a> {
         let used = &operands[..(inst.opcode - ZEND_FRAMELESS_ICALL_0) as usize];
         let arguments: Option<SmallVec<[Zval; 4]>> =
             used.iter().map(|&(at, position)| self.operand(at, position).constant()).collect();
-        let (arguments, callee) = (arguments?, Signature::frameless(inst.extended)?);
-        builtins::is_pure(callee).then(|| builtins::evaluate(self.world.constants, callee, &arguments))?
+        let (arguments, callee) = (arguments?, self.world.frameless(inst)?);
+        (builtins::is_pure(callee) && builtins::runs_quietly(callee, &arguments)).then_some(())?;
+        self.world.constants.call(callee, Entrance::Frameless(inst.extended), &arguments)
     }
 
     pub(super) fn frameless_result(self, index: usize) -> Fact<'a> {
         match self.folded_frameless_call(index) {
             Some(value) => Fact::computed(value),
-            None => Signature::frameless(self.code.insts[index].extended).map_or(Fact::ANY, declared_result),
+            None => {
+                self.world.frameless(&self.code.insts[index]).map_or(Fact::ANY, |callee| self.declared_result(callee))
+            }
         }
     }
 }

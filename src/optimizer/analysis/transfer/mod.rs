@@ -91,16 +91,14 @@ impl<'a> Typed<'_, 'a> {
             ZEND_NEW => self.new_object(index),
             ZEND_FETCH_THIS => self.this(),
             ZEND_CLONE => self.receiver(index).keeping(MAY_BE_OBJECT),
-            ZEND_FETCH_OBJ_R | ZEND_FETCH_STATIC_PROP_R => self.property(index).unwrap_or(Fact::ANY),
+
             ZEND_INSTANCEOF => Fact::decided(self.instance_test(index)),
             ZEND_CATCH => self.caught(index),
 
             ZEND_RECV | ZEND_RECV_INIT => self.parameter(index),
             ZEND_VERIFY_RETURN_TYPE => self.verified(self.operand(index, OP1)),
             ZEND_DO_FCALL | ZEND_DO_ICALL | ZEND_DO_UCALL | ZEND_DO_FCALL_BY_NAME => self.call_result(index),
-            ZEND_FRAMELESS_ICALL_0 | ZEND_FRAMELESS_ICALL_1 | ZEND_FRAMELESS_ICALL_2 | ZEND_FRAMELESS_ICALL_3 => {
-                self.frameless_result(index)
-            }
+            _ if inst.has(Traits::FRAMELESS) => self.frameless_result(index),
             // What is no PHP value is treated as the one that allows the least.
             _ => match inst.info().result_types {
                 0 => Fact::REFERENCE,

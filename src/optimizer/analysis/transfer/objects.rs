@@ -1,4 +1,7 @@
-//! Objects, their classes and their declared properties.
+//! Objects and their classes.
+//!
+//! A property's declared type says nothing here. `ArrayObject`, hooks, an internal class's handlers and builtins that
+//! convert a reference in place all get round it.
 
 use crate::ffi::Str;
 use crate::ffi::symbols::{ClassView, DeclaredType};
@@ -52,32 +55,6 @@ impl<'a> Typed<'_, 'a> {
             Detail::Instance(name) => self.world.class_named(self.code, name),
             _ => None,
         }
-    }
-
-    /// A subclass cannot change a property's type, and even `__get()` must keep to it.
-    pub(super) fn property(self, index: usize) -> Option<Fact<'a>> {
-        let inst = &self.code.insts[index];
-        let is_static = inst.opcode == ZEND_FETCH_STATIC_PROP_R;
-        let (class, name, may_be_subclass) = if is_static {
-            let (class, may_be_subclass) = self.world.class_operand(self.code, inst.op2)?;
-            (class, self.code.name(inst.op1, 0)?, may_be_subclass)
-        } else {
-            let receiver = Some(self.receiver(index)).filter(|receiver| receiver.is(MAY_BE_OBJECT))?;
-            (
-                self.class_of(receiver).filter(|class| class.has_standard_properties())?,
-                self.code.name(inst.op2, 0)?,
-                false,
-            )
-        };
-        let property = class.property(name).filter(|property| property.has_flag(ZEND_ACC_STATIC) == is_static)?;
-        // Elsewhere the name may mean a private property of the reader's own class, or be left to `__get()`.
-        let scope = fixed_scope(self.code.source);
-        let is_unscoped = self.code.source.raw().scope.is_null()
-            && !self.code.source.has_flag(ZEND_ACC_CLOSURE)
-            && self.code.source.function_name().is_some();
-        let is_sure = scope == Some(class) || is_unscoped && property.has_flag(ZEND_ACC_PUBLIC);
-        (is_sure && !(may_be_subclass && property.has_flag(ZEND_ACC_PRIVATE))).then_some(())?;
-        Some(Fact::declared(property.declared_type()?, Some(class)))
     }
 
     fn is_instance_of(self, fact: Fact<'a>, target: Str) -> bool {

@@ -129,10 +129,10 @@ fn new_record<'a>(function: &Function<'_, 'a>, assignment: usize) -> Option<(Cla
     let inst = &function.code.insts[new];
     (inst.opcode == ZEND_NEW && inst.op1.is_const()).then_some(())?;
     let name = function.code.name(inst.op1, 1)?;
-    let class = function
-        .world
-        .class(function.code, name)
-        .or_else(|| ClassView::builtin(name.bytes()).filter(|_| name.bytes() == b"stdclass"))?;
+    let class = function.world.class(function.code, name).or_else(|| {
+        ClassView::builtin(name.bytes())
+            .filter(|_| name.bytes() == b"stdclass" && function.world.sharing.has_same_builtins())
+    })?;
     class.is_plain_record().then_some((class, new))
 }
 
