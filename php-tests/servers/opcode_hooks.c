@@ -9,7 +9,8 @@ static void (*next_executor)(zend_execute_data *frame);
 
 static int count_opline(zend_execute_data *frame)
 {
-	counts[frame->opline->opcode]++;
+	/* Top-level code asks tusk for its status, which takes oplines that a run without tusk skips. */
+	counts[frame->opline->opcode] += frame->func->common.function_name != NULL;
 	return ZEND_USER_OPCODE_DISPATCH;
 }
 
