@@ -262,6 +262,15 @@ impl<'a> Op<'a> {
         op.address()
     }
 
+    /// The slot of the run-time cache that holds the class in op1.
+    pub fn class_slot(self) -> u32 {
+        match self.opcode() {
+            sys::ZEND_NEW => self.op2_number(),
+            sys::ZEND_INIT_STATIC_METHOD_CALL => self.result_number(),
+            _ => self.extended_value(),
+        }
+    }
+
     /// Whether the handler also does the work of the conditional jump that follows.
     pub fn branches_for_next(self) -> bool {
         u32::from(self.raw().result_type) & (sys::IS_SMART_BRANCH_JMPZ | sys::IS_SMART_BRANCH_JMPNZ) != 0

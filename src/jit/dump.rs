@@ -2,9 +2,9 @@
 
 use super::ir::Reason;
 use super::jit;
-use super::region::Region;
-use super::x64::{self, Code};
 use crate::ffi::OpArray;
+use crate::jit::compiler::region::Region;
+use crate::jit::compiler::x64::{self, Code};
 use crate::optimizer::opcodes;
 use std::io::{Write, stderr};
 

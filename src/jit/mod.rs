@@ -1,31 +1,29 @@
 //! The JIT compiler: `profile` → `region` → `ir` and `passes` → `x64`, with `runtime` and the `arena`.
 
 mod arena;
-mod compile;
+mod compiler;
 mod config;
 pub mod counts;
 mod decline;
 mod dump;
-mod entry;
+mod entries;
 pub mod inspect;
 mod ir;
-pub mod late_classes;
-mod passes;
 mod profile;
-mod region;
 mod runtime;
-mod trigger;
 mod types;
-mod x64;
 
 pub use config::{Config, Dumps, Mode, Residence, Status, Tier, Trigger};
+pub use runtime::late_classes;
 
 use crate::ffi::{OpArray, census, engine};
 use arena::{Area, Arena};
+use compiler::x64;
 use decline::Decline;
-use entry::Role;
 use profile::Record;
+use runtime::entry::{self, Role};
 use runtime::state::{self, Jit, jit, started};
+use runtime::trigger;
 use std::sync::atomic::Ordering::Relaxed;
 
 /// Maps the code arena. Call once, before workers fork; the error says why there is no JIT.
@@ -104,7 +102,7 @@ pub fn adopt(functions: &[OpArray], residence: Residence) {
 pub fn exclude(function: OpArray) {
     if let Some(record) = started().and_then(|_| Record::of(function)) {
         record.is_excluded.store(true, Relaxed);
-        entry::all(function)
+        entries::all(function)
             .into_iter()
             .for_each(|index| entry::set_role(function.op(index), Role::Idle, record.residence()));
     }

@@ -10,6 +10,7 @@ pub use space::{Area, Space};
 
 use super::Residence;
 use super::decline::Decline;
+use super::ir::SCRATCH_WORDS;
 use crate::ffi::{Op, engine, layout, sys};
 use mapping::{PAGE, Sharing};
 use std::cell::{Cell, UnsafeCell};
@@ -19,7 +20,6 @@ use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, AtomicUsize, Ordering}
 const ROUTINES_SIZE: usize = 2 * PAGE;
 pub const HEAT_COUNTERS: usize = 1 << 15;
 pub const MEMO_ENTRIES: usize = 1 << 14;
-pub const SCRATCH_WORDS: usize = 64;
 
 /// A remembered answer about a class and a name, in some scope or other context.
 #[derive(Clone, Copy, Default)]
@@ -46,6 +46,8 @@ pub struct ProcessData {
     /// Where a builtin that needs no frame on the VM's stack finds its arguments, and leaves its result.
     pub builtin_frame: UnsafeCell<[sys::zval; sys::ZEND_CALL_FRAME_SLOT as usize + 4]>,
     pub builtin_result: UnsafeCell<sys::zval>,
+    /// For `tusk.jit_fail_guards`: the state of a random number generator.
+    pub dice: Cell<u64>,
     /// Arguments of helpers that take a list.
     pub scratch: [Cell<usize>; SCRATCH_WORDS],
 }

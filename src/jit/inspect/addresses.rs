@@ -1,11 +1,11 @@
 //! Whose code an instruction is, for the report's samples. A signal handler asks.
 
 use super::facts::key_of;
-use super::log::Log;
 use crate::jit::arena::Area;
 use crate::jit::arena::notes::Topic;
-use crate::jit::region::Plan;
-use crate::jit::x64::Code;
+use crate::jit::compiler::log::Log;
+use crate::jit::compiler::region::Plan;
+use crate::jit::compiler::x64::Code;
 use crate::jit::{Residence, jit, started};
 use std::ptr;
 use std::sync::atomic::Ordering::Relaxed;

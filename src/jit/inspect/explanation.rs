@@ -2,12 +2,14 @@
 
 use super::expressions::Expression;
 use super::facts::{self, Kind, Manner};
-use super::log::{NotInlined, REFUSALS};
 use super::wording;
 use crate::ffi::{OpArray, engine, sys};
+use crate::jit::compiler::log::{NotInlined, REFUSALS};
 use crate::jit::decline::Decline;
-use crate::jit::entry::{self, EntryHeader, EntryKind};
+use crate::jit::entries;
+use crate::jit::entries::EntryKind;
 use crate::jit::profile::{Port, Record, Seen};
+use crate::jit::runtime::entry::EntryHeader;
 use crate::jit::types::Types;
 use crate::jit::{Trigger, jit};
 use crate::optimizer::opcodes::{self, Traits};
@@ -65,7 +67,7 @@ pub(super) fn kind_name(kind: EntryKind) -> &'static str {
 
 /// A `for` or a `while` is entered at its body, and has its own line at the test that jumps back.
 pub(super) fn entry_line(function: OpArray, entry: u32) -> u32 {
-    let is_loop = entry::kind(function, entry) == EntryKind::Loop;
+    let is_loop = entries::kind(function, entry) == EntryKind::Loop;
     let latches =
         (entry..function.op_count()).filter(|&from| is_loop && opcodes::jump_targets(function, from).contains(&entry));
     latches.map(|latch| function.op(latch).line()).fold(function.op(entry).line(), u32::min)
@@ -110,14 +112,14 @@ fn state(Explanation { entries, is_inlined, .. }: &Explanation, is_excluded: boo
 }
 
 fn entries(function: OpArray, record: &Record) -> Vec<Entry> {
-    let mut indices = entry::all(function);
+    let mut indices = entries::all(function);
     indices.sort_unstable();
     let describe = |index| {
         let note = |kind| facts::of_kind(record, kind).find(|note| note.topic().opline == index);
         let (compiled, declined) = (note(Kind::Compiled), note(Kind::Declined));
         let manner = compiled.map(|note| Manner::from_bits_retain(note.code.load(Relaxed)));
         compiled.or(declined).map(|_| Entry {
-            kind: kind_name(entry::kind(function, index)),
+            kind: kind_name(entries::kind(function, index)),
             line: entry_line(function, index),
             compilations: compiled.map_or(0, |note| note.count.load(Relaxed)),
             mode: manner.map(Manner::mode),
@@ -212,7 +214,8 @@ pub(super) fn mixed_types(function: OpArray, record: &Record) -> Vec<(u32, Strin
 
 /// The function's own exits, wherever it was inlined, and those that its regions took in inlined callees.
 fn exits(function: OpArray, record: &'static Record) -> Vec<Exit> {
-    let own_entries: Vec<_> = entry::all(function).iter().map(|&it| facts::key_of(function.op(it).address())).collect();
+    let own_entries: Vec<_> =
+        entries::all(function).iter().map(|&it| facts::key_of(function.op(it).address())).collect();
     let (mut functions, mut exits, mut next) = (vec![(function, record)], Vec::<Exit>::new(), 0);
     while let Some(&(code, record)) = functions.get(next) {
         let notes = facts::of_kind(record, Kind::Exit);

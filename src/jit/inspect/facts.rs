@@ -3,15 +3,15 @@
 use super::{NotInlined, log, wording};
 use crate::ffi::{LiveFrame, OpArray};
 use crate::jit::arena::notes::{Note, Topic};
+use crate::jit::compiler::region::Plan;
+use crate::jit::compiler::x64::Code;
 use crate::jit::config::Tier;
 use crate::jit::decline::Decline;
 use crate::jit::ir::Reason;
 use crate::jit::jit;
 use crate::jit::profile::{Port, Record, Site};
-use crate::jit::region::Plan;
 use crate::jit::runtime::ExitRecord;
 use crate::jit::types::Types;
-use crate::jit::x64::Code;
 use std::ptr;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -152,5 +152,5 @@ pub fn types_then(record: &Record, index: u32, port: Port, digest: u16) -> Optio
 
 /// `None` for a function that has not been hot.
 pub fn record_of(function: OpArray) -> Option<&'static Record> {
-    Record::find(jit().arena.space(crate::jit::entry::residence(function)?), function)
+    Record::find(jit().arena.space(crate::jit::runtime::entry::residence(function)?), function)
 }

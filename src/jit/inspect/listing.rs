@@ -2,10 +2,10 @@
 
 use super::explanation::{entry_line, kind_name};
 use super::facts::Manner;
-use super::log::Origin;
+use crate::jit::compiler::log::Origin;
+use crate::jit::compiler::region::{Plan, Region};
+use crate::jit::compiler::x64::{self, Code};
 use crate::jit::ir::Order;
-use crate::jit::region::{Plan, Region};
-use crate::jit::x64::{self, Code};
 use nanoserde::{DeBin, SerBin};
 
 #[derive(SerBin, DeBin)]

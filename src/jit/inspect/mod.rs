@@ -6,23 +6,22 @@ mod explanation;
 mod expressions;
 mod facts;
 mod listing;
-mod log;
 mod symbols;
 mod wording;
 
+use super::compiler::log::{self, NotInlined};
 pub use addresses::{inlined_at, is_native};
 pub use explanation::{Call, Entry, Exit, Explanation, explain};
 pub use listing::{Compilation, Instruction};
-pub use log::{Log, NotInlined};
 
 use super::decline::Decline;
 use super::profile::{Port, Record, Site};
-use super::region::{Plan, Region};
 use super::runtime::ExitRecord;
 use super::types::Types;
-use super::x64::Code;
 use super::{Residence, dump, jit, started as started_jit};
 use crate::ffi::{LiveFrame, OpArray};
+use crate::jit::compiler::region::{Plan, Region};
+use crate::jit::compiler::x64::Code;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Perf {

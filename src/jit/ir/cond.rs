@@ -1,6 +1,20 @@
-//! Conditions on two values.
+//! Operations on two integers, and conditions on two values.
 
-use super::IntOp;
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum IntOp {
+    Add,
+    Sub,
+    Mul,
+    And,
+    Or,
+    Xor,
+    /// Shifts take their count modulo 64.
+    Shl,
+    Sar,
+    /// The divisor is neither 0 nor -1.
+    Div,
+    Mod,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Relation {

@@ -43,7 +43,7 @@ impl Graph {
             Op::Const(number) => format!("{number:#x}"),
             Op::FloatConst(bits) => format!("{:?}", f64::from_bits(bits)),
             Op::Frame => "frame".into(),
-            _ => value.to_string(),
+            _ => self.symbol(value).map_or_else(|| value.to_string(), |symbol| format!("<{symbol}>")),
         };
         values.map(name).collect::<Vec<_>>().join(", ")
     }
@@ -52,7 +52,7 @@ impl Graph {
         let inst = &self.insts[value];
         let result = inst.op.bank().map(|_| format!("{value} = ")).unwrap_or_default();
         let exit = inst.snapshot.map(|id| {
-            let held = self.inputs(value).skip(inst.args.len()).filter(|&input| !self.op(input).is_floating());
+            let held = self.inputs(value).skip(inst.args.len()).filter(|&input| !self.op(input).is_blockless());
             format!(" [{:?}: {}]", self.snapshots[id].departure.reason, self.list(held)).replace(": ]", "]")
         });
         let line = format!("{result}{} {}", inst.op, self.list(inst.args.iter().copied()));

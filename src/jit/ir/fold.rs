@@ -1,6 +1,7 @@
 //! Simplifications that need only an instruction and the definitions of its arguments.
 
 use super::{Cond, FloatOp, Graph, IntOp, Op, Relation, Value};
+use std::mem::discriminant;
 
 impl Graph {
     /// An existing value that the instruction would equal.
@@ -42,10 +43,23 @@ impl Graph {
         }
     }
 
+    /// For two different values. Symbols of different kinds can stand for one address.
+    fn are_different_addresses(&self, left: Value, right: Value) -> bool {
+        match (self.symbol(left), self.symbol(right)) {
+            (Some(left), Some(right)) => discriminant(&left) == discriminant(&right),
+            (Some(_), None) => self.constant(right) == Some(0),
+            (None, Some(_)) => self.constant(left) == Some(0),
+            (None, None) => false,
+        }
+    }
+
     /// Whether a condition holds, where its arguments alone tell.
     pub fn decide(&self, cond: Cond, left: Value, right: Value) -> Option<bool> {
         if left == right && matches!(cond.relation, Relation::Equal | Relation::Less | Relation::Below) {
             return Some(cond.evaluate(0, 0));
+        }
+        if cond.relation == Relation::Equal && self.are_different_addresses(left, right) {
+            return Some(!cond.holds);
         }
         Some(cond.evaluate(self.constant(left)?, self.constant(right)?))
     }

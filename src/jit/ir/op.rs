@@ -1,28 +1,16 @@
 //! The instruction set, and the one table of its effects.
 
-use super::{Cond, Heap, Helper};
+use super::cond::{Cond, IntOp};
+use super::effects::{Effects, Kind};
+use super::heap::Heap;
+use super::helper::Helper;
+use super::symbol::SymbolId;
 
 /// The kind of register that holds a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Bank {
     Int,
     Float,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum IntOp {
-    Add,
-    Sub,
-    Mul,
-    And,
-    Or,
-    Xor,
-    /// Shifts take their count modulo 64.
-    Shl,
-    Sar,
-    /// The divisor is neither 0 nor -1.
-    Div,
-    Mod,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -45,7 +33,7 @@ pub enum MathOp {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Width {
     Byte,
-    Half,
+    Bits32,
     Word,
     Float,
 }
@@ -109,6 +97,8 @@ pub enum Op {
     /// Constants belong to no block: each use emits its own.
     Const(i64),
     FloatConst(u64),
+    /// Where something is, which only the back end asks.
+    Address(SymbolId),
     /// The innermost VM frame that exists.
     Frame,
     Param(Bank),
@@ -187,57 +177,56 @@ pub enum Op {
     Returned,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
-    /// May be shared and, where unused, dropped.
-    Pure,
-    /// May be shared, but must run.
-    Check,
-    Effect,
-}
-
-#[derive(Clone, Copy)]
-pub struct Effects {
-    pub reads: Heap,
-    pub writes: Heap,
-    pub kind: Kind,
-}
-
 impl Op {
     #[inline]
     pub fn effects(self) -> Effects {
         use Kind::{Check, Effect, Pure};
-        let read_by = |test: Test| test.memory.map_or(Heap::NONE, |access| access.heap);
+        let (none, all) = (Heap::NONE, Heap::ALL);
+        let loaded = |access: Access| access.heap | Heap::NEW;
+        let tested = |test: Test| test.memory.map_or(none, loaded);
         let (reads, writes, kind) = match self {
-            Self::Const(_) | Self::FloatConst(_) | Self::Frame | Self::Param(_) | Self::Copy(_) => {
-                (Heap::NONE, Heap::NONE, Pure)
-            }
-            Self::Int(_) | Self::Float(_) | Self::Math(_) | Self::Element(_) | Self::Select(_) => {
-                (Heap::NONE, Heap::NONE, Pure)
-            }
-            Self::IntToFloat | Self::Truncate | Self::FloatBits | Self::FloatFromBits => (Heap::NONE, Heap::NONE, Pure),
-            Self::Test(test) => (read_by(test), Heap::NONE, Pure),
-            Self::Checked(_) => (Heap::NONE, Heap::NONE, Check),
-            Self::Guard(test) => (read_by(test), Heap::NONE, Check),
-            Self::Load(access) => (access.heap, Heap::NONE, Pure),
-            Self::Store(access) => (Heap::NONE, access.heap, Effect),
-            Self::Find(_) => (Heap::ARRAY, Heap::NONE, Pure),
+            Self::Const(_) | Self::FloatConst(_) | Self::Address(_) | Self::Frame => (none, none, Pure),
+            Self::Param(_) | Self::Copy(_) => (none, none, Pure),
+            Self::Int(_) | Self::Float(_) | Self::Math(_) | Self::Element(_) | Self::Select(_) => (none, none, Pure),
+            Self::IntToFloat | Self::Truncate | Self::FloatBits | Self::FloatFromBits => (none, none, Pure),
+            Self::Test(test) => (tested(test), none, Pure),
+            Self::Checked(_) => (none, none, Check),
+            Self::Guard(test) => (tested(test), none, Check),
+            Self::Load(access) => (loaded(access), none, Pure),
+            Self::Store(access) => (none, access.heap, Effect),
+            Self::Find(_) => (Heap::ARRAY | Heap::NEW, none, Pure),
             Self::Cached(helper, _) | Self::Memo(helper) | Self::Call(helper) => return helper.effects(),
-            Self::CallQuietly | Self::AddRef | Self::ReleaseString | Self::Release(_) => {
-                (Heap::NONE, Heap::REFCOUNT, Effect)
+            Self::AddRef | Self::ReleaseString => (Heap::REFCOUNT | Heap::NEW, Heap::REFCOUNT, Effect),
+            // What it frees, nothing reads again. It goes through the whole value to do so.
+            Self::Release(_) => (Heap::VALUES, Heap::REFCOUNT, Effect),
+            Self::CallQuietly => {
+                (Heap::VALUES | Heap::SCRATCH | Heap::WHEREABOUTS, Heap::REFCOUNT | Heap::SCRATCH | Heap::NEW, Effect)
             }
             Self::ReleaseInPlace(_) | Self::ReleaseVariable(_) | Self::Handler | Self::Step(_) | Self::CallBuiltin => {
-                (Heap::NONE, Heap::PROGRAM, Effect)
+                (all, Heap::PROGRAM, Effect)
             }
-            Self::PushFrame | Self::PopFrame | Self::CheckException => (Heap::NONE, Heap::VOLATILE, Effect),
-            Self::SetFrame => (Heap::NONE, Heap::FRAME | Heap::SLOT.with_tags(), Effect),
-            Self::CallPhp(_) | Self::Body => (Heap::NONE, Heap::ALL, Effect),
-            Self::Branch(test) => (read_by(test), Heap::NONE, Effect),
-            Self::Poll | Self::Jump | Self::Exit | Self::Dispatch | Self::Return(_) | Self::Returned => {
-                (Heap::NONE, Heap::NONE, Effect)
-            }
+            Self::PushFrame => (Heap::VOLATILE, Heap::VOLATILE | Heap::WHEREABOUTS | Heap::NEW, Effect),
+            Self::PopFrame | Self::CheckException => (Heap::VOLATILE | Heap::NEW, Heap::VOLATILE, Effect),
+            Self::SetFrame => (none, Heap::FRAME | Heap::SLOT.with_tags() | Heap::WHEREABOUTS, Effect),
+            Self::CallPhp(_) | Self::Body => (all, all, Effect),
+            Self::Branch(test) => (tested(test), none, Effect),
+            Self::Poll => (Heap::VOLATILE, none, Effect),
+            Self::Jump => (none, none, Effect),
+            Self::Exit | Self::Dispatch | Self::Return(_) | Self::Returned => (all, none, Effect),
         };
         Effects { reads, writes, kind }
+    }
+
+    /// Whether it can leave for the interpreter through a snapshot. Beyond its own effects, it then reads everything.
+    #[inline]
+    pub fn has_snapshot(self) -> bool {
+        matches!(self, Self::Guard(_) | Self::Poll | Self::Checked(_) | Self::Release(_) | Self::Exit)
+    }
+
+    /// Whether other PHP code can run during it, and see the frames as they are.
+    #[inline]
+    pub fn runs_php(self) -> bool {
+        self != Self::Body && self.effects().writes.contains(Heap::PROGRAM)
     }
 
     /// Where its result goes, if it has one.
@@ -257,7 +246,7 @@ impl Op {
 
     /// Whether it needs no register and no place in a block.
     #[inline]
-    pub fn is_floating(self) -> bool {
-        matches!(self, Self::Const(_) | Self::FloatConst(_) | Self::Frame)
+    pub fn is_blockless(self) -> bool {
+        matches!(self, Self::Const(_) | Self::FloatConst(_) | Self::Address(_) | Self::Frame)
     }
 }

@@ -1,6 +1,6 @@
 //! The invariants that every pass keeps.
 
-use super::{Block, Graph, Heap, Op, Order, Value};
+use super::{Bank, Block, Graph, Heap, Op, Order, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Checks that definitions dominate uses, that edges fit their targets, and that no value lives across a PHP call.
@@ -12,16 +12,16 @@ pub fn verify(graph: &Graph) -> Result<(), String> {
         let data = &graph.blocks[block];
         defined_in.extend(data.params.iter().map(|&param| (param, position)));
         for &value in &data.insts {
-            for input in graph.inputs(value).filter(|&input| !graph.op(input).is_floating()) {
+            for input in graph.inputs(value).filter(|&input| !graph.op(input).is_blockless()) {
                 let dominated = defined_in.get(&input).is_some_and(|&home| dominators.dominates(home, position));
                 if !dominated || graph.op(input).bank().is_none() {
                     return Err(format!("{value} in {block} uses {input}, which is not defined there"));
                 }
             }
-            let exits = matches!(graph.op(value), Op::Guard(_) | Op::Poll | Op::Checked(_) | Op::Release(_) | Op::Exit);
-            if exits != graph.insts[value].snapshot.is_some() {
+            if graph.op(value).has_snapshot() != graph.insts[value].snapshot.is_some() {
                 return Err(format!("{value} needs a snapshot exactly if it exits"));
             }
+            verify_helper_call(graph, value)?;
             defined_in.insert(value, position);
         }
         verify_edges(graph, &order, block)?;
@@ -32,6 +32,15 @@ pub fn verify(graph: &Graph) -> Result<(), String> {
         }
     }
     verify_calls(graph, &order)
+}
+
+fn verify_helper_call(graph: &Graph, value: Value) -> Result<(), String> {
+    let args = &graph.insts[value].args;
+    let (Op::Call(helper) | Op::Cached(helper, _)) = graph.op(value) else { return Ok(()) };
+    if args.len() == helper.arity() && args.iter().all(|&arg| graph.bank(arg) == Bank::Int) {
+        return Ok(());
+    }
+    Err(format!("{value} does not give {helper:?} its {} words", helper.arity()))
 }
 
 fn verify_edges(graph: &Graph, order: &Order, block: Block) -> Result<(), String> {
@@ -61,7 +70,7 @@ fn verify_calls(graph: &Graph, order: &Order) -> Result<(), String> {
                 if graph.op(value).effects().writes.overlaps(Heap::REGISTERS) && !live.is_empty() {
                     return Err(format!("{live:?} live across {value}"));
                 }
-                live.extend(graph.inputs(value).filter(|&input| !graph.op(input).is_floating()));
+                live.extend(graph.inputs(value).filter(|&input| !graph.op(input).is_blockless()));
             }
             live.retain(|value| !data.params.contains(value));
             changed |= live.len() != live_in[position].len();

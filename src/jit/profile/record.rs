@@ -4,7 +4,7 @@ use super::site::{Seen, Site, Targets};
 use crate::ffi::{Callable, Class, Op, OpArray, census, sys};
 use crate::jit::arena::Space;
 use crate::jit::arena::notes::Notes;
-use crate::jit::{Residence, entry, jit};
+use crate::jit::{Residence, jit, runtime::entry};
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize};
 use std::{iter, ptr, slice};

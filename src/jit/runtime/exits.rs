@@ -6,7 +6,7 @@ use super::{ExitRecord, NativeFrame, RegionState, rebuild};
 use crate::ffi::{LiveFrame, Op, OpArray, engine, layout, sys};
 use crate::jit::ir::Reason;
 use crate::jit::profile::{self, Record, WELL_KNOWN};
-use crate::jit::{Mode, dump, inspect, jit, trigger};
+use crate::jit::{Mode, dump, inspect, jit, runtime::trigger};
 use std::sync::atomic::Ordering::Relaxed;
 
 /// Called by every guard's stub. Returns the opline to go on at, in the engine's current frame.

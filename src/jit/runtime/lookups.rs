@@ -2,24 +2,20 @@
 
 use crate::ffi::{Class, LiveObject, Op, Operand, Str, engine, sys};
 use crate::jit::arena::MemoEntry;
-use crate::jit::ir::Helper;
+use crate::jit::ir::property_answer;
 use crate::jit::jit;
 use crate::jit::types::Types;
 use std::cell::Cell;
-
-/// How `FindProperty` packs its answer: the offset, then the types that a plain write may store.
-pub mod property_answer {
-    pub const OFFSET_MASK: i64 = u32::MAX as i64;
-    pub const WRITABLE_TYPES_SHIFT: i64 = u32::BITS as i64;
-    /// In the place of a type's bit: any scope that sees the property may write it, and more than once.
-    pub const MODIFIABLE: i64 = 1 << (WRITABLE_TYPES_SHIFT + super::sys::IS_UNDEF as i64);
-    pub const UNTYPED: i64 = 1 << (WRITABLE_TYPES_SHIFT + super::sys::IS_REFERENCE as i64);
-}
 
 /// Fills a run-time cache slot as the opline's handler would.
 unsafe fn remember(cache: *mut usize, offset: u32, answer: Option<usize>) -> usize {
     // SAFETY: the offset is one that the compiler gave the opline in this cache.
     answer.inspect(|&answer| unsafe { *cache.byte_add(offset as usize) = answer }).unwrap_or(0)
+}
+
+pub unsafe extern "C" fn run_time_cache(_base: usize, function: *mut sys::zend_op_array) -> usize {
+    // SAFETY: native code passes a live user function.
+    unsafe { sys::tusk_run_time_cache(function) }.addr()
 }
 
 pub unsafe extern "C" fn find_function(cache: *mut usize, opline: usize) -> usize {
@@ -34,21 +30,12 @@ pub unsafe extern "C" fn find_function(cache: *mut usize, opline: usize) -> usiz
     }
 }
 
-/// The slot of the opline's cache that holds the class in its op1.
-pub fn class_slot(op: Op) -> u32 {
-    match op.opcode() {
-        sys::ZEND_NEW => op.op2_number(),
-        sys::ZEND_INIT_STATIC_METHOD_CALL => op.result_number(),
-        _ => op.extended_value(),
-    }
-}
-
 pub unsafe extern "C" fn find_class(cache: *mut usize, opline: usize) -> usize {
     // SAFETY: as above.
     unsafe {
         let op = Op::at(opline);
         let Operand::Const(name) = op.op1() else { return 0 };
-        remember(cache, class_slot(op), engine::class_named_by(name).map(Class::address))
+        remember(cache, op.class_slot(), engine::class_named_by(name).map(Class::address))
     }
 }
 
@@ -69,11 +56,6 @@ pub unsafe extern "C" fn find_frameless(cache: *mut usize, opline: usize) -> usi
         let verdict = if name.as_str().and_then(engine::find_function).is_some() { shadowed } else { builtin };
         remember(cache, op.extended_value(), Some(verdict as usize))
     }
-}
-
-/// Tells the helpers' entries for one name apart, in bits that a string's address does not use.
-pub fn memo_tag(helper: Helper) -> usize {
-    [Helper::FindMethod, Helper::FindProperty, Helper::IsInstance].iter().position(|&it| it == helper).unwrap_or(0)
 }
 
 /// An answer of `None` is zero, and is not remembered.

@@ -1,9 +1,7 @@
 //! Arithmetic that is too long to emit. Floats come and go as their bits.
 
 use crate::ffi::{Str, sys};
-
-/// In the place of an integer: the result is none, or is left to the engine.
-pub const REFUSED: i64 = i64::MIN;
+use crate::jit::ir::REFUSED;
 
 pub extern "C" fn int_power(base: i64, exponent: i64) -> i64 {
     u32::try_from(exponent).ok().and_then(|exponent| base.checked_pow(exponent)).unwrap_or(REFUSED)

@@ -4,9 +4,10 @@ use super::calls::Frame;
 use super::exits::index_of;
 use super::{NativeFrame, nesting};
 use crate::ffi::{LiveFrame, Op, OpArray, engine, sys};
-use crate::jit::entry::{self, EntryHeader, Role};
+use crate::jit::entries;
 use crate::jit::profile::{self, Record, WELL_KNOWN};
-use crate::jit::{jit, trigger};
+use crate::jit::runtime::entry::{self, EntryHeader, Role};
+use crate::jit::{jit, runtime::trigger};
 use std::ptr;
 
 /// How many oplines one recording may take.
@@ -61,7 +62,7 @@ pub struct Next {
 }
 
 fn is_worth_recording(callee: OpArray) -> bool {
-    let is_new = |record: &Record| record.sites()[entry::body_index(callee) as usize].count() < WELL_KNOWN;
+    let is_new = |record: &Record| record.sites()[entries::body_index(callee) as usize].count() < WELL_KNOWN;
     callee.op_count() <= CALLEE_SIZES[0]
         || callee.op_count() <= CALLEE_SIZES[1] && Record::of(callee).is_some_and(is_new)
 }

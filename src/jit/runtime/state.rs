@@ -2,8 +2,8 @@
 
 use crate::ffi::sys;
 use crate::jit::arena::Arena;
+use crate::jit::compiler::x64::Routines;
 use crate::jit::counts::Counts;
-use crate::jit::x64::Routines;
 use crate::jit::{Config, Mode, Residence};
 use std::cell::{Cell, RefCell};
 use std::ptr;

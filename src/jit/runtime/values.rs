@@ -1,6 +1,7 @@
 //! Makes objects, arrays and references for native code. None of these runs PHP code.
 
 use crate::ffi::{ArrayKey, Str, engine, layout, sys};
+use crate::jit::ir::UNDECIDED;
 use crate::jit::jit;
 use std::ptr;
 
@@ -102,8 +103,6 @@ pub unsafe extern "C" fn append(array: Array) -> *mut sys::zval {
     // SAFETY: native code has separated the array, and the engine only copies the null.
     unsafe { sys::zend_hash_next_index_insert(array, &raw mut (*engine::globals()).uninitialized_zval) }
 }
-
-pub const UNDECIDED: i64 = 2;
 
 /// For a value that is neither null nor a boolean.
 pub unsafe extern "C" fn truth(payload: i64, tag: u32) -> i64 {

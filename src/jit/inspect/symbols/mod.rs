@@ -3,13 +3,13 @@
 mod elf;
 mod perf;
 
-use super::log::Log;
 use super::{Perf, options};
 use crate::ffi::debugger;
 use crate::ffi::engine;
 use crate::ffi::journal::Journal;
-use crate::jit::region::Plan;
-use crate::jit::x64::{Code, unwind};
+use crate::jit::compiler::log::Log;
+use crate::jit::compiler::region::Plan;
+use crate::jit::compiler::x64::{Code, unwind};
 use crate::jit::{Residence, arena, dump, jit};
 use nanoserde::{DeBin, SerBin};
 use std::ops::Range;

@@ -2,8 +2,8 @@
 
 use super::Symbol;
 use crate::ffi::{debugger, engine};
+use crate::jit::compiler::x64::unwind::ELF_MACHINE;
 use crate::jit::inspect::Perf;
-use crate::jit::x64::unwind::ELF_MACHINE;
 use std::fs::{self, File};
 use std::io::Write;
 use std::process;

@@ -1,0 +1,48 @@
+//! Passes over the IR. What needs the interpreter's state, such as inlining and putting off allocations and
+//! reference counts, is done while the region is built; peeling a loop there lets value numbering hoist from it.
+#![forbid(unsafe_code)]
+
+mod blocks;
+mod numbering;
+mod params;
+mod ranges;
+mod select;
+mod sweep;
+#[cfg(test)]
+mod tests;
+
+use crate::jit::config::Tier::{self, Quick, Thorough};
+use crate::jit::ir::{Graph, Order, verify};
+
+type Pass = fn(&mut Graph, &Order);
+
+/// Each pass with the first tier that has it, and whether it changes the edges between blocks.
+#[rustfmt::skip]
+const PIPELINE: [(&str, Pass, Tier, bool); 7] = [
+    ("params",    params::remove_redundant, Quick,    false),
+    ("blocks",    blocks::simplify,         Quick,    true),
+    ("numbering", numbering::run,           Quick,    true),
+    ("params",    params::remove_redundant, Thorough, false),
+    ("blocks",    blocks::simplify,         Thorough, true),
+    ("sweep",     sweep::run,               Quick,    false),
+    ("select",    select::run,              Quick,    false),
+];
+
+/// With `verifies`, panics at the first pass that breaks an invariant.
+pub fn run(graph: &mut Graph, tier: Tier, verifies: bool) -> Order {
+    let check = |graph: &Graph, after: &str| {
+        if verifies && let Err(fault) = verify(graph) {
+            panic!("after {after}: {fault}\n{graph}");
+        }
+    };
+    check(graph, "building");
+    let mut order = Order::of(graph);
+    for (name, pass, _, changes_edges) in PIPELINE.into_iter().filter(|pass| pass.2 == Quick || tier == Thorough) {
+        pass(graph, &order);
+        check(graph, name);
+        if changes_edges {
+            order = Order::of(graph);
+        }
+    }
+    order
+}

@@ -1,0 +1,307 @@
+//! Bytes at a known address, with labels that reach from the hot section to the cold one.
+
+use dynasmrt::SimpleAssembler;
+
+pub type Register = u8;
+
+/// `RAX` and `R11` are never allocated: any emitter may clobber them, and the flags.
+pub const RAX: Register = 0;
+pub const RCX: Register = 1;
+pub const RDX: Register = 2;
+pub const RBX: Register = 3;
+/// The native frame.
+pub const RBP: Register = 5;
+pub const RSI: Register = 6;
+pub const RDI: Register = 7;
+pub const R11: Register = 11;
+/// The VM frame, as in the interpreter.
+pub const FRAME: Register = 14;
+/// The opline, wherever the engine's handlers are involved; otherwise an ordinary register.
+pub const OPLINE: Register = 15;
+/// Never allocated either.
+pub const FLOAT_SCRATCH: Register = 15;
+
+pub const CALLER_SAVED: [Register; 7] = [RCX, RDX, RSI, RDI, 8, 9, 10];
+pub const CALLEE_SAVED: [Register; 4] = [RBX, 12, 13, OPLINE];
+pub const ARGUMENTS: [Register; 4] = [RDI, RSI, RDX, RCX];
+
+/// The processor's own numbers for conditions; the lowest bit negates.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Flag(u8);
+
+impl Flag {
+    pub const OVERFLOW: Self = Self(0x0);
+    pub const BELOW: Self = Self(0x2);
+    pub const EQUAL: Self = Self(0x4);
+    pub const ABOVE: Self = Self(0x7);
+    pub const SIGN: Self = Self(0x8);
+    pub const PARITY: Self = Self(0xa);
+    pub const LESS: Self = Self(0xc);
+    pub const GREATER: Self = Self(0xf);
+}
+
+impl std::ops::Not for Flag {
+    type Output = Self;
+
+    fn not(self) -> Self {
+        Self(self.0 ^ 1)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Target {
+    Label(usize),
+    Address(usize),
+}
+
+impl From<usize> for Target {
+    fn from(address: usize) -> Self {
+        Self::Address(address)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub enum Memory {
+    Based(Register, i32),
+    /// Within 32 bits' reach of the code.
+    Near(Target),
+}
+
+impl From<usize> for Memory {
+    fn from(address: usize) -> Self {
+        Self::Near(address.into())
+    }
+}
+
+/// A short forward jump that waits for `land`.
+#[must_use]
+pub struct Skip(usize);
+
+/// A 32-bit distance from the end of its instruction.
+struct Fixup {
+    field: usize,
+    end: usize,
+    target: Target,
+}
+
+pub struct Assembler {
+    pub code: SimpleAssembler,
+    /// The current section's first byte: its index in `code`, and its address.
+    section: (usize, usize),
+    labels: Vec<Option<usize>>,
+    fixups: Vec<Fixup>,
+}
+
+macro_rules! asm {
+    ($assembler:expr; $($instructions:tt)*) => {{
+        #[allow(unused_imports)]
+        use dynasmrt::DynasmApi;
+        dynasmrt::dynasm!($assembler.code; .arch x64; $($instructions)*);
+    }};
+}
+
+/// One instruction with a memory operand between the two bracketed parts.
+macro_rules! asm_memory {
+    ($assembler:expr; [$($before:tt)*] $memory:expr; [$($after:tt)*]) => {{
+        use $crate::jit::compiler::x64::assembler::{FRAME, Memory, PLACEHOLDER};
+        let (memory, start) = (Memory::from($memory), $assembler.code.ops.len());
+        match memory {
+            Memory::Based(base, offset) => match (base, i8::try_from(offset)) {
+                (FRAME, Ok(offset)) => asm!($assembler; $($before)* [BYTE r14 + offset] $($after)*),
+                (_, Ok(offset)) => asm!($assembler; $($before)* [BYTE Rq(base) + offset] $($after)*),
+                (_, Err(_)) => asm!($assembler; $($before)* [Rq(base) + offset] $($after)*),
+            },
+            Memory::Near(_) => asm!($assembler; $($before)* [rip + PLACEHOLDER] $($after)*),
+        }
+        $assembler.shorten_immediate(start);
+        if let Memory::Near(target) = memory {
+            $assembler.fill_placeholder(start, target);
+        }
+    }};
+}
+
+/// Stands for a distance until that is known.
+pub const PLACEHOLDER: i32 = 0x7e57_ab1e;
+
+pub(super) use {asm, asm_memory};
+
+impl Assembler {
+    pub fn new(address: usize) -> Self {
+        Self { code: SimpleAssembler::new(), section: (0, address), labels: Vec::new(), fixups: Vec::new() }
+    }
+
+    pub fn here(&self) -> usize {
+        self.section.1 + self.code.ops.len() - self.section.0
+    }
+
+    /// Goes on at another address. Returns how many bytes came before.
+    pub fn start_section(&mut self, address: usize) -> usize {
+        self.section = (self.code.ops.len(), address);
+        self.section.0
+    }
+
+    pub fn label(&mut self) -> Target {
+        self.labels.push(None);
+        Target::Label(self.labels.len() - 1)
+    }
+
+    pub fn bind(&mut self, label: Target) {
+        if let Target::Label(index) = label {
+            self.labels[index] = Some(self.here());
+        }
+    }
+
+    pub fn address_of(&self, target: Target) -> Option<usize> {
+        match target {
+            Target::Label(index) => self.labels[index],
+            Target::Address(address) => Some(address),
+        }
+    }
+
+    /// Whether 32 bits reach the address from anywhere in one region's code.
+    pub fn reaches(&self, address: usize) -> bool {
+        const LARGEST_REGION: usize = 16 << 20;
+        address.abs_diff(self.here()) < i32::MAX as usize - LARGEST_REGION
+    }
+
+    /// The instruction just emitted, from `start`, holds a placeholder for the distance to `target`.
+    pub fn fill_placeholder(&mut self, start: usize, target: Target) {
+        let offset =
+            self.code.ops[start..].windows(size_of::<i32>()).position(|bytes| bytes == PLACEHOLDER.to_le_bytes());
+        self.fixups.push(Fixup { field: start + offset.expect("it has a placeholder"), end: self.here(), target });
+    }
+
+    /// dynasm gives arithmetic a four-byte immediate. This makes it one byte, in the instruction just emitted, if it fits.
+    pub fn shorten_immediate(&mut self, start: usize) {
+        const WIDE: u8 = 0x81;
+        const NARROW: u8 = 0x83;
+        let code = &mut self.code.ops;
+        let opcode = start + usize::from(code[start] & 0xf0 == 0x40);
+        if code[opcode] == WIDE
+            && code.last_chunk().is_some_and(|&bytes| i8::try_from(i32::from_le_bytes(bytes)).is_ok())
+        {
+            code[opcode] = NARROW;
+            code.truncate(code.len() - 3);
+        }
+    }
+
+    pub fn bytes(&mut self, bytes: &[u8]) {
+        self.code.ops.extend_from_slice(bytes);
+    }
+
+    /// Pads with instructions that do nothing.
+    pub fn align(&mut self, alignment: usize) {
+        const NOPS: [&[u8]; 8] = [
+            &[0x90],
+            &[0x66, 0x90],
+            &[0x0f, 0x1f, 0x00],
+            &[0x0f, 0x1f, 0x40, 0x00],
+            &[0x0f, 0x1f, 0x44, 0x00, 0x00],
+            &[0x66, 0x0f, 0x1f, 0x44, 0x00, 0x00],
+            &[0x0f, 0x1f, 0x80, 0x00, 0x00, 0x00, 0x00],
+            &[0x0f, 0x1f, 0x84, 0x00, 0x00, 0x00, 0x00, 0x00],
+        ];
+        while let Some(missing) = (self.here().next_multiple_of(alignment) - self.here()).checked_sub(1) {
+            self.bytes(NOPS[missing.min(NOPS.len() - 1)]);
+        }
+    }
+
+    // dynasm takes a condition only as part of a mnemonic, so these four spell out their opcodes.
+
+    fn transfer(&mut self, short: Option<u8>, long: &[u8], target: Target) {
+        let distance =
+            self.address_of(target).and_then(|to| i8::try_from(to as isize - (self.here() + 2) as isize).ok());
+        if let Some((opcode, distance)) = short.zip(distance) {
+            return self.bytes(&[opcode, distance as u8]);
+        }
+        self.bytes(long);
+        self.bytes(&PLACEHOLDER.to_le_bytes());
+        self.fill_placeholder(self.code.ops.len() - size_of::<i32>(), target);
+    }
+
+    pub fn jump_if(&mut self, flag: Flag, target: impl Into<Target>) {
+        self.transfer(Some(0x70 | flag.0), &[0x0f, 0x80 | flag.0], target.into());
+    }
+
+    pub fn skip_if(&mut self, flag: Flag) -> Skip {
+        self.bytes(&[0x70 | flag.0, 0]);
+        Skip(self.code.ops.len())
+    }
+
+    /// Sets `al`.
+    pub fn set_if(&mut self, flag: Flag) {
+        self.bytes(&[0x0f, 0x90 | flag.0, 0xc0]);
+    }
+
+    /// Moves `source` to `rax`.
+    pub fn move_if(&mut self, flag: Flag, source: Register) {
+        self.bytes(&[0x48 | source >> 3, 0x0f, 0x40 | flag.0, 0xc0 | source & 7]);
+    }
+
+    pub fn jump(&mut self, target: impl Into<Target>) {
+        self.transfer(Some(0xeb), &[0xe9], target.into());
+    }
+
+    pub fn land(&mut self, Skip(from): Skip) {
+        self.code.ops[from - 1] = i8::try_from(self.code.ops.len() - from).expect("skips are short") as u8;
+    }
+
+    /// Clobbers `rax` first where the target is far.
+    pub fn call(&mut self, target: impl Into<Target>) {
+        match target.into() {
+            Target::Address(address) if !self.reaches(address) => asm!(self; mov rax, QWORD address as i64; call rax),
+            target => self.transfer(None, &[0xe8], target),
+        }
+    }
+
+    /// Likewise.
+    pub fn tail_call(&mut self, function: usize) {
+        if self.reaches(function) { self.jump(function) } else { asm!(self; mov rax, QWORD function as i64; jmp rax) }
+    }
+
+    /// Keeps the flags.
+    pub fn constant(&mut self, to: Register, value: i64) {
+        if let Ok(small) = u32::try_from(value) {
+            asm!(self; mov Rd(to), small as i32);
+        } else if let Ok(small) = i32::try_from(value) {
+            asm!(self; mov Rq(to), small);
+        } else {
+            asm!(self; mov Rq(to), QWORD value);
+        }
+    }
+
+    pub fn copy(&mut self, to: Register, from: Register) {
+        if to != from {
+            asm!(self; mov Rq(to), Rq(from));
+        }
+    }
+
+    pub fn load(&mut self, to: Register, from: impl Into<Memory>) {
+        asm_memory!(self; [mov Rq(to),] from.into(); []);
+    }
+
+    pub fn store(&mut self, to: impl Into<Memory>, from: Register) {
+        asm_memory!(self; [mov] to.into(); [, Rq(from)]);
+    }
+
+    pub fn load_float(&mut self, to: Register, from: Memory) {
+        asm_memory!(self; [vmovsd Rx(to), QWORD] from; []);
+    }
+
+    pub fn store_float(&mut self, to: Memory, from: Register) {
+        asm_memory!(self; [vmovsd QWORD] to; [, Rx(from)]);
+    }
+
+    pub fn address(&mut self, to: Register, of: impl Into<Memory>) {
+        asm_memory!(self; [lea Rq(to),] of.into(); []);
+    }
+
+    pub fn finish(mut self) -> Vec<u8> {
+        for Fixup { field, end, target } in std::mem::take(&mut self.fixups) {
+            let distance = self.address_of(target).expect("every label is bound") as isize - end as isize;
+            let distance = i32::try_from(distance).expect("the arena is near the engine");
+            self.code.ops[field..field + size_of::<i32>()].copy_from_slice(&distance.to_le_bytes());
+        }
+        self.code.ops
+    }
+}

@@ -1,0 +1,117 @@
+//! The running process, as the compiler sees it.
+
+use super::entry::{self, EntryHeader};
+use super::late_classes;
+use super::state::jit;
+use crate::ffi::{Callable, Class, Op, OpArray, Str, Zval, census, engine, layout};
+use crate::jit::compiler::environment::{Environment, Options};
+use crate::jit::entries::body_index;
+use crate::jit::ir::{EnginePart, Symbol, ThreadPart};
+use crate::jit::profile::Record;
+
+const FAILURES_TOLERATED: u32 = 8;
+
+pub struct Live;
+
+fn entry_header(function: OpArray) -> Option<&'static EntryHeader> {
+    EntryHeader::of(function.op(body_index(function)))
+}
+
+impl Environment for Live {
+    fn options(&self) -> Options {
+        let config = &jit().config;
+        Options {
+            verifies: config.verify,
+            failures_tolerated: config.hot_side_exit.clamp(1, FAILURES_TOLERATED),
+            fail_guards: config.fail_guards,
+            counts: config.dumps.counts,
+            traces: config.dumps.trace,
+            wants_lines: config.inspect.wants_lines(),
+        }
+    }
+
+    fn record(&self, function: OpArray) -> Option<&'static Record> {
+        Record::of(function)
+    }
+
+    fn is_adopted(&self, function: OpArray) -> bool {
+        entry::residence(function).is_some()
+    }
+
+    fn has_native_code(&self, function: OpArray) -> bool {
+        entry_header(function).is_some_and(EntryHeader::is_native)
+    }
+
+    fn calls_are_watched(&self) -> bool {
+        engine::calls_are_watched()
+    }
+
+    fn is_hooked(&self, function: OpArray, index: u32) -> bool {
+        entry::is_hooked(function, index)
+    }
+
+    fn class_named(&self, name: Str) -> Option<Class> {
+        engine::find_class(name)
+    }
+
+    fn class_of_operand(&self, name: Zval) -> Option<Class> {
+        engine::class_named_by(name)
+    }
+
+    fn function_called_by(&self, op: Op) -> Option<Callable> {
+        engine::function_named_by(op)
+    }
+
+    fn frameless_function(&self, op: Op) -> Option<Callable> {
+        engine::frameless_function(op)
+    }
+
+    fn is_shared_class(&self, class: Class) -> bool {
+        class.is_shared()
+    }
+
+    fn is_shared_function(&self, function: Callable) -> bool {
+        function.is_shared()
+    }
+
+    fn is_declared_late(&self, class: Class) -> bool {
+        late_classes::has(class.name())
+    }
+
+    fn may_be_disabled(&self, address: usize) -> bool {
+        census::change_flag(address).is_some()
+    }
+
+    fn slow_path_counter(&self, function: OpArray, index: u32) -> Option<Symbol> {
+        Some(Symbol::SlowPathCounter(jit().counts.as_ref()?.slow_path(function, index)?.as_ptr().addr()))
+    }
+
+    fn address_of(&self, symbol: Symbol) -> usize {
+        let thread = jit().arena.process;
+        match symbol {
+            Symbol::Engine(EnginePart::Globals) => engine::global_address(0),
+            Symbol::Engine(EnginePart::SymbolTable) => engine::global_address(layout::globals::SYMBOLS),
+            Symbol::Engine(EnginePart::RequestTable) => jit().map_base,
+            Symbol::Engine(EnginePart::Halt) => jit().halt_op,
+            Symbol::Engine(EnginePart::EmptyArray) => engine::empty_array_address(),
+            Symbol::Engine(EnginePart::SingleByteStrings) => engine::single_byte_strings_address(),
+            Symbol::Thread(ThreadPart::Scratch) => thread.scratch.as_ptr().addr(),
+            Symbol::Thread(ThreadPart::BuiltinFrame) => thread.builtin_frame.get().addr(),
+            Symbol::Thread(ThreadPart::BuiltinResult) => thread.builtin_result.get().addr(),
+            Symbol::Thread(ThreadPart::Dice) => thread.dice.as_ptr().addr(),
+            Symbol::Class(class) => class.address(),
+            Symbol::Function(function) => function.address(),
+            Symbol::Opline(function, index) => function.op(index).address(),
+            Symbol::Literal(value) => value.bits() as usize,
+            Symbol::MemoKey(name, helper) => name.as_ptr().addr() | helper.memo_tag(),
+            Symbol::FileName(function) => function.filename().as_ptr().addr(),
+            Symbol::Handler(function, index) => entry::engine_handler(function.op(index)).1,
+            Symbol::Builtin(function) => function.handler().expect("a builtin has a handler"),
+            // Should another worker have retired that code meanwhile, this is its stub's, which interprets the call.
+            Symbol::NativeCode(function) => entry_header(function).expect("the function is adopted").start,
+            Symbol::ChangeFlag(address) => census::change_flag(address).expect("it may be disabled").as_ptr().addr(),
+            Symbol::OplineCounter => jit().counts.as_ref().expect("oplines are counted").oplines().as_ptr().addr(),
+            Symbol::SlowPathCounter(address) => address,
+        }
+    }
+}
