@@ -76,7 +76,7 @@ function line(string $text): void
     foreach (Events::$watched as $weak) {
         $text .= $weak->get() ? '+' : '-';
     }
-    if (++Events::$lines < 1500) {
+    if (++Events::$lines < 6000) {
         echo $text, "\n";
     } else {
         Events::$digest = crc32(Events::$digest . $text);
