@@ -29,10 +29,10 @@ pub fn map_base_address() -> usize {
     unsafe { sys::tusk_map_base_address() }.addr()
 }
 
-/// The address of a C function that frees a block of the request's heap.
-pub fn free_function() -> usize {
-    // SAFETY: the shim only takes an address.
-    unsafe { sys::tusk_free_function() }.addr()
+/// Frees a block of the request's heap.
+pub fn free_function() -> unsafe extern "C" fn(*mut libc::c_void) {
+    // SAFETY: the shim gives the address of a function of this type.
+    unsafe { std::mem::transmute(sys::tusk_free_function()) }
 }
 
 pub fn single_byte_strings_address() -> usize {

@@ -4,7 +4,7 @@ use super::ir::Reason;
 use super::jit;
 use crate::ffi::OpArray;
 use crate::jit::compiler::region::Region;
-use crate::jit::compiler::x64::{self, Code};
+use crate::jit::compiler::{Code, cpu};
 use crate::optimizer::opcodes;
 use std::io::{Write, stderr};
 
@@ -25,7 +25,7 @@ pub fn region(function: OpArray, index: u32, region: &Region, code: &Code) {
         }
         if dumps.asm {
             let (hot, cold) =
-                (x64::disassemble(&code.hot[..code.instruction_bytes], hot), x64::disassemble(&code.cold, cold));
+                (cpu::disassemble(&code.hot[..code.instruction_bytes], hot), cpu::disassemble(&code.cold, cold));
             let _ = write!(stderr(), "--- asm of {name}\n{hot}cold:\n{cold}");
         }
     }

@@ -1,5 +1,6 @@
 //! The JIT compiler: `profile` → `region` → `ir` and `passes` → `x64`, with `runtime` and the `arena`.
 
+mod abi;
 mod arena;
 mod compiler;
 mod config;
@@ -18,7 +19,7 @@ pub use runtime::late_classes;
 
 use crate::ffi::{OpArray, census, engine};
 use arena::{Area, Arena};
-use compiler::x64;
+use compiler::cpu;
 use decline::Decline;
 use profile::Record;
 use runtime::entry::{self, Role};
@@ -28,13 +29,14 @@ use std::sync::atomic::Ordering::Relaxed;
 
 /// Maps the code arena. Call once, before workers fork; the error says why there is no JIT.
 pub fn start(config: Config) -> Result<(), String> {
-    if let Some(feature) = x64::missing_feature() {
+    if let Some(feature) = cpu::missing_feature() {
         return Err(format!("this processor lacks {feature}"));
     }
     engine::locate_globals();
     let refused = |error| format!("the system refused memory for its code ({error})");
     let arena = Arena::new(config.buffer_size).map_err(refused)?;
-    let (routines, code) = x64::Routines::assemble(&arena);
+    let (routines, code) =
+        compiler::routines(&|symbol| runtime::fixed_address(&arena, symbol), arena.routines, arena.span());
     arena.install_routines(&code).map_err(refused)?;
     let counts = config.dumps.counts.then(counts::Counts::new).transpose().map_err(refused)?;
     census::take();
@@ -114,7 +116,7 @@ pub fn forget(function: OpArray) {
         && Record::forget(jit.arena.space(Residence::Private), function)
     {
         // They know a name by its address, and the function's names may be freed with it.
-        jit.arena.forget_memos();
+        jit.arena.process.forget_memos();
     }
 }
 
@@ -125,7 +127,7 @@ pub fn end_request() {
     jit.counts.iter().for_each(counts::Counts::report);
     inspect::emptying(Residence::Private);
     jit.arena.space(Residence::Private).empty();
-    jit.arena.forget_memos();
+    jit.arena.process.forget_memos();
     jit.arena.pool.first_request_is_over.store(true, Relaxed);
 }
 

@@ -9,48 +9,14 @@ pub use mapping::write_through_aliases;
 pub use space::{Area, Space};
 
 use super::Residence;
+use super::abi::{HEAT_COUNTERS, ThreadData};
 use super::decline::Decline;
-use super::ir::SCRATCH_WORDS;
 use crate::ffi::{Op, engine, layout, sys};
 use mapping::{PAGE, Sharing};
-use std::cell::{Cell, UnsafeCell};
 use std::io;
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, AtomicUsize, Ordering};
 
 const ROUTINES_SIZE: usize = 2 * PAGE;
-pub const HEAT_COUNTERS: usize = 1 << 15;
-pub const MEMO_ENTRIES: usize = 1 << 14;
-
-/// A remembered answer about a class and a name, in some scope or other context.
-#[derive(Clone, Copy, Default)]
-#[repr(C)]
-pub struct MemoEntry {
-    pub class: usize,
-    pub key: usize,
-    pub context: usize,
-    pub answer: usize,
-}
-
-/// Each process has its own. Valid when zeroed.
-#[repr(C)]
-pub struct ProcessData {
-    pub memo: [Cell<MemoEntry>; MEMO_ENTRIES],
-    /// A bit for each entry that this request has filled.
-    memo_used: [Cell<u64>; MEMO_ENTRIES / u64::BITS as usize],
-    /// Every entry from the interpreter tests this.
-    pub enabled: AtomicBool,
-    /// See `runtime::stack`.
-    pub stack_floor: Cell<usize>,
-    /// What a look-up finds where there is no element.
-    pub undefined: UnsafeCell<sys::zval>,
-    /// Where a builtin that needs no frame on the VM's stack finds its arguments, and leaves its result.
-    pub builtin_frame: UnsafeCell<[sys::zval; sys::ZEND_CALL_FRAME_SLOT as usize + 4]>,
-    pub builtin_result: UnsafeCell<sys::zval>,
-    /// For `tusk.jit_fail_guards`: the state of a random number generator.
-    pub dice: Cell<u64>,
-    /// Arguments of helpers that take a list.
-    pub scratch: [Cell<usize>; SCRATCH_WORDS],
-}
 
 /// All workers share it. Valid when zeroed.
 #[repr(C)]
@@ -69,7 +35,7 @@ pub struct PoolData {
 
 pub struct Arena {
     pub routines: usize,
-    pub process: &'static ProcessData,
+    pub process: &'static ThreadData,
     pub pool: &'static PoolData,
     shared: Space,
     private: Space,
@@ -77,7 +43,7 @@ pub struct Arena {
 
 impl Arena {
     pub fn new(buffer_size: usize) -> io::Result<Self> {
-        let process_size = size_of::<ProcessData>().next_multiple_of(PAGE);
+        let process_size = size_of::<ThreadData>().next_multiple_of(PAGE);
         let pool_size = size_of::<PoolData>().next_multiple_of(PAGE);
         let space_size = Space::size(buffer_size);
         let routines =
@@ -91,7 +57,7 @@ impl Arena {
             mapping::commit(pool..shared, Sharing::Shared)?;
             Ok(Self {
                 routines,
-                process: &*(process as *const ProcessData),
+                process: &*(process as *const ThreadData),
                 pool: &*(pool as *const PoolData),
                 shared: Space::new(shared, buffer_size, Sharing::Shared)?,
                 private: Space::new(shared + space_size, buffer_size, Sharing::Private)?,
@@ -128,21 +94,6 @@ impl Arena {
 
     pub fn heat(&self, opline: usize) -> &AtomicU32 {
         &self.pool.heat[opline / size_of::<sys::zend_op>() % HEAT_COUNTERS]
-    }
-
-    pub fn remember(&self, slot: &Cell<MemoEntry>, entry: MemoEntry) {
-        let index = (slot.as_ptr().addr() - self.process.memo.as_ptr().addr()) / size_of::<MemoEntry>();
-        self.process.memo_used[index / u64::BITS as usize].update(|used| used | 1 << (index % u64::BITS as usize));
-        slot.set(entry);
-    }
-
-    pub fn forget_memos(&self) {
-        for (used, slots) in self.process.memo_used.iter().zip(self.process.memo.chunks(u64::BITS as usize)) {
-            while used.get() != 0 {
-                slots[used.get().trailing_zeros() as usize].take();
-                used.update(|used| used & (used - 1));
-            }
-        }
     }
 }
 

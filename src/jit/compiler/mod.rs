@@ -3,6 +3,67 @@
 
 pub mod environment;
 pub mod log;
+pub mod lower;
+pub mod machine;
 pub mod passes;
 pub mod region;
-pub mod x64;
+pub mod registers;
+mod x64;
+
+/// The back end for the processor that this build runs on.
+pub mod cpu {
+    pub use super::x64::{X64 as Assembler, disassemble, instructions, missing_feature, unwind};
+}
+
+pub use lower::{Code, Placement};
+
+use crate::jit::abi::{EngineHandler, Role, Routines};
+use crate::jit::decline::Decline;
+use crate::jit::entries::EntryKind;
+use crate::jit::ir::Symbol;
+use environment::Environment;
+use lower::{Addresses, Job, Prologue};
+use region::{Plan, Region};
+use std::ops::Range;
+
+pub struct Compiled {
+    pub region: Region,
+    pub code: Code,
+}
+
+pub fn compile(plan: &Plan, environment: &dyn Environment, placement: Placement) -> Result<Compiled, Decline> {
+    let options = environment.options();
+    let mut region = region::build(plan)?;
+    let order = passes::run(&mut region.graph, plan.tier, options.verifies);
+    let addresses = &|symbol| environment.address_of(symbol);
+    let (function, entry) = (plan.function, plan.entry);
+    let job = Job {
+        graph: &region.graph,
+        order: &order,
+        tier: plan.tier,
+        role: if plan.kind == EntryKind::Loop { Role::NativeLoop } else { Role::Native },
+        handler: (addresses(Symbol::HandlerLabel(function, entry)), addresses(Symbol::Handler(function, entry))),
+        prologue: (plan.kind == EntryKind::Function).then(|| Prologue::of(function, plan.has_one_scope(), addresses)),
+        verifies: options.verifies,
+        wants_lines: options.wants_lines,
+    };
+    let code = lower::region::<cpu::Assembler>(&job, addresses, placement)?;
+    Ok(Compiled { region, code })
+}
+
+/// The code that all regions share, made for the address `at`. `handlers` covers every handler that is to come.
+pub fn routines(addresses: Addresses, at: usize, handlers: Range<usize>) -> (Routines, Vec<u8>) {
+    lower::routines::<cpu::Assembler>(addresses, at, handlers)
+}
+
+/// A stub at `at` that stands in for one of the engine's handlers, and adds `weight` to its opline's counter.
+/// Returns its code and its handler's address.
+pub fn stub(
+    environment: &dyn Environment,
+    at: usize,
+    role: Role,
+    handler: EngineHandler,
+    weight: Option<u32>,
+) -> (Vec<u8>, usize) {
+    lower::stub::<cpu::Assembler>(&|symbol| environment.address_of(symbol), at, role, handler, weight)
+}

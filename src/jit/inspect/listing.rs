@@ -4,7 +4,7 @@ use super::explanation::{entry_line, kind_name};
 use super::facts::Manner;
 use crate::jit::compiler::log::Origin;
 use crate::jit::compiler::region::{Plan, Region};
-use crate::jit::compiler::x64::{self, Code};
+use crate::jit::compiler::{Code, cpu};
 use crate::jit::ir::Order;
 use nanoserde::{DeBin, SerBin};
 
@@ -100,7 +100,7 @@ fn ir(plan: &Plan, Region { graph, log, .. }: &Region) -> Vec<Instruction> {
 fn machine_code(plan: &Plan, region: &Region, code: &Code) -> Vec<Instruction> {
     let mut lister = Lister::new(plan);
     let starts = code.hot_starts();
-    for (address, text) in x64::instructions(&code.hot[..code.instruction_bytes], code.hot_address) {
+    for (address, text) in cpu::instructions(&code.hot[..code.instruction_bytes], code.hot_address) {
         let start = starts[..starts.partition_point(|start| start.0 <= address)].last();
         lister.add(start.and_then(|start| region.log.origin(start.1)), format!("{address:x}"), text);
     }

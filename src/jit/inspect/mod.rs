@@ -20,8 +20,8 @@ use super::runtime::ExitRecord;
 use super::types::Types;
 use super::{Residence, dump, jit, started as started_jit};
 use crate::ffi::{LiveFrame, OpArray};
+use crate::jit::compiler::Code;
 use crate::jit::compiler::region::{Plan, Region};
-use crate::jit::compiler::x64::Code;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Perf {

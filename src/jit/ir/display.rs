@@ -1,6 +1,10 @@
 //! The text of `tusk.dump=ir`.
 
-use super::{Access, Cond, Graph, Op, Order, Test, Value};
+use super::cond::Cond;
+use super::graph::Graph;
+use super::op::{Access, Op, Test};
+use super::order::Order;
+use super::value::Value;
 use std::fmt::{self, Display, Formatter};
 
 impl Display for Cond {

@@ -1,6 +1,9 @@
 //! Simplifications that need only an instruction and the definitions of its arguments.
 
-use super::{Cond, FloatOp, Graph, IntOp, Op, Relation, Value};
+use super::cond::{Cond, IntOp, Relation};
+use super::graph::Graph;
+use super::op::{FloatOp, Op};
+use super::value::Value;
 use std::mem::discriminant;
 
 impl Graph {

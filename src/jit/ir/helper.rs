@@ -109,7 +109,7 @@ macro_rules! helper_table {
 pub(crate) use helper_table;
 
 /// As many as every back end passes in registers.
-const MAX_ARGUMENTS: usize = 4;
+pub const MAX_ARGUMENTS: usize = 4;
 
 macro_rules! define_helpers {
     ($(

@@ -1,6 +1,7 @@
 //! The reachable blocks in reverse postorder, with predecessors and dominators. The graph is reducible.
 
-use super::{Block, Graph};
+use super::graph::Graph;
+use super::value::Block;
 use cranelift_entity::SecondaryMap;
 use smallvec::SmallVec;
 

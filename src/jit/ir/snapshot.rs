@@ -1,6 +1,6 @@
 //! What an exit must do to give the interpreter the state that it would have had.
 
-use super::Value;
+use super::value::Value;
 
 /// Why native code leaves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

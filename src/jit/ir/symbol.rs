@@ -1,6 +1,8 @@
 //! What the IR has in the place of addresses. Only the back end asks where a symbol is.
 
 use super::helper::Helper;
+use super::routine::{Routine, Saved};
+use super::service::CFunction;
 use crate::ffi::{Callable, Class, OpArray, Str, Zval};
 use cranelift_entity::entity_impl;
 use std::fmt::{self, Display, Formatter};
@@ -36,12 +38,34 @@ pub enum ThreadPart {
     BuiltinResult,
     /// The state of the random numbers of `tusk.jit_fail_guards`.
     Dice,
+    /// The table of `Op::Memo`.
+    Memo,
+    /// A byte that is zero while the JIT is off.
+    Enabled,
+    /// How far down the C stack native code may go.
+    StackFloor,
+    /// The value that `Op::Find` gives where there is no element.
+    Undefined,
+}
+
+/// What all workers share.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PoolPart {
+    /// The counters of the counting stubs.
+    Heat,
+    /// Counts entries from the interpreter, under `tusk.verify`.
+    NativeEntries,
 }
 
 #[derive(Clone, Copy)]
 pub enum Symbol {
     Engine(EnginePart),
     Thread(ThreadPart),
+    Pool(PoolPart),
+    CFunction(CFunction),
+    /// A jump to the function that every call can reach.
+    Bridge(CFunction),
+    Routine(Routine, Saved),
     Class(Class),
     Function(Callable),
     /// By its index. The first stands for all the copies of a function, which share their oplines.
@@ -53,6 +77,8 @@ pub enum Symbol {
     FileName(OpArray<'static>),
     /// The engine's handler of an opline, as a function.
     Handler(OpArray<'static>, u32),
+    /// The same, as the interpreter jumps to it.
+    HandlerLabel(OpArray<'static>, u32),
     /// A builtin's C function.
     Builtin(Callable),
     /// Where calls enter the native code that a function has now.
@@ -69,9 +95,14 @@ impl Symbol {
         let (subject, detail) = match self {
             Self::Engine(part) => (part as usize, 0),
             Self::Thread(part) => (part as usize, 0),
+            Self::Pool(part) => (part as usize, 0),
+            Self::CFunction(function) | Self::Bridge(function) => (function.index(), 0),
+            Self::Routine(routine, saved) => (routine as usize, saved as u32),
             Self::Class(class) => (class.address(), 0),
             Self::Function(function) | Self::Builtin(function) => (function.address(), 0),
-            Self::Opline(code, index) | Self::Handler(code, index) => (code.opcodes_address(), index),
+            Self::Opline(code, index) | Self::Handler(code, index) | Self::HandlerLabel(code, index) => {
+                (code.opcodes_address(), index)
+            }
             Self::Literal(value) => (value.bits() as usize, 0),
             Self::MemoKey(name, helper) => (name.as_ptr().addr(), helper as u32),
             Self::FileName(code) => (code.filename().as_ptr().addr(), 0),
@@ -110,6 +141,9 @@ impl Display for Symbol {
         match *self {
             Self::Engine(part) => write!(out, "{part:?}"),
             Self::Thread(part) => write!(out, "{part:?}"),
+            Self::Pool(part) => write!(out, "{part:?}"),
+            Self::CFunction(function) | Self::Bridge(function) => write!(out, "{function:?}"),
+            Self::Routine(routine, _) => write!(out, "{routine:?}"),
             Self::Class(class) => write!(out, "class {}", class.name()),
             Self::Function(function) => write!(out, "function {}", name_of(function)),
             Self::Opline(code, index) => write!(out, "opline {index} of {}", code.display_name()),
@@ -119,7 +153,7 @@ impl Display for Symbol {
             },
             Self::MemoKey(name, _) => write!(out, "name {name}"),
             Self::FileName(code) => write!(out, "file of {}", code.display_name()),
-            Self::Handler(..) => write!(out, "handler"),
+            Self::Handler(..) | Self::HandlerLabel(..) => write!(out, "handler"),
             Self::Builtin(function) => write!(out, "builtin {}", name_of(function)),
             Self::NativeCode(code) => write!(out, "code of {}", code.display_name()),
             Self::ChangeFlag(_) => write!(out, "change flag"),

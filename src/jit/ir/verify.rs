@@ -1,6 +1,10 @@
 //! The invariants that every pass keeps.
 
-use super::{Bank, Block, Graph, Heap, Op, Order, Value};
+use super::graph::Graph;
+use super::heap::Heap;
+use super::op::{Bank, Op};
+use super::order::Order;
+use super::value::{Block, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Checks that definitions dominate uses, that edges fit their targets, and that no value lives across a PHP call.

@@ -3,13 +3,14 @@
 use super::environment::Live;
 use crate::ffi::{Op, OpArray, engine};
 use crate::jit::arena::{Area, Space};
-use crate::jit::compiler::region::{self, Plan};
+use crate::jit::compiler::region::Plan;
+use crate::jit::compiler::{self, Compiled, Placement};
 use crate::jit::decline::Decline;
 use crate::jit::entries;
 use crate::jit::profile::Record;
 use crate::jit::runtime::RegionState;
 use crate::jit::runtime::entry::{self, EntryHeader, Role};
-use crate::jit::{Mode, Residence, Tier, compiler::passes, compiler::x64, inspect, jit};
+use crate::jit::{Mode, Residence, Tier, inspect, jit};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
@@ -109,11 +110,10 @@ fn install(
     let is_very_hot = record.is_very_hot.load(Relaxed) || jit().config.very_hot == 1;
     let tier = if is_very_hot && inlines { Tier::Thorough } else { Tier::Quick };
     let plan = Plan { function, record, entry: index, kind, tier, speculates, inlines, is_last };
-    let mut region = region::build(&plan)?;
-    let order = passes::run(&mut region.graph, tier, jit().config.verify);
-
-    let state = RegionState::new_in(space).ok_or(Decline::BufferFull)?;
-    let code = x64::generate(&plan, &Live, &region.graph, &order, space, state)?;
+    // SAFETY: it is valid when zeroed.
+    let state = &unsafe { space.allocate_in::<RegionState>(Area::States, 1) }.ok_or(Decline::BufferFull)?[0];
+    let [hot, cold, exit_records] = [Area::Hot, Area::Cold, Area::Exits].map(|area| space.top(area));
+    let Compiled { region, code } = compiler::compile(&plan, &Live, Placement { hot, cold, exit_records, state })?;
     let parts = [(Area::Exits, &code.exit_records), (Area::Cold, &code.cold), (Area::Hot, &code.hot)];
     if parts.iter().any(|(area, bytes)| !space.has_room(*area, bytes.len())) {
         return Err(Decline::BufferFull);

@@ -1,37 +1,14 @@
 //! What the handlers of the entries point to.
 
+use super::environment::Live;
+use super::trigger;
 use crate::ffi::{Op, OpArray, sys};
+use crate::jit::abi::EngineHandler;
+pub use crate::jit::abi::{EntryHeader, Role};
 use crate::jit::arena::{self, Area};
 use crate::jit::entries::{EntryKind, body_index};
-use crate::jit::runtime::RegionState;
-use crate::jit::{Residence, compiler::x64, jit};
+use crate::jit::{Residence, compiler, jit};
 use std::sync::atomic::Ordering::{Acquire, Release};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[repr(usize)]
-pub enum Role {
-    CountsCalls,
-    CountsIterations,
-    /// Goes straight to the engine's handler.
-    Idle,
-    Native,
-    NativeLoop,
-}
-
-/// Lies just before every handler of ours.
-#[repr(C)]
-pub struct EntryHeader {
-    pub role: Role,
-    /// The engine's handler, as the interpreter jumps to it.
-    pub label: usize,
-    /// The same, as a function.
-    pub function: usize,
-    /// What native code calls to run the function.
-    pub start: usize,
-    /// The native code for this opline, if there is any.
-    pub body: usize,
-    pub region: Option<&'static RegionState>,
-}
 
 impl EntryHeader {
     #[inline]
@@ -44,14 +21,10 @@ impl EntryHeader {
     pub fn of(op: Op) -> Option<&'static Self> {
         Self::before(op.raw().handler.addr())
     }
-
-    pub fn is_native(&self) -> bool {
-        matches!(self.role, Role::Native | Role::NativeLoop)
-    }
 }
 
 /// The engine's own handler for an opline, as a label and as a function.
-pub fn engine_handler(op: Op) -> (usize, usize) {
+pub fn engine_handler(op: Op) -> EngineHandler {
     // Another worker may patch the original between the two looks.
     let copy = std::hint::black_box(*op.raw());
     match EntryHeader::before(copy.handler.addr()) {
@@ -91,7 +64,8 @@ fn stub(op: Op, role: Role, residence: Residence) -> Option<usize> {
         match slot.load(Acquire) as usize {
             0 if held.is_none() => held = Some(space.header.lock.acquire()?),
             0 => {
-                let (code, handler) = x64::stub(space.top(Area::Stubs), role, engine_handler(op));
+                let (code, handler) =
+                    compiler::stub(&Live, space.top(Area::Stubs), role, engine_handler(op), trigger::weight(role));
                 space.append(Area::Stubs, &code).ok()?;
                 slot.store((handler - base) as u32, Release);
             }

@@ -1,12 +1,13 @@
 //! The running process, as the compiler sees it.
 
 use super::entry::{self, EntryHeader};
-use super::late_classes;
 use super::state::jit;
+use super::{helpers, late_classes};
 use crate::ffi::{Callable, Class, Op, OpArray, Str, Zval, census, engine, layout};
+use crate::jit::arena::Arena;
 use crate::jit::compiler::environment::{Environment, Options};
 use crate::jit::entries::body_index;
-use crate::jit::ir::{EnginePart, Symbol, ThreadPart};
+use crate::jit::ir::{EnginePart, PoolPart, Symbol};
 use crate::jit::profile::Record;
 
 const FAILURES_TOLERATED: u32 = 8;
@@ -15,6 +16,24 @@ pub struct Live;
 
 fn entry_header(function: OpArray) -> Option<&'static EntryHeader> {
     EntryHeader::of(function.op(body_index(function)))
+}
+
+/// The symbols that the shared routines need, which have their addresses before the JIT has started.
+#[inline]
+pub fn fixed_address(arena: &Arena, symbol: Symbol) -> usize {
+    match symbol {
+        Symbol::Engine(EnginePart::Globals) => engine::global_address(0),
+        Symbol::Engine(EnginePart::SymbolTable) => engine::global_address(layout::globals::SYMBOLS),
+        Symbol::Engine(EnginePart::RequestTable) => engine::map_base_address(),
+        Symbol::Engine(EnginePart::Halt) => engine::halt_op_address(),
+        Symbol::Engine(EnginePart::EmptyArray) => engine::empty_array_address(),
+        Symbol::Engine(EnginePart::SingleByteStrings) => engine::single_byte_strings_address(),
+        Symbol::Thread(part) => arena.process.address_of(part),
+        Symbol::Pool(PoolPart::Heat) => arena.pool.heat.as_ptr().addr(),
+        Symbol::Pool(PoolPart::NativeEntries) => arena.pool.native_entries.as_ptr().addr(),
+        Symbol::CFunction(function) => helpers::address_of(function),
+        _ => unreachable!("{symbol} has no fixed address"),
+    }
 }
 
 impl Environment for Live {
@@ -87,18 +106,12 @@ impl Environment for Live {
     }
 
     fn address_of(&self, symbol: Symbol) -> usize {
-        let thread = jit().arena.process;
         match symbol {
-            Symbol::Engine(EnginePart::Globals) => engine::global_address(0),
-            Symbol::Engine(EnginePart::SymbolTable) => engine::global_address(layout::globals::SYMBOLS),
-            Symbol::Engine(EnginePart::RequestTable) => jit().map_base,
-            Symbol::Engine(EnginePart::Halt) => jit().halt_op,
-            Symbol::Engine(EnginePart::EmptyArray) => engine::empty_array_address(),
-            Symbol::Engine(EnginePart::SingleByteStrings) => engine::single_byte_strings_address(),
-            Symbol::Thread(ThreadPart::Scratch) => thread.scratch.as_ptr().addr(),
-            Symbol::Thread(ThreadPart::BuiltinFrame) => thread.builtin_frame.get().addr(),
-            Symbol::Thread(ThreadPart::BuiltinResult) => thread.builtin_result.get().addr(),
-            Symbol::Thread(ThreadPart::Dice) => thread.dice.as_ptr().addr(),
+            Symbol::Engine(_) | Symbol::Thread(_) | Symbol::Pool(_) | Symbol::CFunction(_) => {
+                fixed_address(&jit().arena, symbol)
+            }
+            Symbol::Routine(routine, saved) => jit().routines.start(routine, saved),
+            Symbol::Bridge(function) => jit().routines.bridge(function),
             Symbol::Class(class) => class.address(),
             Symbol::Function(function) => function.address(),
             Symbol::Opline(function, index) => function.op(index).address(),
@@ -106,6 +119,7 @@ impl Environment for Live {
             Symbol::MemoKey(name, helper) => name.as_ptr().addr() | helper.memo_tag(),
             Symbol::FileName(function) => function.filename().as_ptr().addr(),
             Symbol::Handler(function, index) => entry::engine_handler(function.op(index)).1,
+            Symbol::HandlerLabel(function, index) => entry::engine_handler(function.op(index)).0,
             Symbol::Builtin(function) => function.handler().expect("a builtin has a handler"),
             // Should another worker have retired that code meanwhile, this is its stub's, which interprets the call.
             Symbol::NativeCode(function) => entry_header(function).expect("the function is adopted").start,

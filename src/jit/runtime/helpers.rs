@@ -1,15 +1,21 @@
-//! Where the helpers of the IR's table are.
+//! Where the functions of the IR's two tables are. One whose signature is not its row's does not compile.
 
-use super::{calls, lookups, numbers, strings, values};
+use super::recorder::{self, NativeFrame};
+use super::{calls, exits, lookups, numbers, release, strings, values};
+use crate::ffi::engine;
 use crate::ffi::sys::{
     self, zend_array, zend_class_entry, zend_execute_data, zend_object, zend_op_array, zend_reference, zend_string,
     zval,
 };
-use crate::jit::arena::MemoEntry;
-use crate::jit::ir::{Helper, helper_table};
+use crate::jit::abi::{ExitRecord, MemoEntry};
+use crate::jit::ir::{CFunction, Helper, Service, helper_table, service_table};
+use libc::c_void;
 use std::cell::Cell;
 
 type Array = *mut zend_array;
+type Counted = *mut sys::zend_refcounted;
+type Frame = *mut zend_execute_data;
+type Native<'a> = &'a mut NativeFrame;
 type Text = *mut zend_string;
 type Entry<'a> = &'a Cell<MemoEntry>;
 
@@ -18,7 +24,7 @@ macro_rules! define_addresses {
         $(#[$doc:meta])* $name:ident = $module:ident::$function:ident($($arg:ident: $type:ty),*) -> $result:ty,
             $kind:ident reads [$($read:ident)*] writes [$($written:ident)*];
     )*) => {
-        pub fn address_of(helper: Helper) -> usize {
+        fn address_of_helper(helper: Helper) -> usize {
             match helper {
                 $(Helper::$name => {
                     let function: unsafe extern "C" fn($($type),*) -> $result = $module::$function;
@@ -29,4 +35,25 @@ macro_rules! define_addresses {
     };
 }
 
+macro_rules! define_service_addresses {
+    ($($(#[$doc:meta])* $name:ident($($arg:ident: $type:ty),*) -> $result:ty = $function:expr;)*) => {
+        fn address_of_service(service: Service) -> usize {
+            match service {
+                $(Service::$name => {
+                    let function: unsafe extern "C" fn($($type),*) -> $result = $function;
+                    function as usize
+                })*
+            }
+        }
+    };
+}
+
 helper_table!(define_addresses);
+service_table!(define_service_addresses);
+
+pub fn address_of(function: CFunction) -> usize {
+    match function {
+        CFunction::Helper(helper) => address_of_helper(helper),
+        CFunction::Service(service) => address_of_service(service),
+    }
+}

@@ -1,7 +1,7 @@
 //! Finds what names mean. None of these runs PHP code or reports anything: zero sends native code to the engine.
 
 use crate::ffi::{Class, LiveObject, Op, Operand, Str, engine, sys};
-use crate::jit::arena::MemoEntry;
+use crate::jit::abi::MemoEntry;
 use crate::jit::ir::property_answer;
 use crate::jit::jit;
 use crate::jit::types::Types;
@@ -71,7 +71,7 @@ unsafe fn answer(
         (Class::from_address(class), Str::from_raw((key & !(align_of::<sys::zend_string>() - 1)) as *const _))
     };
     let Some(answer) = found.and_then(|class| find(class, name)) else { return 0 };
-    jit().arena.remember(entry, MemoEntry { class, key, context, answer });
+    jit().arena.process.remember(entry, MemoEntry { class, key, context, answer });
     answer
 }
 

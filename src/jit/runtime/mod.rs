@@ -10,7 +10,6 @@ pub mod exits;
 mod helpers;
 pub mod late_classes;
 pub mod lookups;
-mod native_frame;
 mod nesting;
 pub mod numbers;
 mod rebuild;
@@ -22,9 +21,9 @@ mod strings;
 pub mod trigger;
 pub mod values;
 
-pub use exit_record::{ExitRecord, Origin, RegionState};
-pub use helpers::address_of;
-pub use native_frame::{NativeFrame, SPILL_SLOTS};
+pub use super::abi::{ExitRecord, RegionState};
+pub use environment::fixed_address;
+pub use recorder::NativeFrame;
 
 pub fn install_hooks() {
     release::watch_collector();

@@ -2,11 +2,12 @@
 
 use super::calls::Frame;
 use super::exits::index_of;
-use super::{NativeFrame, nesting};
+use super::nesting;
 use crate::ffi::{LiveFrame, Op, OpArray, engine, sys};
-use crate::jit::entries;
+use crate::jit::ir::{Routine, Saved};
 use crate::jit::profile::{self, Record, WELL_KNOWN};
 use crate::jit::runtime::entry::{self, EntryHeader, Role};
+use crate::jit::{abi, entries};
 use crate::jit::{jit, runtime::trigger};
 use std::ptr;
 
@@ -31,6 +32,9 @@ pub struct Session {
     /// Coming back to this loop ends it too.
     origin: usize,
 }
+
+pub type NativeFrame = abi::NativeFrame<Session>;
+const _: () = assert!(size_of::<NativeFrame>() <= size_of::<abi::NativeFrame>(), "native code leaves too little room");
 
 impl Session {
     /// Gets past an opline whose installed handler would lead straight back here, and leaves the rest to the interpreter.
@@ -125,5 +129,5 @@ pub unsafe extern "C" fn on_hot(native: &mut NativeFrame, frame: *mut sys::zend_
         trigger::Verdict::Record => native.session.record(),
         trigger::Verdict::Interpret => {}
     }
-    jit().routines.step
+    jit().routines.start(Routine::Step, Saved::Ints)
 }

@@ -5,12 +5,12 @@
 //! holds the floor holds the allowance instead, which is less than any address on a stack.
 
 use crate::ffi::{engine, sys, unit};
+use crate::jit::abi::MAX_ALLOWANCE;
 use crate::jit::jit;
 use std::mem::MaybeUninit;
 
 /// Native code gets one part in this many.
 const SHARE: usize = 16;
-pub const MAX_ALLOWANCE: usize = 1 << 20;
 /// Waiting for the interpreter is optional, so it leaves this much to the entries that callbacks make.
 const KEPT_FOR_CALLBACKS: usize = 64 << 10;
 

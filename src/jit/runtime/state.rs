@@ -1,8 +1,8 @@
 //! The JIT's one global.
 
 use crate::ffi::sys;
+use crate::jit::abi::Routines;
 use crate::jit::arena::Arena;
-use crate::jit::compiler::x64::Routines;
 use crate::jit::counts::Counts;
 use crate::jit::{Config, Mode, Residence};
 use std::cell::{Cell, RefCell};

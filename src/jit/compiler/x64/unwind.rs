@@ -1,7 +1,7 @@
 //! Tells a debugger how to find the caller of native code, as the contents of an `.eh_frame` section.
 
-use super::routines::RETURN_PAIR_SIZE;
-use crate::jit::runtime::NativeFrame;
+use crate::jit::abi::NativeFrame;
+use crate::jit::compiler::machine::RETURN_PAIR_SIZE;
 use std::ops::Range;
 
 pub const ELF_MACHINE: u16 = libc::EM_X86_64;
@@ -18,7 +18,7 @@ const SAVED_AT: u8 = 0x80;
 const HAS_VALUE: u8 = 0x16;
 const CONSTANT: u8 = 0x0e;
 
-/// In the order that `Routines::enter` pushes them.
+/// In the order that `open_native_frame` pushes them.
 const SAVED_ON_ENTRY: [u8; 4] = [RBP, RBX, R12, R13];
 const WORD: usize = size_of::<usize>();
 

@@ -1,7 +1,7 @@
 //! The smallest object file from which gdb learns a function's name and how to unwind it.
 
 use crate::ffi::debugger::ElfPart;
-use crate::jit::compiler::x64::unwind::ELF_MACHINE;
+use crate::jit::compiler::cpu::unwind::ELF_MACHINE;
 use libc::{Elf64_Ehdr, Elf64_Shdr, Elf64_Sym};
 use std::ops::Range;
 

@@ -9,7 +9,7 @@ use crate::ffi::engine;
 use crate::ffi::journal::Journal;
 use crate::jit::compiler::log::Log;
 use crate::jit::compiler::region::Plan;
-use crate::jit::compiler::x64::{Code, unwind};
+use crate::jit::compiler::{Code, cpu::unwind};
 use crate::jit::{Residence, arena, dump, jit};
 use nanoserde::{DeBin, SerBin};
 use std::ops::Range;

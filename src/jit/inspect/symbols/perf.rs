@@ -2,7 +2,7 @@
 
 use super::Symbol;
 use crate::ffi::{debugger, engine};
-use crate::jit::compiler::x64::unwind::ELF_MACHINE;
+use crate::jit::compiler::cpu::unwind::ELF_MACHINE;
 use crate::jit::inspect::Perf;
 use std::fs::{self, File};
 use std::io::Write;

@@ -1,29 +1,8 @@
 //! Bytes at a known address, with labels that reach from the hot section to the cold one.
 
+use super::registers::{R11, RAX, RBP, XMM15};
+use crate::jit::compiler::machine::{Location, Memory, Register, Target};
 use dynasmrt::SimpleAssembler;
-
-pub type Register = u8;
-
-/// `RAX` and `R11` are never allocated: any emitter may clobber them, and the flags.
-pub const RAX: Register = 0;
-pub const RCX: Register = 1;
-pub const RDX: Register = 2;
-pub const RBX: Register = 3;
-/// The native frame.
-pub const RBP: Register = 5;
-pub const RSI: Register = 6;
-pub const RDI: Register = 7;
-pub const R11: Register = 11;
-/// The VM frame, as in the interpreter.
-pub const FRAME: Register = 14;
-/// The opline, wherever the engine's handlers are involved; otherwise an ordinary register.
-pub const OPLINE: Register = 15;
-/// Never allocated either.
-pub const FLOAT_SCRATCH: Register = 15;
-
-pub const CALLER_SAVED: [Register; 7] = [RCX, RDX, RSI, RDI, 8, 9, 10];
-pub const CALLEE_SAVED: [Register; 4] = [RBX, 12, 13, OPLINE];
-pub const ARGUMENTS: [Register; 4] = [RDI, RSI, RDX, RCX];
 
 /// The processor's own numbers for conditions; the lowest bit negates.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -48,29 +27,9 @@ impl std::ops::Not for Flag {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Target {
-    Label(usize),
-    Address(usize),
-}
-
-impl From<usize> for Target {
-    fn from(address: usize) -> Self {
-        Self::Address(address)
-    }
-}
-
-#[derive(Clone, Copy)]
-pub enum Memory {
-    Based(Register, i32),
-    /// Within 32 bits' reach of the code.
-    Near(Target),
-}
-
-impl From<usize> for Memory {
-    fn from(address: usize) -> Self {
-        Self::Near(address.into())
-    }
+/// A scratch register that the address does not use.
+pub fn scratch_beside(memory: Memory) -> Register {
+    if let Memory::Based(R11, _) | Memory::Indexed(R11, ..) | Memory::Scaled(R11, _) = memory { RAX } else { R11 }
 }
 
 /// A short forward jump that waits for `land`.
@@ -84,12 +43,17 @@ struct Fixup {
     target: Target,
 }
 
-pub struct Assembler {
+type Deferred = Box<dyn FnOnce(&mut Encoder)>;
+
+/// Its methods clobber nothing but their destination, and keep the flags.
+pub struct Encoder {
     pub code: SimpleAssembler,
     /// The current section's first byte: its index in `code`, and its address.
     section: (usize, usize),
     labels: Vec<Option<usize>>,
     fixups: Vec<Fixup>,
+    deferred: Vec<(Target, Deferred)>,
+    floats: Vec<(i64, Target)>,
 }
 
 macro_rules! asm {
@@ -103,14 +67,17 @@ macro_rules! asm {
 /// One instruction with a memory operand between the two bracketed parts.
 macro_rules! asm_memory {
     ($assembler:expr; [$($before:tt)*] $memory:expr; [$($after:tt)*]) => {{
-        use $crate::jit::compiler::x64::assembler::{FRAME, Memory, PLACEHOLDER};
-        let (memory, start) = (Memory::from($memory), $assembler.code.ops.len());
+        use $crate::jit::compiler::machine::Memory;
+        use $crate::jit::compiler::x64::{encoder::PLACEHOLDER, registers::R14};
+        let (memory, start) = ($memory, $assembler.code.ops.len());
         match memory {
             Memory::Based(base, offset) => match (base, i8::try_from(offset)) {
-                (FRAME, Ok(offset)) => asm!($assembler; $($before)* [BYTE r14 + offset] $($after)*),
+                (R14, Ok(offset)) => asm!($assembler; $($before)* [BYTE r14 + offset] $($after)*),
                 (_, Ok(offset)) => asm!($assembler; $($before)* [BYTE Rq(base) + offset] $($after)*),
                 (_, Err(_)) => asm!($assembler; $($before)* [Rq(base) + offset] $($after)*),
             },
+            Memory::Indexed(base, index, offset) => asm!($assembler; $($before)* [Rq(base) + Rq(index) + offset] $($after)*),
+            Memory::Scaled(base, index) => asm!($assembler; $($before)* [Rq(base) + Rq(index) * 4] $($after)*),
             Memory::Near(_) => asm!($assembler; $($before)* [rip + PLACEHOLDER] $($after)*),
         }
         $assembler.shorten_immediate(start);
@@ -125,9 +92,10 @@ pub const PLACEHOLDER: i32 = 0x7e57_ab1e;
 
 pub(super) use {asm, asm_memory};
 
-impl Assembler {
+impl Encoder {
     pub fn new(address: usize) -> Self {
-        Self { code: SimpleAssembler::new(), section: (0, address), labels: Vec::new(), fixups: Vec::new() }
+        let (labels, fixups, deferred, floats) = Default::default();
+        Self { code: SimpleAssembler::new(), section: (0, address), labels, fixups, deferred, floats }
     }
 
     pub fn here(&self) -> usize {
@@ -208,7 +176,7 @@ impl Assembler {
 
     // dynasm takes a condition only as part of a mnemonic, so these four spell out their opcodes.
 
-    fn transfer(&mut self, short: Option<u8>, long: &[u8], target: Target) {
+    fn branch(&mut self, short: Option<u8>, long: &[u8], target: Target) {
         let distance =
             self.address_of(target).and_then(|to| i8::try_from(to as isize - (self.here() + 2) as isize).ok());
         if let Some((opcode, distance)) = short.zip(distance) {
@@ -219,8 +187,8 @@ impl Assembler {
         self.fill_placeholder(self.code.ops.len() - size_of::<i32>(), target);
     }
 
-    pub fn jump_if(&mut self, flag: Flag, target: impl Into<Target>) {
-        self.transfer(Some(0x70 | flag.0), &[0x0f, 0x80 | flag.0], target.into());
+    pub fn jump_if(&mut self, flag: Flag, target: Target) {
+        self.branch(Some(0x70 | flag.0), &[0x0f, 0x80 | flag.0], target);
     }
 
     pub fn skip_if(&mut self, flag: Flag) -> Skip {
@@ -238,28 +206,19 @@ impl Assembler {
         self.bytes(&[0x48 | source >> 3, 0x0f, 0x40 | flag.0, 0xc0 | source & 7]);
     }
 
-    pub fn jump(&mut self, target: impl Into<Target>) {
-        self.transfer(Some(0xeb), &[0xe9], target.into());
+    pub fn jump(&mut self, target: Target) {
+        self.branch(Some(0xeb), &[0xe9], target);
     }
 
     pub fn land(&mut self, Skip(from): Skip) {
         self.code.ops[from - 1] = i8::try_from(self.code.ops.len() - from).expect("skips are short") as u8;
     }
 
-    /// Clobbers `rax` first where the target is far.
-    pub fn call(&mut self, target: impl Into<Target>) {
-        match target.into() {
-            Target::Address(address) if !self.reaches(address) => asm!(self; mov rax, QWORD address as i64; call rax),
-            target => self.transfer(None, &[0xe8], target),
-        }
+    /// The target is within reach.
+    pub fn call(&mut self, target: Target) {
+        self.branch(None, &[0xe8], target);
     }
 
-    /// Likewise.
-    pub fn tail_call(&mut self, function: usize) {
-        if self.reaches(function) { self.jump(function) } else { asm!(self; mov rax, QWORD function as i64; jmp rax) }
-    }
-
-    /// Keeps the flags.
     pub fn constant(&mut self, to: Register, value: i64) {
         if let Ok(small) = u32::try_from(value) {
             asm!(self; mov Rd(to), small as i32);
@@ -276,12 +235,12 @@ impl Assembler {
         }
     }
 
-    pub fn load(&mut self, to: Register, from: impl Into<Memory>) {
-        asm_memory!(self; [mov Rq(to),] from.into(); []);
+    pub fn load(&mut self, to: Register, from: Memory) {
+        asm_memory!(self; [mov Rq(to),] from; []);
     }
 
-    pub fn store(&mut self, to: impl Into<Memory>, from: Register) {
-        asm_memory!(self; [mov] to.into(); [, Rq(from)]);
+    pub fn store(&mut self, to: Memory, from: Register) {
+        asm_memory!(self; [mov] to; [, Rq(from)]);
     }
 
     pub fn load_float(&mut self, to: Register, from: Memory) {
@@ -292,11 +251,74 @@ impl Assembler {
         asm_memory!(self; [vmovsd QWORD] to; [, Rx(from)]);
     }
 
-    pub fn address(&mut self, to: Register, of: impl Into<Memory>) {
-        asm_memory!(self; [lea Rq(to),] of.into(); []);
+    pub fn address(&mut self, to: Register, of: Memory) {
+        asm_memory!(self; [lea Rq(to),] of; []);
+    }
+
+    /// Emits `code` at the end, and returns its label.
+    pub fn out_of_line(&mut self, code: impl FnOnce(&mut Self) + 'static) -> Target {
+        let label = self.label();
+        self.deferred.push((label, Box::new(code)));
+        label
+    }
+
+    pub fn float_constant(&mut self, bits: i64) -> Memory {
+        let known = self.floats.iter().find(|it| it.0 == bits).map(|it| it.1);
+        Memory::Near(known.unwrap_or_else(|| {
+            let label = self.label();
+            self.floats.push((bits, label));
+            label
+        }))
+    }
+
+    pub fn transfer(&mut self, to: Location, from: Location) {
+        let spilled = |slot| Memory::native_word(RBP, slot);
+        match (to, from) {
+            _ if to == from => {}
+            (Location::Int(to), Location::Int(from)) => self.copy(to, from),
+            (Location::Int(to), Location::Spill(slot)) => self.load(to, spilled(slot)),
+            (Location::Int(to), Location::Constant(value)) => self.constant(to, value),
+            (Location::Spill(slot), Location::Int(from)) => self.store(spilled(slot), from),
+            (Location::Float(to), Location::Float(from)) => asm!(self; vmovaps Rx(to), Rx(from)),
+            (Location::Float(to), Location::Spill(slot)) => self.load_float(to, spilled(slot)),
+            (Location::Float(to), Location::Constant(0)) => asm!(self; vxorps Rx(to), Rx(to), Rx(to)),
+            (Location::Float(to), Location::Constant(bits)) => {
+                let constant = self.float_constant(bits);
+                self.load_float(to, constant);
+            }
+            (Location::Spill(slot), Location::Float(from)) => self.store_float(spilled(slot), from),
+            _ => unreachable!("no move goes from {from:?} to {to:?}"),
+        }
+    }
+
+    /// The value's register; `scratch` if it has none.
+    pub fn in_register(&mut self, value: Location, scratch: Register) -> Register {
+        if let Location::Int(register) = value {
+            return register;
+        }
+        self.transfer(Location::Int(scratch), value);
+        scratch
+    }
+
+    /// Likewise, with `xmm15`.
+    pub fn in_float_register(&mut self, value: Location) -> Register {
+        if let Location::Float(register) = value {
+            return register;
+        }
+        self.transfer(Location::Float(XMM15), value);
+        XMM15
     }
 
     pub fn finish(mut self) -> Vec<u8> {
+        while let Some((label, code)) = self.deferred.pop() {
+            self.bind(label);
+            code(&mut self);
+        }
+        for (bits, label) in std::mem::take(&mut self.floats) {
+            self.align(size_of::<f64>());
+            self.bind(label);
+            self.bytes(&bits.to_ne_bytes());
+        }
         for Fixup { field, end, target } in std::mem::take(&mut self.fixups) {
             let distance = self.address_of(target).expect("every label is bound") as isize - end as isize;
             let distance = i32::try_from(distance).expect("the arena is near the engine");

@@ -1,24 +1,37 @@
 //! What one entry from the interpreter keeps on the C stack, below which there are only return addresses.
 
-use super::recorder::Session;
 use crate::ffi::sys;
+use std::mem::offset_of;
 
 pub const SPILL_SLOTS: usize = 96;
 pub const REGISTERS_PER_BANK: usize = 16;
+/// The most of a C stack that native code may take. No address on a stack is this low.
+pub const MAX_ALLOWANCE: usize = 1 << 20;
 
+/// Native code only leaves room for the `Session`, which is the runtime's.
 #[repr(C, align(16))]
-pub struct NativeFrame {
+pub struct NativeFrame<Session = [usize; 6]> {
     /// Spill slots, then the integer and the float registers as a cold path saved them.
     pub words: [i64; SPILL_SLOTS + 2 * REGISTERS_PER_BANK],
     pub frame: *mut sys::zend_execute_data,
-    pub session: Session,
     /// The stack's floor as this entry found it.
     pub outer_floor: usize,
     /// Return addresses that would go below this are dropped.
     pub return_limit: usize,
+    pub session: Session,
 }
 
 impl NativeFrame {
+    pub const FRAME: i32 = offset_of!(Self, frame) as i32;
+    pub const OUTER_FLOOR: i32 = offset_of!(Self, outer_floor) as i32;
+    pub const RETURN_LIMIT: i32 = offset_of!(Self, return_limit) as i32;
+
+    /// The offset of one of the `words`.
+    pub const fn word(index: usize) -> i32 {
+        (offset_of!(Self, words) + index * size_of::<i64>()) as i32
+    }
+
+    /// The index of the word that saves a register.
     pub const fn int_register(number: u8) -> usize {
         SPILL_SLOTS + number as usize
     }

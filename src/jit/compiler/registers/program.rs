@@ -1,14 +1,11 @@
 //! A graph as an allocator sees it: numbered instructions, their operands and what they clobber.
 
-use crate::jit::compiler::x64::assembler::{CALLER_SAVED, FLOAT_SCRATCH, OPLINE, RCX, Register};
+use crate::jit::compiler::machine::{Machine, Register};
 use crate::jit::ir::{Bank, Graph, Op, Order, Value};
 use cranelift_entity::SecondaryMap;
 use regalloc2::{Block, Inst, InstRange, Operand, PReg, PRegSet, RegClass, VReg};
 use smallvec::SmallVec;
 use std::ops::Range;
-
-/// Where a call leaves its result, since it clobbers whatever else it might be given.
-const CALL_RESULT: Register = RCX;
 
 /// Whether it calls C code and lets it clobber registers. In a cold block it saves them instead, so that a slow
 /// path puts no spills on the fast one.
@@ -42,8 +39,8 @@ pub struct Program {
     vregs: SecondaryMap<Value, Option<VReg>>,
 }
 
-pub fn register_set(class: RegClass, registers: impl IntoIterator<Item = Register>) -> PRegSet {
-    registers.into_iter().fold(PRegSet::empty(), |set, register| set.with(PReg::new(register.into(), class)))
+pub fn register_set(class: RegClass, registers: &[Register]) -> PRegSet {
+    registers.iter().fold(PRegSet::empty(), |set, &register| set.with(PReg::new(register.into(), class)))
 }
 
 impl Program {
@@ -57,7 +54,7 @@ impl Program {
         })
     }
 
-    fn add_inst(&mut self, graph: &Graph, value: Value, is_cold: bool, call_clobbers: PRegSet) {
+    fn add_inst(&mut self, graph: &Graph, value: Value, is_cold: bool, machine: &Machine, call_clobbers: PRegSet) {
         let (inst, first) = (&graph.insts[value], self.operands.len());
         let inputs = graph
             .inputs(value)
@@ -77,10 +74,10 @@ impl Program {
             clobbers = call_clobbers;
         }
         if matches!(inst.op, Op::Handler | Op::Step(_)) && !is_cold {
-            clobbers.add(PReg::new(OPLINE.into(), RegClass::Int));
+            clobbers.add(PReg::new(machine.opline.into(), RegClass::Int));
         }
         if inst.op.bank().is_some() {
-            let (vreg, result) = (self.vreg(graph, value), PReg::new(CALL_RESULT.into(), RegClass::Int));
+            let (vreg, result) = (self.vreg(graph, value), PReg::new(machine.call_result.into(), RegClass::Int));
             self.operands.push(if clobbers.contains(result) {
                 Operand::reg_fixed_def(vreg, result)
             } else {
@@ -91,7 +88,7 @@ impl Program {
         self.insts.push(InstInfo { value, operands: first..self.operands.len(), clobbers, branches: None });
     }
 
-    pub fn new(graph: &Graph, order: &Order) -> Self {
+    pub fn new(graph: &Graph, order: &Order, machine: &Machine) -> Self {
         let mut program = Self {
             blocks: Vec::with_capacity(order.blocks.len()),
             insts: Vec::with_capacity(graph.insts.len()),
@@ -100,13 +97,13 @@ impl Program {
             vregs: SecondaryMap::new(),
         };
         program.vregs.resize(graph.insts.len());
-        let mut call_clobbers = register_set(RegClass::Int, CALLER_SAVED);
-        call_clobbers.union_from(register_set(RegClass::Float, 0..FLOAT_SCRATCH));
+        let mut call_clobbers = register_set(RegClass::Int, machine.caller_saved);
+        call_clobbers.union_from(register_set(RegClass::Float, machine.floats));
         let number = |&block: &crate::jit::ir::Block| Block::new(order.position(block));
         for &block in &order.blocks {
             let (data, first) = (&graph.blocks[block], program.insts.len());
             let params = data.params.iter().map(|&param| program.vreg(graph, param)).collect();
-            data.insts.iter().for_each(|&value| program.add_inst(graph, value, data.cold, call_clobbers));
+            data.insts.iter().for_each(|&value| program.add_inst(graph, value, data.cold, machine, call_clobbers));
             program.insts.last_mut().expect("blocks have terminators").branches = Some(!data.successors.is_empty());
             let jump = Some(&graph.insts[graph.terminator(block)]).filter(|last| last.op == Op::Jump);
             let arguments =

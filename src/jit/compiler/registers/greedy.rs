@@ -4,24 +4,25 @@
 //! spill slot from then on, and is stored there once, where it is defined.
 
 use super::liveness::Liveness;
+use super::moves::{self, Move};
 use super::program::Program;
-use crate::jit::compiler::x64::assembler::{CALLEE_SAVED, CALLER_SAVED, FLOAT_SCRATCH, R11, RAX, Register};
+use crate::jit::abi::REGISTERS_PER_BANK;
+use crate::jit::compiler::machine::{Machine, Register};
 use regalloc2::{
     Allocation, Edit, Inst, OperandConstraint, OperandKind, Output, PReg, PRegSet, ProgPoint, RegClass, SpillSlot, VReg,
 };
 use smallvec::SmallVec;
 
 /// A bit for each register; the float ones come after the others.
-type Mask = u32;
-const FIRST_FLOAT: u32 = Mask::BITS / 2;
-const FLOATS: Mask = ((1 << FLOAT_SCRATCH) - 1) << FIRST_FLOAT;
-const PRESERVED: Mask = mask(&CALLEE_SAVED);
-const INTS: Mask = mask(&CALLER_SAVED) | PRESERVED;
+type Mask = u64;
+const FIRST_FLOAT: u32 = REGISTERS_PER_BANK as u32;
+const REGISTERS: usize = 2 * REGISTERS_PER_BANK;
+const _: () = assert!(REGISTERS <= Mask::BITS as usize);
 /// How many operands ahead to look for the value that is needed last.
 const LOOKAHEAD: usize = 96;
 
-const fn mask(registers: &[Register]) -> Mask {
-    if let [first, rest @ ..] = registers { 1 << *first | mask(rest) } else { 0 }
+fn mask(registers: &[Register]) -> Mask {
+    registers.iter().fold(0, |all, register| all | 1 << register)
 }
 
 fn members(mut mask: Mask) -> impl Iterator<Item = u32> {
@@ -36,18 +37,14 @@ fn physical(register: u32) -> PReg {
     PReg::new((register % FIRST_FLOAT) as usize, if register < FIRST_FLOAT { RegClass::Int } else { RegClass::Float })
 }
 
-fn bank(vreg: VReg) -> Mask {
-    if vreg.class() == RegClass::Int { INTS } else { FLOATS }
-}
-
 #[derive(Clone)]
 struct Registers {
     taken: Mask,
-    holders: [VReg; Mask::BITS as usize],
+    holders: [VReg; REGISTERS],
 }
 
 impl Registers {
-    const EMPTY: Self = Self { taken: 0, holders: [VReg::invalid(); Mask::BITS as usize] };
+    const EMPTY: Self = Self { taken: 0, holders: [VReg::invalid(); REGISTERS] };
 
     fn find(&self, vreg: VReg) -> Option<u32> {
         members(self.taken).find(|&register| self.holders[register as usize] == vreg)
@@ -61,6 +58,11 @@ impl Registers {
 
 struct Greedy<'a> {
     program: &'a Program,
+    machine: &'a Machine,
+    ints: Mask,
+    floats: Mask,
+    /// Those that a C function keeps.
+    preserved: Mask,
     liveness: Liveness,
     registers: Registers,
     at_start: Vec<Registers>,
@@ -71,9 +73,13 @@ struct Greedy<'a> {
     output: Output,
 }
 
-pub fn run(program: &Program) -> Output {
+pub fn run(program: &Program, machine: &Machine) -> Output {
     let mut greedy = Greedy {
         program,
+        machine,
+        ints: mask(machine.caller_saved) | mask(machine.callee_saved),
+        floats: mask(machine.floats) << FIRST_FLOAT,
+        preserved: mask(machine.callee_saved),
         liveness: Liveness::of(program),
         registers: Registers::EMPTY,
         at_start: Vec::with_capacity(program.blocks.len()),
@@ -101,6 +107,10 @@ pub fn run(program: &Program) -> Output {
 }
 
 impl Greedy<'_> {
+    fn bank(&self, vreg: VReg) -> Mask {
+        if vreg.class() == RegClass::Int { self.ints } else { self.floats }
+    }
+
     /// Until `finish`, a value's slot has the value's own number.
     fn locate(&mut self, vreg: VReg, register: Option<u32>) -> Allocation {
         match register {
@@ -142,15 +152,15 @@ impl Greedy<'_> {
     }
 
     fn free_register(&self, vreg: VReg, wanted: Mask) -> Option<u32> {
-        let free = bank(vreg) & !self.registers.taken;
-        let suitable = if self.liveness.lives[vreg.vreg()].crosses_call { PRESERVED } else { !PRESERVED };
+        let free = self.bank(vreg) & !self.registers.taken;
+        let suitable = if self.liveness.lives[vreg.vreg()].crosses_call { self.preserved } else { !self.preserved };
         [wanted & suitable, suitable, wanted, Mask::MAX].into_iter().find_map(|choice| members(free & choice).next())
     }
 
     /// A free register, or else the one, outside `locked`, whose value the operands from `next` on need last.
     fn claim(&mut self, vreg: VReg, wanted: Mask, locked: Mask, next: usize) -> u32 {
         self.free_register(vreg, wanted).unwrap_or_else(|| {
-            let mut candidates = bank(vreg) & !locked;
+            let mut candidates = self.bank(vreg) & !locked;
             let ahead = self.program.operands[next..].iter().take(LOOKAHEAD);
             for operand in ahead.filter(|operand| operand.constraint() == OperandConstraint::Reg) {
                 let others = candidates & !self.registers.find(operand.vreg()).map_or(0, |register| 1 << register);
@@ -210,35 +220,25 @@ impl Greedy<'_> {
         let pairs: SmallVec<[_; 8]> = (kept.filter(|vreg| !target.params.contains(vreg)).map(|vreg| (vreg, vreg)))
             .chain(target.params.iter().copied().zip(source.arguments.iter().copied()))
             .collect();
-        let mut moves = SmallVec::<[_; 8]>::new();
+        let register = |number: Register, class| Allocation::reg(PReg::new(number.into(), class));
+        let [spare_int, between] = self.machine.scratch.map(|number| register(number, RegClass::Int));
+        let spare_float = register(self.machine.float_scratch, RegClass::Float);
+        let mut crossing = SmallVec::<[_; 8]>::new();
         for (name, value) in pairs {
-            let destination = self.locate(name, self.at_start[to].find(name));
-            let origin = self.locate(value, self.at_end[from].find(value));
-            if destination != origin {
-                moves.push((destination, origin, value.class()));
-            }
+            crossing.push(Move {
+                to: self.locate(name, self.at_start[to].find(name)),
+                from: self.locate(value, self.at_end[from].find(value)),
+                spare: if value.class() == RegClass::Int { spare_int } else { spare_float },
+            });
         }
         let point = ProgPoint::before(Inst::new(source.insts.end - 1));
-        let mut emit = |to: Allocation, mut from: Allocation| {
+        moves::resolve(crossing, |to, mut from| {
             if to.is_stack() && from.is_stack() {
-                let between = Allocation::reg(physical(R11.into()));
                 self.output.edits.push((point, Edit::Move { to: between, from }));
                 from = between;
             }
             self.output.edits.push((point, Edit::Move { to, from }));
-        };
-        while let Some(&(blocked, _, class)) = moves.first() {
-            if let Some(ready) = moves.iter().position(|it| moves.iter().all(|other| other.1 != it.0)) {
-                let (to, from, _) = moves.swap_remove(ready);
-                emit(to, from);
-            } else {
-                // Only cycles are left, so no move reads the scratch register any more.
-                let scratch = if class == RegClass::Int { RAX } else { FLOAT_SCRATCH };
-                let scratch = Allocation::reg(PReg::new(scratch.into(), class));
-                emit(scratch, blocked);
-                moves.iter_mut().filter(|it| it.1 == blocked).for_each(|it| it.1 = scratch);
-            }
-        }
+        });
     }
 
     /// Adds the stores, and lets values whose lives are apart share a slot.

@@ -1,27 +1,14 @@
-//! Register allocation. Constants and the frame take no part: each use emits its own.
+//! Runs the tier's allocator, and tells where each value is.
 
-mod greedy;
-mod liveness;
-mod program;
-
-use super::assembler::{CALLEE_SAVED, CALLER_SAVED, FLOAT_SCRATCH, RAX, Register};
-use crate::jit::Tier;
+use super::greedy;
+use super::program::{Program, register_set};
+use crate::jit::abi::SPILL_SLOTS;
+use crate::jit::compiler::machine::{Location, Machine, Register};
+use crate::jit::config::Tier;
 use crate::jit::decline::Decline;
 use crate::jit::ir::{Graph, Order, Value};
-use crate::jit::runtime::SPILL_SLOTS;
-use program::{Program, register_set};
 use regalloc2::{Algorithm, Block, Edit, InstOrEdit, MachineEnv, Output, PReg, PRegSet, RegClass, RegallocOptions};
 use smallvec::SmallVec;
-
-/// Where a value is at one instruction.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Location {
-    Int(Register),
-    Float(Register),
-    Spill(usize),
-    /// A float by its bits.
-    Constant(i64),
-}
 
 pub type Locations = SmallVec<[(Value, Location); 8]>;
 
@@ -49,31 +36,31 @@ fn location(allocation: regalloc2::Allocation) -> Location {
 
 impl Allocation {
     /// With `verifies`, panics unless regalloc2's checker accepts the result.
-    pub fn new(graph: &Graph, order: &Order, tier: Tier, verifies: bool) -> Result<Self, Decline> {
-        let program = Program::new(graph, order);
+    pub fn new(graph: &Graph, order: &Order, machine: &Machine, tier: Tier, verifies: bool) -> Result<Self, Decline> {
+        let program = Program::new(graph, order, machine);
         let none = PRegSet::empty();
-        let machine = MachineEnv {
+        let registers = MachineEnv {
             preferred_regs_by_class: [
-                register_set(RegClass::Int, CALLER_SAVED),
-                register_set(RegClass::Float, 0..FLOAT_SCRATCH),
+                register_set(RegClass::Int, machine.caller_saved),
+                register_set(RegClass::Float, machine.floats),
                 none,
             ],
-            non_preferred_regs_by_class: [register_set(RegClass::Int, CALLEE_SAVED), none, none],
+            non_preferred_regs_by_class: [register_set(RegClass::Int, machine.callee_saved), none, none],
             scratch_by_class: [
-                Some(PReg::new(RAX.into(), RegClass::Int)),
-                Some(PReg::new(FLOAT_SCRATCH.into(), RegClass::Float)),
+                Some(PReg::new(machine.scratch[0].into(), RegClass::Int)),
+                Some(PReg::new(machine.float_scratch.into(), RegClass::Float)),
                 None,
             ],
             fixed_stack_slots: Vec::new(),
         };
         let options = RegallocOptions { verbose_log: false, validate_ssa: verifies, algorithm: Algorithm::Ion };
         let output = match tier {
-            Tier::Quick => greedy::run(&program),
-            Tier::Thorough => regalloc2::run(&program, &machine, &options)
+            Tier::Quick => greedy::run(&program, machine),
+            Tier::Thorough => regalloc2::run(&program, &registers, &options)
                 .unwrap_or_else(|error| panic!("register allocation: {error}")),
         };
         if verifies {
-            let mut checker = regalloc2::checker::Checker::new(&program, &machine);
+            let mut checker = regalloc2::checker::Checker::new(&program, &registers);
             checker.prepare(&output);
             checker.run().expect("the allocation keeps every value");
         }

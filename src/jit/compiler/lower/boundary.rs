@@ -1,0 +1,141 @@
+//! Between the interpreter and native code: our handlers, the ways in and out, and the loop that steps through oplines.
+
+use super::writer::{Addresses, Writer};
+use crate::ffi::layout::{self, frame, globals};
+use crate::jit::abi::{EngineHandler, EntryHeader, HEAT_COUNTERS, MAX_ALLOWANCE, NativeFrame, Role};
+use crate::jit::compiler::machine::Location::{Constant, Int};
+use crate::jit::compiler::machine::Memory::{self, Based};
+use crate::jit::compiler::machine::{Condition, MacroAssembler, RETURN_PAIR_SIZE};
+use crate::jit::ir::Width::{Byte, Word};
+use crate::jit::ir::{IntOp, PoolPart, Request, Routine, Saved, Symbol, ThreadPart};
+
+/// Return addresses are only a cache of the VM's frames, and one entry keeps no more than this many.
+const MAX_NATIVE_DEPTH: i32 = 1024;
+
+/// Emits a handler's header, and the test that sends the interpreter straight on while the JIT is off.
+/// Returns the handler's address.
+fn begin_handler<M: MacroAssembler>(w: &mut Writer<M>, header: &EntryHeader) -> usize {
+    w.a.align(align_of::<EntryHeader>());
+    header.words().iter().for_each(|word| w.a.bytes(&word.to_ne_bytes()));
+    let handler = w.a.here();
+    let is_enabled = w.a.skip_if(!Condition::is(Byte, w.thread(ThreadPart::Enabled), 0));
+    pass_to_engine(w, handler);
+    w.a.land(is_enabled);
+    handler
+}
+
+fn pass_to_engine<M: MacroAssembler>(w: &mut Writer<M>, handler: usize) {
+    w.a.jump_through(Memory::at(handler.wrapping_add_signed(EntryHeader::LABEL_OFFSET as isize)));
+}
+
+/// The handler that takes the interpreter into a region's body. Returns its address.
+pub fn region_handler<M: MacroAssembler>(w: &mut Writer<M>, header: &EntryHeader, counts_entries: bool) -> usize {
+    let handler = begin_handler(w, header);
+    if counts_entries {
+        w.a.count_atomically(Memory::at(w.address_of(Symbol::Pool(PoolPart::NativeEntries))));
+    }
+    w.a.address(M::A, Memory::at(header.body));
+    w.jump_to_routine(Routine::Enter);
+    handler
+}
+
+/// See `compiler::stub`.
+pub fn stub<M: MacroAssembler>(
+    addresses: Addresses,
+    at: usize,
+    role: Role,
+    (label, function): EngineHandler,
+    weight: Option<u32>,
+) -> (Vec<u8>, usize) {
+    let mut w = Writer::<M>::new(addresses, at, Saved::Ints);
+    let start = addresses(Symbol::Routine(Routine::Interpret, Saved::Ints));
+    let handler = begin_handler(&mut w, &EntryHeader { role, label, function, start, body: 0, region: None });
+    if let Some(weight) = weight {
+        w.a.copy(M::A, M::OPLINE);
+        w.a.update(IntOp::Sar, M::A, Constant(layout::OP_SIZE.ilog2().into()));
+        w.a.update(IntOp::And, M::A, Constant(HEAT_COUNTERS as i64 - 1));
+        w.a.address(M::B, Memory::at(addresses(Symbol::Pool(PoolPart::Heat))));
+        w.a.count_and_jump_if_negative(Memory::Scaled(M::B, M::A), weight as i32, w.routine(Routine::Hot));
+    }
+    pass_to_engine(&mut w, handler);
+    (w.finish(), handler)
+}
+
+/// All of these are jumped to, and clobber every allocatable register.
+pub fn routines<M: MacroAssembler>(w: &mut Writer<M>) {
+    let (native, frame, opline) = (Int(M::NATIVE_FRAME), Int(M::FRAME), Int(M::OPLINE));
+    enter(w);
+
+    // Hands `OPLINE` to the interpreter.
+    w.begin_routine(Routine::Leave);
+    w.a.copy(M::A, M::OPLINE);
+    w.a.address(M::STACK, Based(M::NATIVE_FRAME, -RETURN_PAIR_SIZE));
+    w.a.return_from_function();
+
+    // Calls the engine's handlers from `OPLINE` on, for as long as the recorder says.
+    w.begin_routine(Routine::Step);
+    let depth = M::ARGUMENTS[3];
+    w.a.address(depth, Based(M::NATIVE_FRAME, -RETURN_PAIR_SIZE));
+    w.a.update(IntOp::Sub, depth, Int(M::STACK));
+    w.call_c(Request::Step { native, frame, opline, stack: Int(depth) });
+    w.a.load(Word, M::FRAME, w.global(globals::CURRENT_FRAME));
+    w.a.copy(M::OPLINE, M::SECOND_RESULT);
+    let is_over = w.a.skip_if(Condition::is_null(Int(M::A)));
+    w.a.call_register(M::A);
+    w.jump_to_routine(Routine::Step);
+    w.a.land(is_over);
+    w.a.jump_if(!Condition::is_null(opline), w.routine(Routine::Leave));
+    w.a.return_from_function();
+
+    // A stub comes to `Hot` when its counter has run out.
+    let decide = w.begin_part();
+    w.call_c(Request::OnHot { native, frame, opline });
+    w.a.jump_to_register(M::A);
+    w.a.bind(w.routine(Routine::Hot));
+    w.a.address(M::A, Memory::Near(decide));
+    w.jump_to_routine(Routine::Enter);
+
+    w.begin_routine(Routine::Rethrow);
+    w.call_c(Request::Rethrow { frame });
+    w.a.copy(M::OPLINE, M::A);
+    w.jump_to_routine(Routine::Leave);
+}
+
+/// The interpreter comes to `Enter` with the code to run in `A`. `runtime::stack` explains the floor.
+fn enter<M: MacroAssembler>(w: &mut Writer<M>) {
+    let (stack_floor, outer_floor) =
+        (w.thread(ThreadPart::StackFloor), Based(M::NATIVE_FRAME, NativeFrame::OUTER_FLOOR));
+    let (floor, limit) = (M::B, M::ARGUMENTS[0]);
+    let too_deep = w.begin_part();
+    w.load_word(M::A, M::OPLINE, layout::op::HANDLER);
+    w.a.jump_through(Based(M::A, EntryHeader::LABEL_OFFSET));
+
+    w.begin_routine(Routine::Enter);
+    w.a.load(Word, floor, stack_floor);
+    w.a.jump_if(Condition::below(Int(M::STACK), Int(floor)), too_deep);
+    w.a.open_native_frame();
+    w.store_word(outer_floor, floor);
+    // The outermost entry finds an allowance in the floor's place.
+    let is_nested = w.a.skip_if(Condition::below(Constant(MAX_ALLOWANCE as i64), Int(floor)));
+    w.a.copy(limit, M::NATIVE_FRAME);
+    w.a.update(IntOp::Sub, limit, Int(floor));
+    w.a.copy(floor, limit);
+    w.store_word(stack_floor, floor);
+    w.a.land(is_nested);
+    w.a.address(limit, Based(M::NATIVE_FRAME, -MAX_NATIVE_DEPTH * RETURN_PAIR_SIZE));
+    let is_above_floor = w.a.skip_if(!Condition::below(Int(limit), Int(floor)));
+    w.a.copy(limit, floor);
+    w.a.land(is_above_floor);
+    w.store_word(Based(M::NATIVE_FRAME, NativeFrame::RETURN_LIMIT), limit);
+    w.a.call_first_function();
+
+    let has_opline = w.a.skip_if(!Condition::is_null(Int(M::A)));
+    w.load_word(M::A, M::FRAME, frame::OPLINE);
+    w.a.update(IntOp::Add, M::A, Constant(layout::OP_SIZE.into()));
+    w.a.land(has_opline);
+    w.a.load(Word, floor, outer_floor);
+    w.store_word(stack_floor, floor);
+    w.a.copy(M::OPLINE, M::A);
+    w.a.close_native_frame();
+    w.a.jump_through(Based(M::OPLINE, layout::op::HANDLER));
+}

@@ -1,0 +1,29 @@
+//! The registers, and what each is for.
+
+use crate::jit::compiler::machine::{Machine, Register};
+
+pub const RAX: Register = 0;
+pub const RCX: Register = 1;
+pub const RDX: Register = 2;
+pub const RBX: Register = 3;
+pub const RSP: Register = 4;
+pub const RBP: Register = 5;
+pub const RSI: Register = 6;
+pub const RDI: Register = 7;
+pub const R8: Register = 8;
+pub const R11: Register = 11;
+/// The interpreter keeps its frame and its opline in these two.
+pub const R14: Register = 14;
+pub const R15: Register = 15;
+pub const XMM15: Register = 15;
+
+pub const MACHINE: Machine = Machine {
+    caller_saved: &[RCX, RDX, RSI, RDI, R8, 9, 10],
+    callee_saved: &[RBX, 12, 13, R15],
+    floats: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14],
+    scratch: [RAX, R11],
+    float_scratch: XMM15,
+    call_result: RCX,
+    opline: R15,
+};
+const _: () = assert!(MACHINE.fits_native_frame());
