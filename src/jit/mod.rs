@@ -10,6 +10,8 @@ mod dump;
 mod entries;
 pub mod inspect;
 mod ir;
+#[cfg(test)]
+mod machine_tests;
 mod profile;
 mod runtime;
 mod types;

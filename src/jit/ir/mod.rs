@@ -12,6 +12,8 @@ mod op;
 mod order;
 mod routine;
 mod service;
+#[cfg(test)]
+mod sketch;
 mod snapshot;
 mod symbol;
 mod value;
@@ -28,6 +30,8 @@ pub use order::{Dominators, Order};
 pub use routine::{Routine, Saved};
 pub(super) use service::service_table;
 pub use service::{CFunction, Request, Service};
+#[cfg(test)]
+pub use sketch::Sketch;
 pub use snapshot::{Action, Departure, Form, MAX_FRESH, Reason, Snapshot, Step};
 pub use symbol::{EnginePart, PoolPart, Symbol, ThreadPart};
 pub use value::{Args, Block, SnapshotId, Value};

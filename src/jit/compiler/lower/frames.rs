@@ -19,12 +19,12 @@ const ZVAL_SHIFT: Location = Constant(layout::ZVAL_SIZE.ilog2() as i64);
 /// What a prologue needs to know of its function.
 #[derive(Clone, Copy)]
 pub struct Prologue {
-    parameters: u32,
-    variables: u32,
+    pub parameters: u32,
+    pub variables: u32,
     /// The address of the first opline after the parameters.
-    entry: usize,
+    pub entry: usize,
     /// Where the request's table has the run-time cache, if that is the same for every frame that comes here.
-    cache_offset: Option<i32>,
+    pub cache_offset: Option<i32>,
 }
 
 impl Prologue {

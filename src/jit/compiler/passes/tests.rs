@@ -1,107 +1,24 @@
 //! Each pass on a small graph, the verifier on broken ones, and ranges against real arithmetic.
 
+use super::pipeline::Pass;
 use super::ranges::Range;
-use super::{Pass, blocks, numbering, params, select, sweep};
-use crate::jit::ir::{
-    Access, Action, Bank, Block, Callee, Cond, Departure, FloatOp, Form, Graph, Heap, IntOp, Op, Order, Reason,
-    Relation, Snapshot, Step, Value, Width, verify,
-};
+use super::{blocks, numbering, params, select, sweep};
+use crate::jit::ir::{Bank, Callee, Cond, FloatOp, Heap, IntOp, Op, Order, Reason, Relation, Sketch, verify};
 use insta::assert_snapshot;
 use proptest::prelude::*;
 use proptest::sample::select as one_of;
 use proptest::test_runner::RngSeed;
 
-/// A graph that is being written, one block at a time.
-struct Sketch {
-    graph: Graph,
-    block: Block,
+fn after(mut ir: Sketch, pass: Pass) -> String {
+    verify(&ir.graph).expect("the input is valid");
+    let order = Order::of(&ir.graph);
+    pass(&mut ir.graph, &order);
+    verify(&ir.graph).expect("the pass keeps the graph valid");
+    ir.graph.to_string()
 }
 
-impl Sketch {
-    /// With some values of which nothing is known.
-    fn new<const COUNT: usize>() -> (Self, [Value; COUNT]) {
-        let mut graph = Graph::default();
-        let block = graph.new_block(false);
-        let mut sketch = Self { graph, block };
-        let frame = sketch.graph.blockless(Op::Frame);
-        let inputs = std::array::from_fn(|index| sketch.load(frame, 16 * index as i32, Heap::SLOT));
-        (sketch, inputs)
-    }
-
-    fn blocks<const COUNT: usize>(&mut self) -> [Block; COUNT] {
-        std::array::from_fn(|_| self.graph.new_block(false))
-    }
-
-    fn at(&mut self, block: Block) -> &mut Self {
-        self.block = block;
-        self
-    }
-
-    fn ints<const COUNT: usize>(&mut self, numbers: [i64; COUNT]) -> [Value; COUNT] {
-        numbers.map(|number| self.graph.int(number))
-    }
-
-    fn params<const COUNT: usize>(&mut self, block: Block) -> [Value; COUNT] {
-        std::array::from_fn(|_| self.graph.add_param(block, Bank::Int))
-    }
-
-    fn emit(&mut self, op: Op, args: &[Value]) -> Value {
-        self.graph.append(self.block, op, args)
-    }
-
-    fn load(&mut self, base: Value, offset: i32, heap: Heap) -> Value {
-        self.emit(Op::Load(Access { width: Width::Word, offset, heap }), &[base])
-    }
-
-    fn store(&mut self, base: Value, offset: i32, heap: Heap, value: Value) {
-        self.emit(Op::Store(Access { width: Width::Word, offset, heap }), &[base, value]);
-    }
-
-    /// Its snapshot holds `held`.
-    fn exiting(&mut self, op: Op, args: &[Value], reason: Reason, held: &[Value]) -> Value {
-        let (value, [tag]) = (self.emit(op, args), self.ints([0]));
-        let step =
-            |&it| Step { action: Action::Zval, form: Form::Tagged, borrowed: false, number: 0, sources: [it, tag] };
-        let departure = Departure { opline: 0, resume: 0, profile: 0, reason, depth: 0 };
-        let snapshot = self.graph.snapshots.push(Snapshot { departure, steps: held.iter().map(step).collect() });
-        self.graph.insts[value].snapshot = Some(snapshot);
-        value
-    }
-
-    fn guard(&mut self, relation: Relation, left: Value, right: Value) {
-        self.exiting(Op::Guard(Cond::from(relation).into()), &[left, right], Reason::Value, &[]);
-    }
-
-    fn checked_add(&mut self, left: Value, right: Value) -> Value {
-        self.exiting(Op::Checked(IntOp::Add), &[left, right], Reason::Overflow, &[])
-    }
-
-    fn exit(&mut self, held: &[Value]) {
-        self.exiting(Op::Exit, &[], Reason::End, held);
-    }
-
-    fn jump(&mut self, target: Block, args: &[Value]) {
-        self.graph.terminate(self.block, Op::Jump, args, &[target]);
-    }
-
-    /// Returns the blocks for when it holds and when not.
-    fn branch(&mut self, relation: Relation, left: Value, right: Value) -> [Block; 2] {
-        let targets = self.blocks();
-        self.graph.terminate(self.block, Op::Branch(Cond::from(relation).into()), &[left, right], &targets);
-        targets
-    }
-
-    fn after(mut self, pass: Pass) -> String {
-        verify(&self.graph).expect("the input is valid");
-        let order = Order::of(&self.graph);
-        pass(&mut self.graph, &order);
-        verify(&self.graph).expect("the pass keeps the graph valid");
-        self.graph.to_string()
-    }
-
-    fn fault(self) -> String {
-        verify(&self.graph).expect_err("the graph is broken")
-    }
+fn fault(ir: Sketch) -> String {
+    verify(&ir.graph).expect_err("the graph is broken")
 }
 
 #[test]
@@ -112,7 +29,7 @@ fn blocks_turns_branches_to_bare_exits_into_guards() {
     let [equal, other] = ir.at(rest).branch(Relation::Equal, left, right);
     ir.at(other).exit(&[right]);
     ir.at(equal).emit(Op::Return(false), &[]);
-    assert_snapshot!(ir.after(blocks::simplify), @r"
+    assert_snapshot!(after(ir, blocks::simplify), @r"
     b0():
       v1 = Load(Word+0) frame
       v2 = Load(Word+16) frame
@@ -131,7 +48,7 @@ fn blocks_keeps_an_exit_with_an_effect_and_a_join() {
     let (arms, [join]) = (ir.at(rest).branch(Relation::Equal, left, right), ir.blocks());
     arms.into_iter().for_each(|arm| ir.at(arm).jump(join, &[]));
     ir.at(join).exit(&[]);
-    assert_snapshot!(ir.after(blocks::simplify), @r"
+    assert_snapshot!(after(ir, blocks::simplify), @r"
     b0():
       v1 = Load(Word+0) frame
       v2 = Load(Word+16) frame
@@ -160,7 +77,7 @@ fn params_drops_what_a_loop_never_changes() {
     let next = ir.at(body).checked_add(counter, bound);
     ir.jump(header, &[next, bound]);
     ir.at(done).exit(&[counter, bound]);
-    assert_snapshot!(ir.after(params::remove_redundant), @r"
+    assert_snapshot!(after(ir, params::remove_redundant), @r"
     b0():
       v1 = Load(Word+0) frame
       v2 = Load(Word+16) frame
@@ -184,7 +101,7 @@ fn numbering_shares_only_what_dominates() {
         let own = ir.emit(Op::Int(IntOp::Or), &[left, right]);
         ir.exit(&[shared, own]);
     }
-    assert_snapshot!(ir.after(numbering::run), @r"
+    assert_snapshot!(after(ir, numbering::run), @r"
     b0():
       v1 = Load(Word+0) frame
       v2 = Load(Word+16) frame
@@ -211,7 +128,7 @@ fn numbering_reloads_only_after_a_write_of_the_same_class() {
     let after_handler = ir.load(object, 40, Heap::property(0));
     let polls = [(); 2].map(|()| ir.load(other, 0, Heap::VOLATILE));
     ir.exit(&[first, same, aliased, after_handler, polls[0], polls[1]]);
-    assert_snapshot!(ir.after(numbering::run), @r"
+    assert_snapshot!(after(ir, numbering::run), @r"
     b0():
       v1 = Load(Word+0) frame
       v2 = Load(Word+16) frame
@@ -238,7 +155,7 @@ fn numbering_forwards_a_store_until_one_arm_may_overwrite_it() {
     ir.at(idles).jump(join, &[]);
     let reloaded = ir.at(join).load(array, 0, Heap::ELEMENT);
     ir.exit(&[forwarded, reloaded]);
-    assert_snapshot!(ir.after(numbering::run), @r"
+    assert_snapshot!(after(ir, numbering::run), @r"
     b0():
       v1 = Load(Word+0) frame
       v2 = Load(Word+16) frame
@@ -267,7 +184,7 @@ fn numbering_takes_invariant_loads_out_of_a_peeled_loop() {
     let sum = ir.checked_add(invariant, written);
     ir.store(other, 56, Heap::property(1), sum);
     ir.jump(header, &[]);
-    assert_snapshot!(ir.after(numbering::run), @r"
+    assert_snapshot!(after(ir, numbering::run), @r"
     b0():
       v1 = Load(Word+0) frame
       v2 = Load(Word+16) frame
@@ -292,7 +209,7 @@ fn numbering_drops_guards_and_branches_that_are_implied() {
     let [always, never] = ir.branch(Relation::Less, value, ten);
     ir.at(always).exit(&[value]);
     ir.at(never).exit(&[tag]);
-    assert_snapshot!(ir.after(numbering::run), @r"
+    assert_snapshot!(after(ir, numbering::run), @r"
     b0():
       v1 = Load(Word+0) frame
       v2 = Load(Word+16) frame
@@ -321,7 +238,7 @@ fn counted_loop(start: i64, step: i64) -> Sketch {
 
 #[test]
 fn numbering_drops_the_bounds_and_overflow_checks_of_a_counter() {
-    assert_snapshot!(counted_loop(0, 1).after(numbering::run), @r"
+    assert_snapshot!(after(counted_loop(0, 1), numbering::run), @r"
     b0():
       v1 = Load(Word+0) frame
       Jump 0 -> b1
@@ -337,7 +254,7 @@ fn numbering_drops_the_bounds_and_overflow_checks_of_a_counter() {
 
 #[test]
 fn numbering_keeps_them_for_a_negative_start_and_a_longer_step() {
-    assert_snapshot!(counted_loop(-1, 2).after(numbering::run), @r"
+    assert_snapshot!(after(counted_loop(-1, 2), numbering::run), @r"
     b0():
       v1 = Load(Word+0) frame
       Jump -1 -> b1
@@ -363,7 +280,7 @@ fn sweep_keeps_effects_checks_and_what_snapshots_hold() {
     ir.exiting(Op::Checked(IntOp::Mul), &[object, object], Reason::Overflow, &[held]);
     ir.emit(Op::AddRef, &[object, object]);
     ir.jump(header, &[only_feeds_itself, object]);
-    assert_snapshot!(ir.after(sweep::run), @r"
+    assert_snapshot!(after(ir, sweep::run), @r"
     b0():
       v1 = Load(Word+0) frame
       v5 = Load(Word+40) v1
@@ -384,7 +301,7 @@ fn select_moves_floats_directly_unless_their_bits_are_used() {
     let bits = ir.emit(Op::FloatBits, &[sum]);
     ir.store(array, 0, Heap::ELEMENT, bits);
     ir.exit(&[words[1]]);
-    assert_snapshot!(ir.after(select::run), @r"
+    assert_snapshot!(after(ir, select::run), @r"
     b0():
       v1 = Load(Word+0) frame
       v2 = Load(Float+0) v1
@@ -407,7 +324,7 @@ fn select_fuses_a_load_with_its_only_test_but_not_across_a_write() {
     let used_again = ir.load(object, 56, Heap::property(1));
     ir.guard(Relation::Equal, used_again, class);
     ir.exit(&[used_again]);
-    assert_snapshot!(ir.after(select::run), @r"
+    assert_snapshot!(after(ir, select::run), @r"
     b0():
       v1 = Load(Word+0) frame
       v2 = Load(Word+16) frame
@@ -423,7 +340,7 @@ fn select_fuses_a_load_with_its_only_test_but_not_across_a_write() {
 
 #[test]
 fn select_puts_a_jumps_constants_in_registers() {
-    assert_snapshot!(counted_loop(0, 1).after(select::run), @r"
+    assert_snapshot!(after(counted_loop(0, 1), select::run), @r"
     b0():
       v1 = Load(Word+0) frame
       v11 = Copy(Int) 0
@@ -447,7 +364,7 @@ fn verify_rejects_a_use_that_its_definition_does_not_dominate() {
     ir.jump(join, &[]);
     ir.at(skips).jump(join, &[]);
     ir.at(join).exit(&[sum]);
-    assert_snapshot!(ir.fault(), @"v8 in b3 uses v4, which is not defined there");
+    assert_snapshot!(fault(ir), @"v8 in b3 uses v4, which is not defined there");
 }
 
 #[test]
@@ -455,7 +372,7 @@ fn verify_rejects_a_check_without_a_snapshot() {
     let (mut ir, [value]) = Sketch::new();
     ir.emit(Op::Checked(IntOp::Add), &[value, value]);
     ir.exit(&[]);
-    assert_snapshot!(ir.fault(), @"v2 needs a snapshot exactly if it exits");
+    assert_snapshot!(fault(ir), @"v2 needs a snapshot exactly if it exits");
 }
 
 #[test]
@@ -465,7 +382,7 @@ fn verify_rejects_an_argument_of_the_wrong_bank() {
     ir.graph.add_param(target, Bank::Float);
     ir.jump(target, &[value]);
     ir.at(target).exit(&[]);
-    assert_snapshot!(ir.fault(), @"b0 does not end as its successors need");
+    assert_snapshot!(fault(ir), @"b0 does not end as its successors need");
 }
 
 #[test]
@@ -476,7 +393,7 @@ fn verify_rejects_a_loop_with_two_entries() {
         ir.at(arms[side]).jump(cycle[side], &[]);
         ir.at(cycle[side]).jump(cycle[1 - side], &[]);
     }
-    assert_snapshot!(ir.fault(), @"the loop at b4 has a second entry");
+    assert_snapshot!(fault(ir), @"the loop at b4 has a second entry");
 }
 
 #[test]
@@ -484,7 +401,7 @@ fn verify_rejects_a_value_that_lives_across_a_php_call() {
     let (mut ir, [value]) = Sketch::new();
     ir.emit(Op::CallPhp(Callee::Own(true)), &[]);
     ir.exit(&[value]);
-    assert_snapshot!(ir.fault(), @"{v1} live across v2");
+    assert_snapshot!(fault(ir), @"{v1} live across v2");
 }
 
 const INT_OPS: [IntOp; 10] = {
