@@ -180,12 +180,21 @@ pub unsafe extern "C" fn move_extra_arguments(frame: Frame) {
 pub unsafe extern "C" fn open_frame(frame: Frame) {
     // SAFETY: the caller has done its part.
     unsafe {
-        let (function, arg_count) = (OpArray::from_raw((*frame).func.cast()), (*frame).This.u2.num_args);
-        let parameters = function.callable().parameter_count();
+        let (parameters, arg_count) = (Callable::at((*frame).func.addr()).parameter_count(), (*frame).This.u2.num_args);
         if arg_count > parameters {
             move_extra_arguments(frame);
         }
-        for variable in arg_count.min(parameters)..function.variable_count() {
+        open_frame_keeping(frame, arg_count.min(parameters));
+    }
+}
+
+/// Likewise, where the first `kept` variables are all that have a value.
+#[inline(always)]
+pub(super) unsafe fn open_frame_keeping(frame: Frame, kept: u32) {
+    // SAFETY: the frame is a user function's, and was sized for it.
+    unsafe {
+        let function = OpArray::from_raw((*frame).func.cast());
+        for variable in kept..function.variable_count() {
             set_tag(slot(frame, variable), sys::IS_UNDEF);
         }
         (*frame).call = ptr::null_mut();

@@ -1,9 +1,9 @@
 //! Carries out a snapshot: allocates what was put off, and builds the frames of inlined calls.
 
-use super::calls::{push_call, push_closure_call};
+use super::calls::{open_frame_keeping, push_call, push_closure_call};
 use super::values::set_tag;
 use super::{ExitRecord, NativeFrame};
-use crate::ffi::{Op, Slot, engine, layout, sys};
+use crate::ffi::{Op, layout, sys};
 use crate::jit::ir::{Action, Form, MAX_FRESH, Step};
 use std::ptr;
 
@@ -59,19 +59,13 @@ unsafe fn enter(caller: *mut sys::zend_execute_data, step: Step<i64>) -> *mut sy
     // SAFETY: the steps before pushed a call of a user function.
     unsafe {
         let frame = (*caller).call;
-        let function = &raw mut (*(*frame).func).op_array;
         (*caller).call = (*frame).prev_execute_data;
         (*caller).opline = step.sources[0] as *const _;
         (*frame).prev_execute_data = caller;
-        (*frame).opline = (*function).opcodes;
-        (*frame).call = ptr::null_mut();
         (*frame).return_value =
             if step.number == 0 { ptr::null_mut() } else { caller.byte_add(step.number as usize).cast() };
-        (*frame).run_time_cache = sys::tusk_run_time_cache(function);
-        for variable in 0..(*function).last_var as u32 {
-            set_tag(frame.byte_add(Slot(variable).frame_offset() as usize).cast(), sys::IS_UNDEF);
-        }
-        (*engine::globals()).current_execute_data = frame;
+        // Later steps write the arguments, as they do any other variable.
+        open_frame_keeping(frame, 0);
         frame
     }
 }
