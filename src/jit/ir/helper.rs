@@ -13,7 +13,7 @@ macro_rules! helper_table {
         $consumer! {
             // These fill the empty slot of an `Op::Cached`, and give what they put there. Zero means that they could not.
             RunTimeCache = lookups::run_time_cache(base: usize, function: *mut zend_op_array) -> usize,
-                Check reads [TABLES WHEREABOUTS] writes [ANSWERS];
+                Check reads [WHEREABOUTS] writes [ANSWERS];
             FindFunction = lookups::find_function(cache: *mut usize, opline: usize) -> usize,
                 Check reads [TABLES] writes [ANSWERS];
             FindClass = lookups::find_class(cache: *mut usize, opline: usize) -> usize,
@@ -123,6 +123,7 @@ macro_rules! define_helpers {
 
         /// A helper with its arguments.
         #[allow(dead_code, reason = "`Op::Cached` and `Op::Memo` give some helpers their arguments themselves")]
+        #[allow(clippy::enum_variant_names, reason = "each is named as its helper is")]
         pub enum Call {
             $($(#[$doc])* $name { $($arg: Value),* },)*
         }

@@ -189,7 +189,9 @@ impl Numbering<'_> {
             return true;
         }
         let names_frame = args.iter().any(|&arg| self.graph.op(arg) == Op::Frame) && !matches!(op, Op::Load(_));
-        let key = (op, args, self.version(if names_frame { effects.reads | Heap::FRAME } else { effects.reads }));
+        // Filling a cache may run out of memory, and say where. That has no part in its answer.
+        let reads = if matches!(op, Op::Cached(..)) { effects.reads.without(Heap::WHEREABOUTS) } else { effects.reads };
+        let key = (op, args, self.version(if names_frame { reads | Heap::FRAME } else { reads }));
         let earlier = self.values.get(&key).filter(|&&(_, home)| self.holds_here(home)).map(|it| it.0);
         if let Some(same) = earlier.or_else(|| self.graph.fold(op, &key.1)) {
             self.aliases[value] = same.into();

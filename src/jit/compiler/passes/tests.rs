@@ -3,7 +3,7 @@
 use super::pipeline::Pass;
 use super::ranges::Range;
 use super::{blocks, numbering, params, select, sweep};
-use crate::jit::ir::{Bank, Callee, Cond, FloatOp, Heap, IntOp, Op, Order, Reason, Relation, Sketch, verify};
+use crate::jit::ir::{Bank, Callee, Cond, FloatOp, Heap, Helper, IntOp, Op, Order, Reason, Relation, Sketch, verify};
 use insta::assert_snapshot;
 use proptest::prelude::*;
 use proptest::sample::select as one_of;
@@ -19,6 +19,29 @@ fn after(mut ir: Sketch, pass: Pass) -> String {
 
 fn fault(ir: Sketch) -> String {
     verify(&ir.graph).expect_err("the graph is broken")
+}
+
+#[test]
+fn numbering_shares_a_cache_look_up_unless_its_answer_may_have_changed() {
+    let (mut ir, [base, subject]) = Sketch::new();
+    for heap in [Heap::WHEREABOUTS, Heap::TABLES, Heap::SLOT] {
+        let cache = ir.emit(Op::Cached(Helper::RunTimeCache, 8), &[base, subject]);
+        let function = ir.emit(Op::Cached(Helper::FindFunction, 0), &[cache, subject]);
+        ir.store(base, 0, heap, function);
+    }
+    ir.emit(Op::Return(false), &[]);
+    assert_snapshot!(after(ir, numbering::run), @r"
+    b0():
+      v1 = Load(Word+0) frame
+      v2 = Load(Word+16) frame
+      v3 = Cached(RunTimeCache, 8) v1, v2
+      v4 = Cached(FindFunction, 0) v3, v2
+      Store(Word+0) v1, v4
+      Store(Word+0) v1, v4
+      v10 = Cached(FindFunction, 0) v3, v2
+      Store(Word+0) v1, v10
+      Return(false)
+    ");
 }
 
 #[test]
