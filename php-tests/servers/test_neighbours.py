@@ -92,7 +92,7 @@ class Neighbours(CommandLineCase):
         for opcodes in (
             "NEW",
             "DO_FCALL DO_ICALL DO_UCALL",
-            "RECV RETURN",
+            "RETURN RECV",
             "JMPZ JMPNZ JMP ADD",
             "FETCH_OBJ_R YIELD THROW",
         ):

@@ -12,6 +12,10 @@ POLYFILLED = {
     "mode.php": "<?php function mode() { return json_encode([PDO::FETCH_ASSOC]); }",
     "page.php": "<?php if (!class_exists('PDO')) require 'polyfill.php'; require 'mode.php'; echo mode();",
 }
+ALIASED = """<?php class Coin {} class Note {} class_alias($_GET['as'], 'Money');
+function money() { return new Money; }
+for ($i = 0; $i < 3000; $i++) $seen[money()::class] = true;
+echo implode('|', array_keys($seen)), tusk_explain('money')['jit']['compiled'] ? '' : ' (interpreted)';"""
 ROUNDING = "<?php echo ceil($_GET['n']), ' ', floor($_GET['n']);"
 
 
@@ -22,6 +26,11 @@ class Pools(unittest.TestCase):
         with Server(PHP, TUSK, {"page.php": ROUNDING}, pools=pools) as server:
             for pool in ("www", "strict"):
                 self.assertEqual(server.get("page.php", "n=1.5", pool), "2 1")
+
+    def test_an_alias_may_name_another_class_in_each_request(self):
+        with Server(PHP, TUSK | {"tusk.jit": "function"}, {"page.php": ALIASED}) as server:
+            for name in ("Coin", "Note", "Coin"):
+                self.assertEqual(server.get("page.php", f"as={name}"), name)
 
     @needs_pdo_library
     def test_constants_of_one_pools_extension_are_not_folded(self):

@@ -67,8 +67,9 @@ impl Class {
 
     /// The extension that made an internal class; none once `disable_classes` has named it.
     pub(super) fn module(self) -> Option<&'static sys::zend_module_entry> {
+        self.is_internal().then_some(())?;
         // SAFETY: an internal class's `info` has its module, which outlives it.
-        self.is_internal().then(|| unsafe { self.0.info.internal.module.as_ref() })?
+        unsafe { self.0.info.internal.module.as_ref() }
     }
 
     pub fn parent(self) -> Option<Self> {

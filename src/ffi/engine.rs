@@ -187,6 +187,9 @@ since! {
 /// Whether an assignment releases the old value before it reads its result, which a destructor can then change.
 pub const ASSIGNS_RESULT_LAST: bool = !cfg!(php83);
 
+/// Whether the check of a result's type unwraps a reference even where the value's type is in the declared mask.
+pub const RETURN_CHECK_ALWAYS_UNWRAPS: bool = cfg!(php84);
+
 /// Whether an interrupt that a builtin leaves is served in that builtin's frame, and not at the caller's next opline.
 pub const INTERRUPTS_BUILTINS: bool = cfg!(php84);
 
@@ -275,4 +278,10 @@ impl<'a> Op<'a> {
     pub fn branches_for_next(self) -> bool {
         u32::from(self.raw().result_type) & (sys::IS_SMART_BRANCH_JMPZ | sys::IS_SMART_BRANCH_JMPNZ) != 0
     }
+}
+
+#[allow(clippy::unnecessary_cast, reason = "the field is signed in some versions")]
+pub fn fiber_stack_size() -> usize {
+    // SAFETY: the executor's globals last as long as the process.
+    unsafe { (*globals()).fiber_stack_size as usize }
 }

@@ -49,7 +49,7 @@ unsafe extern "C" fn switch_floors(from: *mut sys::zend_fiber_context, to: *mut 
     unsafe {
         (*from).reserved[slot] = floor.get() as *mut _;
         floor.set(match (*to).reserved[slot].addr() {
-            0 => allowance((*engine::globals()).fiber_stack_size as usize),
+            0 => allowance(engine::fiber_stack_size()),
             kept => kept,
         });
     }

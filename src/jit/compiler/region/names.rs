@@ -204,7 +204,7 @@ impl Builder<'_> {
         match op.op1() {
             Operand::Const(name) => {
                 let class = engine::class_named_by(name).filter(|&class| self.may_name_class(class))?;
-                if !self.is_bound_for_good(class) {
+                if name.as_str().and_then(|name| self.class_bound_to(name)).is_none() {
                     self.may_exit().then_some(())?;
                     let actual = self.cached(Helper::FindClass, op.class_slot());
                     let is_expected = self.compared(Relation::Equal, actual, class.address() as i64);

@@ -4,7 +4,7 @@ use crate::ffi::sys::*;
 use crate::ffi::{Operand, engine, layout};
 use crate::jit::compiler::region::boxing::Place;
 use crate::jit::compiler::region::emit::check;
-use crate::jit::compiler::region::value::Hold;
+use crate::jit::compiler::region::value::{Hold, Val};
 use crate::jit::compiler::region::{Builder, Lowered};
 use crate::jit::ir::{Heap, Helper, IntOp, Reason, Relation, Value, Width};
 use crate::jit::profile::Port;
@@ -113,12 +113,16 @@ impl Builder<'_> {
         Some((place, property))
     }
 
-    pub fn assign_static(&mut self) -> Lowered {
-        let ((place, property), new) = (self.writable_static()?, self.read(Port::Data, Types::ANY)?);
+    fn require_static_takes(&mut self, property: Value, val: Val) {
         let mask = self.load(Width::Bits32, property, layout::property::TYPE_MASK, Heap::NONE);
         let (is_typed, any) = (self.compared(Relation::AnyBits, mask, _ZEND_TYPE_MASK), self.int(Types::ANY.bits()));
-        let fits = check(Relation::HasTypeIn, self.tag(new), self.select(is_typed, mask, any));
+        let fits = check(Relation::HasTypeIn, self.tag(val), self.select(is_typed, mask, any));
         self.require(fits, Reason::Property);
+    }
+
+    pub fn assign_static(&mut self) -> Lowered {
+        let ((place, property), new) = (self.writable_static()?, self.read(Port::Data, Types::ANY)?);
+        self.require_static_takes(property, new);
         let (target, old) = self.target_at(place, Types::VARIABLE.into(), Port::Found);
         let old = self.demand(old, Types::ANY)?;
         self.allow_replacing(target, old, new.set());
@@ -128,8 +132,10 @@ impl Builder<'_> {
     }
 
     pub fn update_static(&mut self) -> Lowered {
-        let place = self.writable_static()?.0;
+        let (place, property) = self.writable_static()?;
         let (target, old) = self.target_at(place, Types::VARIABLE.into(), Port::Found);
+        // A result of the old value's type needs no check, provided that the old value did fit.
+        self.require_static_takes(property, old.val);
         self.update(target, old, &|_, _| None)
     }
 

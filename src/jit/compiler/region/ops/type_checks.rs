@@ -224,10 +224,22 @@ impl Builder<'_> {
         let (input, declared) = (self.input(Port::Op1), function.callable().return_type());
         let scope = self.scope_for(declared);
         self.satisfy(input, declared, scope, true, &|builder, val, is_converted| {
+            let plain = declared.map_or(Types::ANY, |declared| Types::of_mask(declared.mask()));
+            let keeps_reference = !engine::RETURN_CHECK_ALWAYS_UNWRAPS && !is_converted && val.set().intersects(plain);
             match op.op1() {
                 Operand::Const(_) => builder.set_result(val),
+                _ if input.home.is_none() && keeps_reference => val.set().within(plain).then_some(())?,
+                // The operand lets go of its reference, and keeps a copy of the value.
+                operand if input.home.is_none() => {
+                    let copy = builder.own(val);
+                    if let Operand::Cv(slot) = operand {
+                        builder.set_variable(slot.0, copy);
+                    } else {
+                        builder.consume(Port::Op1);
+                        builder.set_temp(Temp(operand.slot()?, Part::Zval), copy);
+                    }
+                }
                 _ if !is_converted => {}
-                _ if input.home.is_none() => return None,
                 Operand::Cv(slot) => builder.set_variable(slot.0, val),
                 operand => builder.set_temp(Temp(operand.slot()?, Part::Zval), val),
             }
