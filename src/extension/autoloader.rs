@@ -3,7 +3,7 @@
 //! Nearly any opline can need a class, and few programs use that autoloader. So functions share their variables with
 //! it only from the first sign of it in a request on. That is decided as their file is compiled, and stays with them.
 
-use super::request;
+use super::in_force;
 use crate::ffi::registry::Registry;
 use crate::ffi::unit::Unit;
 use crate::ffi::{OpArray, sys};
@@ -66,5 +66,5 @@ unsafe extern "C" fn autoload(call: *mut sys::zend_execute_data, result: *mut sy
 }
 
 fn relies_on_locals(function: OpArray) -> bool {
-    (function.is_optimized() || request::jit_mode().is_some()) && !optimizer::reaches_locals_by_name(function)
+    (function.is_optimized() || in_force::jit_mode().is_some()) && !optimizer::reaches_locals_by_name(function)
 }

@@ -1,6 +1,6 @@
 //! The array that `tusk_explain()` returns.
 
-use super::{history, request, server};
+use super::{history, in_force, server};
 use crate::ffi::OpArray;
 use crate::jit::inspect::{self, Call, Entry, Exit, Explanation};
 use crate::optimizer::describe;
@@ -37,7 +37,7 @@ pub fn types(function: OpArray) -> Vec<(String, String)> {
 
 pub fn to_array(function: OpArray) -> Result<Array> {
     let mut jit = if server::get().has_jit() { inspect::explain(function) } else { Explanation::default() };
-    if request::jit_mode().is_none() {
+    if in_force::jit_mode().is_none() {
         jit.state = "interpreted: the JIT is off, and tusk_status()['notes'] says why".into();
     }
     let summary: Result<Array> = array![

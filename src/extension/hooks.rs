@@ -87,7 +87,8 @@ extern "C" fn post_startup() -> sys::zend_result {
         NEXT_COMPILE_FILE = ptr::replace(&raw mut sys::zend_compile_file, Some(compile_file));
         NEXT_COMPILE_STRING = ptr::replace(&raw mut sys::zend_compile_string, Some(compile_string));
     }
-    server::get().start_jit();
+    let server = server::get();
+    server.start_jit(report::jit_options(&server.settings));
     sys::SUCCESS
 }
 

@@ -2,7 +2,7 @@
 
 use super::pool::{Counter, Pool};
 use super::settings::{self, Dump, Optimization};
-use super::{autoloader, history, opcache, report, request, server};
+use super::{autoloader, history, in_force, opcache, report, server};
 use crate::ffi::unit::{StoredScript, Unit};
 use crate::ffi::{Sharing, host, spare_stack};
 use crate::jit::{self, Residence};
@@ -43,7 +43,7 @@ fn cache_sharing() -> Sharing {
 pub fn compiled_privately(pool: &Pool, mut unit: Unit, may_have_run: bool) {
     let optimization = settings::switches().optimization;
     // A script for which opcache had no room has been optimized already.
-    if receive(&mut unit) && optimization.enabled && request::is_enabled() {
+    if receive(&mut unit) && optimization.enabled && in_force::is_enabled() {
         if may_have_run {
             pool.counter(Counter::Interrupted).fetch_add(unit.op_arrays().len() as u64, Relaxed);
         } else {
@@ -64,7 +64,7 @@ pub fn found_in_cache(pool: &Pool, script: StoredScript) {
     if script.is_shared() && (pool.is_being_stored(script) || !pool.catch_up_with_restarts()) {
         return;
     }
-    if request::jit_mode().is_some() {
+    if in_force::jit_mode().is_some() {
         adopt(script);
     } else {
         waiting().insert(script.address());

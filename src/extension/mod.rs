@@ -4,6 +4,7 @@ mod autoloader;
 mod explain;
 mod history;
 mod hooks;
+mod in_force;
 mod loading;
 mod neighbours;
 mod opcache;
@@ -37,11 +38,11 @@ fn tusk_explain(function: &Zval) -> PhpResult<ZBox<ZendHashTable>> {
 /// A page of HTML about everything that has run since PHP started.
 #[php_function]
 fn tusk_report() -> String {
-    report::page()
+    report::page(status::notes)
 }
 
 extern "C" fn start_module(module_type: i32, module: i32) -> i32 {
-    settings::register(module, module_type);
+    settings::register(request::change_setting, module, module_type);
     reflection::declare_callable_or_string(c"tusk_explain");
     if module_type as u32 == sys::MODULE_PERSISTENT {
         report::start(settings::report());
@@ -61,7 +62,7 @@ extern "C" fn start_module(module_type: i32, module: i32) -> i32 {
 }
 
 extern "C" fn stop_module(module_type: i32, module: i32) -> i32 {
-    report::finish();
+    report::finish(status::notes);
     hooks::unregister();
     crate::ffi::ini::unregister(module, module_type);
     sys::SUCCESS

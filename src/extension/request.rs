@@ -1,7 +1,9 @@
 //! Follows a request's own settings.
 
+use super::in_force::jit_mode;
 use super::{autoloader, loading, opcache, server, settings};
-use crate::jit::{self, Mode};
+use crate::ffi::ini::Stage;
+use crate::jit;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 static COMPILES_PRIVATELY: AtomicBool = AtomicBool::new(false);
@@ -15,8 +17,20 @@ pub fn begin() {
     apply_switches();
 }
 
-/// Call when a request starts, and when it changes a setting.
-pub fn apply_switches() {
+pub fn change_setting(name: &str, text: &str, stage: Stage) -> Result<(), String> {
+    let settings = settings::with_change(name, text, stage)?;
+    let requested = matches!(stage, Stage::Activate | Stage::Runtime);
+    if requested && settings.switches.enable && !server::get().settings.switches.enable {
+        return Err("tusk.enable was off when PHP started, so a request cannot turn it on".into());
+    }
+    settings::replace(settings);
+    if stage == Stage::Runtime {
+        apply_switches();
+    }
+    Ok(())
+}
+
+fn apply_switches() {
     let server = server::get();
     if server.pool.is_none() {
         return;
@@ -46,12 +60,4 @@ pub fn end() {
 
 pub fn compiles_privately() -> bool {
     COMPILES_PRIVATELY.load(Relaxed)
-}
-
-pub fn is_enabled() -> bool {
-    server::get().pool.is_some() && settings::switches().enable
-}
-
-pub fn jit_mode() -> Option<Mode> {
-    settings::switches().jit.filter(|_| is_enabled() && server::get().has_jit() && !jit::has_late_watcher())
 }

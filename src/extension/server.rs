@@ -4,7 +4,7 @@ use super::pool::Pool;
 use super::settings::{self, Dump, Settings};
 use super::{neighbours, opcache};
 use crate::ffi::{OpArray, engine, host, unit};
-use crate::jit::{self, Mode};
+use crate::jit::{self, Mode, inspect};
 use std::sync::{OnceLock, PoisonError, RwLock};
 
 pub struct Server {
@@ -63,7 +63,7 @@ impl Server {
     }
 
     /// Call after preloading, before workers fork.
-    pub fn start_jit(&self) {
+    pub fn start_jit(&self, inspect: inspect::Options) {
         self.jit.get_or_init(|| {
             if !cfg!(target_arch = "x86_64") {
                 return Err(format!("it needs an x86-64 CPU, and this is {}", std::env::consts::ARCH));
@@ -71,11 +71,12 @@ impl Server {
             if !host::has_hybrid_vm() {
                 return Err("it needs PHP's hybrid VM, which a PHP built with GCC has".into());
             }
-            jit::start(self.jit_config()).inspect_err(|reason| engine::log(&format!("tusk: the JIT is off: {reason}")))
+            jit::start(self.jit_config(inspect))
+                .inspect_err(|reason| engine::log(&format!("tusk: the JIT is off: {reason}")))
         });
     }
 
-    fn jit_config(&self) -> jit::Config {
+    fn jit_config(&self, inspect: inspect::Options) -> jit::Config {
         let settings = &self.settings;
         jit::Config {
             mode: settings.switches.jit.unwrap_or(Mode::Tracing),
@@ -96,7 +97,7 @@ impl Server {
                 exits: settings.dumps(Dump::Exits),
                 counts: settings.dumps(Dump::Counts),
             },
-            inspect: super::report::jit_options(settings),
+            inspect,
             is_excluded: |function| get().settings.exclude.select(function),
             is_dumped,
         }

@@ -1,9 +1,9 @@
 //! The `tusk.*` settings: one table of their names, defaults and meanings.
 
+use super::opcache;
 use super::patterns::Patterns;
 use super::values::{self, Parsed};
-use super::{opcache, request, server};
-use crate::ffi::ini::{self, Definition, Stage};
+use crate::ffi::ini::{self, Definition, Listener, Stage};
 use crate::jit::inspect::Perf;
 use crate::jit::{Mode, Trigger};
 use crate::optimizer::{PASS_NAMES, PassSet};
@@ -203,13 +203,13 @@ pub fn switches() -> Switches {
     lock().switches
 }
 
-pub fn register(module: c_int, module_type: c_int) {
+pub fn register(listener: Listener, module: c_int, module_type: c_int) {
     let definitions = SETTINGS.iter().map(|&Setting(name, default, set_by, _)| Definition {
         name,
         default: if name == OPTIMIZER && opcache::optimizer_is_configured_off() { c"0" } else { default },
         per_request: set_by == Request,
     });
-    ini::register(definitions, change, module, module_type);
+    ini::register(definitions, listener, module, module_type);
 }
 
 fn find(name: &str) -> Option<&'static Setting> {
@@ -221,7 +221,8 @@ pub fn unknown_names() -> Vec<String> {
     ini::configured_names("tusk.").into_iter().filter(|name| find(name).is_none()).collect()
 }
 
-fn change(name: &str, text: &str, stage: Stage) -> Result<(), String> {
+/// The present settings, with one of them given a new value.
+pub fn with_change(name: &str, text: &str, stage: Stage) -> Result<Settings, String> {
     let &Setting(_, _, set_by, store) = find(name).expect("only the table's settings are registered");
     if set_by == Server && stage == Stage::Activate {
         return Err(format!("{name} holds for the whole server: set it in php.ini"));
@@ -229,13 +230,9 @@ fn change(name: &str, text: &str, stage: Stage) -> Result<(), String> {
     // Parsing a size allocates and can bail out, so the lock is not held meanwhile.
     let mut settings = snapshot();
     store(&mut settings, text).map_err(|accepted| format!("{name} cannot be {text:?}: expected {accepted}"))?;
-    let requested = matches!(stage, Stage::Activate | Stage::Runtime);
-    if requested && settings.switches.enable && !server::get().settings.switches.enable {
-        return Err("tusk.enable was off when PHP started, so a request cannot turn it on".into());
-    }
+    Ok(settings)
+}
+
+pub fn replace(settings: Settings) {
     *lock() = settings;
-    if stage == Stage::Runtime {
-        request::apply_switches();
-    }
-    Ok(())
 }

@@ -1,7 +1,7 @@
 //! What tusk tells about itself, for `tusk_status()` and `phpinfo()`.
 
 use super::pool::Counter;
-use super::{opcache, report, request, server, settings};
+use super::{in_force, opcache, report, request, server, settings};
 use crate::ffi::ini;
 use crate::jit::{self, Mode};
 use crate::optimizer::{PASS_NAMES, SKIP_REASONS};
@@ -25,7 +25,7 @@ use Value::{Count, Flag, Group, Lines, Nanoseconds, Word};
 pub fn gather() -> Fields {
     let jit = jit_status();
     vec![
-        ("enabled", Flag(request::is_enabled())),
+        ("enabled", Flag(in_force::is_enabled())),
         ("notes", Lines(notes())),
         ("optimizer", Group(optimizer_fields())),
         ("jit", Group(jit_fields(&jit))),
@@ -44,7 +44,7 @@ fn optimizer_fields() -> Fields {
     let mut skips: Vec<_> = SKIP_REASONS.iter().enumerate().map(|(index, &reason)| (reason, skipped(index))).collect();
     skips.push(("error_handler_ran", count(Counter::Interrupted)));
     vec![
-        ("enabled", Flag(request::is_enabled() && settings::switches().optimization.enabled)),
+        ("enabled", Flag(in_force::is_enabled() && settings::switches().optimization.enabled)),
         ("functions", Count(count(Counter::Functions))),
         ("skipped", Count(skips.iter().map(|(_, count)| count).sum())),
         ("skips", occurrences(&skips)),
@@ -56,7 +56,7 @@ fn optimizer_fields() -> Fields {
 }
 
 fn jit_fields(status: &jit::Status) -> Fields {
-    let mode = match request::jit_mode() {
+    let mode = match in_force::jit_mode() {
         None => "off",
         Some(Mode::Function) => "function",
         Some(Mode::Tracing) => "tracing",

@@ -3,9 +3,9 @@
 use super::analysis::cfg::Cfg;
 use super::analysis::dynamic_locals::has_dynamic_locals;
 use super::analysis::fact::{Detail, Fact};
+use super::analysis::world::World;
 use super::analysis::{Analysis, Typed};
 use super::code::Code;
-use super::world::World;
 use super::{dump, opcodes};
 use crate::ffi::zend::*;
 use crate::ffi::{Constants, OpArray, Operand, Slot, Zval};

@@ -10,13 +10,14 @@ mod dump;
 mod edit;
 mod emit;
 mod flow_facts;
+mod literal_groups;
 pub mod opcodes;
 mod options;
 mod passes;
 mod pipeline;
 mod proven_types;
+mod run_time_cache;
 mod verify;
-mod world;
 
 pub use analysis::cfg::Block;
 pub use analysis::dynamic_locals::{may_use_default_autoloader, reaches_locals_by_name};

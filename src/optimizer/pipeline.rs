@@ -4,11 +4,11 @@ use super::analysis::Analysis;
 use super::analysis::calls::Calls;
 use super::analysis::dynamic_locals::has_dynamic_locals;
 use super::analysis::fact::Fact;
+use super::analysis::world::{Summary, World};
 use super::code::{Code, Inst};
 use super::opcodes::Traits;
 use super::options::{Options, PASS_NAMES, Pass, PassSet};
 use super::passes::{self, Function};
-use super::world::{Summary, World};
 use super::{adjacency, dump, verify};
 use crate::ffi::zend::*;
 

@@ -3,8 +3,8 @@
 use super::analysis::Analysis;
 use super::analysis::dynamic_locals::has_dynamic_locals;
 use super::analysis::fact::Fact;
+use super::analysis::world::World;
 use super::code::Code;
-use super::world::World;
 use crate::ffi::{Constants, OpArray};
 
 /// The `MAY_BE_*` mask of each variable just before an opline, which holds in every request.

@@ -6,9 +6,9 @@ use super::analysis::dominators::Dominators;
 use super::analysis::liveness::LiveTemporaries;
 use super::analysis::ssa::{Definition, User, Value};
 use super::code::{Arg, Code};
+use super::literal_groups::{op1_width, op2_width};
 use super::opcodes::Traits;
-use super::opcodes::cache::{self, WORD};
-use super::opcodes::literals::{op1_width, op2_width};
+use super::run_time_cache::{self, WORD};
 use crate::ffi::Slot;
 use crate::ffi::zend::*;
 use cranelift_entity::EntityRef;
@@ -54,7 +54,9 @@ impl Checker<'_, '_> {
             index,
             "joined constants are strings",
         );
-        for slot in [cache::slot(code, index), cache::default_value_slot(code, index)].into_iter().flatten() {
+        for slot in
+            [run_time_cache::slot(code, index), run_time_cache::default_value_slot(code, index)].into_iter().flatten()
+        {
             self.require(
                 slot.offset(code, index) + slot.words * WORD <= code.cache_size,
                 index,

@@ -2,7 +2,7 @@
 
 use super::findings::{Findings, Region, Story};
 use super::flow_graph;
-use super::page::{Links, bar, counted, legend, number, share};
+use super::widgets::{Links, bar, counted, legend, number, share};
 use crate::jit::inspect::{Compilation, Instruction};
 use crate::optimizer::describe::Opline;
 use maud::{Markup, html};

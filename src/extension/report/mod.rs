@@ -7,9 +7,9 @@ mod flow_graph;
 mod function_view;
 mod page;
 mod tally;
+mod widgets;
 
 use super::settings::{Reporting, Settings};
-use super::status;
 use crate::ffi::unit::Unit;
 use crate::ffi::{Str, journal, sampler};
 use crate::jit::inspect::{self, Watcher};
@@ -83,19 +83,20 @@ pub fn note() -> Option<String> {
     }
 }
 
-pub fn page() -> String {
+/// `notes` says what is off, and why.
+pub fn page(notes: fn() -> Vec<String>) -> String {
     let Some(collector) = collector() else { return page::while_off(note()) };
-    collector.busy(|| page::render(&Findings::of(collector), &status::notes()))
+    collector.busy(|| page::render(&Findings::of(collector), &notes()))
 }
 
 /// Call when PHP shuts down.
-pub fn finish() {
+pub fn finish(notes: fn() -> Vec<String>) {
     if collector().is_none() {
         return;
     }
     sampler::stop();
     if let Some((file, _)) = DESTINATION.get().filter(|destination| destination.1 == process::id())
-        && let Err(error) = fs::write(file, page())
+        && let Err(error) = fs::write(file, page(notes))
     {
         let _ = writeln!(stderr(), "tusk: cannot write the report to {}: {error}", file.display());
     }

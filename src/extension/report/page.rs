@@ -1,66 +1,17 @@
 //! The page, and the overview that it opens on. `html!` escapes whatever is put into it.
 
 use super::events::Function;
-use super::findings::{Exit, Findings, Story, Times};
+use super::findings::{Exit, Findings, Story};
 use super::function_view;
+use super::widgets::{Links, bar, counted, legend, number, share};
 use crate::ffi::{host, sys};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
-use rustc_hash::FxHashSet;
 
 const HOT_FUNCTIONS: usize = 40;
 const COSTLIEST_EXITS: usize = 20;
 /// The rest of each table is folded away.
 const ROWS_AT_FIRST: usize = 8;
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'";
-
-/// In the order of `Activity::ALL`: a class, a name and what it covers.
-const ACTIVITIES: [(&str, &str, &str); 3] = [
-    ("native", "native code", "Machine code that tusk compiled"),
-    ("engine", "PHP's engine", "The interpreter, and what native code calls on too: memory, arrays, strings"),
-    ("builtin", "built-in functions", "Functions such as preg_match() or sort()"),
-];
-
-/// The functions that have a view of their own.
-pub struct Links(FxHashSet<u64>);
-
-impl Links {
-    pub fn anchor(id: u64) -> String {
-        format!("f{id:x}")
-    }
-
-    pub fn to(&self, id: u64, name: &str) -> Markup {
-        html! { @if self.0.contains(&id) { a href={ "#" (Self::anchor(id)) } { (name) } } @else { (name) } }
-    }
-}
-
-/// With separators: 12,345.
-pub fn number(number: impl TryInto<u64>) -> String {
-    let digits = number.try_into().unwrap_or_default().to_string();
-    let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
-    groups.join(",")
-}
-
-pub fn counted(count: impl TryInto<u64> + Copy, noun: &str) -> String {
-    format!("{} {noun}{}", number(count), if number(count) == "1" { "" } else { "s" })
-}
-
-pub fn share(part: u64, whole: u64) -> String {
-    format!("{:.1}%", 100.0 * part as f64 / whole.max(1) as f64)
-}
-
-pub fn bar(times: &Times, whole: u64) -> Markup {
-    html! { span.bar {
-        @for (&time, (class, name, _)) in times.iter().zip(ACTIVITIES).filter(|it| *it.0 != 0) {
-            span.(class) style={ "width:" (share(time, whole)) } title={ (number(time)) " ms in " (name) } {}
-        }
-    } }
-}
-
-pub fn legend(times: &Times) -> Markup {
-    html! { p.legend { @for (&time, (class, name, meaning)) in times.iter().zip(ACTIVITIES) {
-        span title=(meaning) { i.(class) {} b { (share(time, times.iter().sum())) } " " (name) }
-    } } }
-}
 
 fn place(function: &Function, line: u32) -> Markup {
     html! { span.place title=(function.file) { (function.file.rsplit('/').next().unwrap_or_default()) ":" (line) } }

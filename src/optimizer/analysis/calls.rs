@@ -1,9 +1,9 @@
 //! Matches the oplines that start, feed and make each call.
 
+use super::world::{Callee, World};
 use crate::ffi::zend::*;
 use crate::optimizer::code::Code;
 use crate::optimizer::opcodes::Traits;
-use crate::optimizer::world::{Callee, World};
 use smallvec::SmallVec;
 
 const NO_CALL: u32 = u32::MAX;

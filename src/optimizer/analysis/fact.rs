@@ -3,7 +3,6 @@
 use crate::ffi::symbols::{ClassView, DeclaredType};
 use crate::ffi::zend::*;
 use crate::ffi::{ArrayKey, Constants, Str, Zval};
-use crate::optimizer::world::same_name;
 
 /// The value may have a reference count. Interned strings and the empty array have none.
 pub const COUNTED: u32 = MAY_BE_RC1 | MAY_BE_RCN;
@@ -15,6 +14,10 @@ const ELEMENTS: u32 = MAY_BE_ARRAY_OF_ANY | MAY_BE_ARRAY_OF_REF;
 const HEAP_KINDS: u32 = MAY_BE_STRING | MAY_BE_ARRAY | MAY_BE_OBJECT | MAY_BE_RESOURCE | MAY_BE_REF;
 /// Larger constant arrays are not looked into.
 const LARGEST_SCANNED: u32 = 256;
+
+pub fn same_name(left: Str, right: Str) -> bool {
+    left.bytes().eq_ignore_ascii_case(right.bytes())
+}
 
 #[derive(Clone, Copy)]
 pub enum Detail<'a> {

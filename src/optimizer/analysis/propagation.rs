@@ -4,11 +4,11 @@
 use super::cfg::{Block, ENTRY};
 use super::fact::Fact;
 use super::ssa::{Definition, OP1, OP2, PhiKind, RESULT, User, Value};
+use super::world::World;
 use super::{Analysis, Flow, Typed};
 use crate::ffi::zend::*;
 use crate::optimizer::code::{Arg, Code};
 use crate::optimizer::opcodes::Traits;
-use crate::optimizer::world::World;
 use cranelift_entity::EntityRef;
 
 /// Bit `2n` stands for the phis of the block that starts at opline `n`, and bit `2n + 1` for that opline.

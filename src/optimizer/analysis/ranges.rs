@@ -2,11 +2,11 @@
 //!
 //! Values are solved a strongly connected component at a time: widened until nothing grows, then narrowed.
 
-use super::Analysis;
 use super::components::for_each_component;
 use super::fact::{Fact, NUMBER};
 use super::interval::{Checked, Interval};
 use super::lists::Lists;
+use super::results::{Analysis, Ranges};
 use super::ssa::{Definition, OP1, OP2, PhiKind, RESULT, Value};
 use crate::ffi::zend::*;
 use crate::optimizer::code::{Code, Inst};
@@ -20,10 +20,6 @@ const NARROWING_ROUNDS: usize = 2;
 /// No string is this long, in any address space.
 const LENGTHS: Interval = Interval { min: 0, max: 1 << 60 };
 const COUNTS: Interval = Interval { min: 0, max: u32::MAX as i64 };
-
-/// `None` where the value is never an integer. Empty until ranges have been inferred.
-#[derive(Default)]
-pub struct Ranges(Vec<Option<Interval>>);
 
 /// The operator that an opline applies: its own, a compound assignment's, or that of `++` and `--`.
 pub fn operator(inst: &Inst) -> u32 {
@@ -56,91 +52,65 @@ pub fn compare(operator: u32, left: Interval, right: Interval) -> Option<bool> {
     (may_hold != may_fail).then_some(may_hold)
 }
 
-impl Ranges {
-    pub fn is_known(&self) -> bool {
-        !self.0.is_empty()
-    }
+/// Whether ranges could rule out an overflow or decide a comparison.
+pub fn would_help<'a>(code: &Code<'a>, analysis: &Analysis<'a>) -> bool {
+    code.insts.iter().enumerate().any(|(index, inst)| {
+        let all_are = |kinds| {
+            let fits = |position| {
+                Some(analysis.operand(code, index, position))
+                    .is_some_and(|fact| fact.is(kinds) && fact.may_be(MAY_BE_LONG))
+            };
+            fits(OP1) && (inst.op2.is_unused() || fits(OP2))
+        };
+        match operator(inst) {
+            ZEND_ADD | ZEND_SUB | ZEND_MUL => all_are(NUMBER),
+            ZEND_IS_SMALLER | ZEND_IS_SMALLER_OR_EQUAL => all_are(MAY_BE_LONG),
+            _ => false,
+        }
+    })
+}
 
-    pub fn get(&self, value: Value) -> Option<Interval> {
-        self.0.get(value.index()).copied().unwrap_or(Some(Interval::FULL))
-    }
+/// Whether the ranges rule out an overflow, or decide a comparison, that the types still leave open.
+pub fn may_sharpen_types<'a>(code: &Code<'a>, analysis: &Analysis<'a>) -> bool {
+    code.insts.iter().enumerate().any(|(index, inst)| {
+        let operands = || {
+            let range = |position| analysis.ranges.operand(code, analysis, index, position);
+            range(OP1).zip(range(OP2))
+        };
+        let outcome = || analysis.defined(index, if inst.info().op1.may_modify() { OP1 } else { RESULT });
+        match operator(inst) {
+            operator @ (ZEND_ADD | ZEND_SUB | ZEND_MUL) if outcome().kinds() == NUMBER => operands()
+                .and_then(|(left, right)| checked(operator, left, right))
+                .is_some_and(|result| !result.may_overflow),
+            operator if inst.has(Traits::COMPARES) && outcome().kinds() == MAY_BE_BOOL => {
+                operands().and_then(|(left, right)| compare(operator, left, right)).is_some()
+            }
+            _ => false,
+        }
+    })
+}
 
-    /// The missing op2 of `++` and `--` is 1.
-    pub fn operand<'a>(
-        &self,
-        code: &Code<'a>,
-        analysis: &Analysis<'a>,
-        index: usize,
-        position: usize,
-    ) -> Option<Interval> {
-        let arg = code.insts[index].args()[position];
-        match (analysis.ssa.used(index, position), code.constant(arg)) {
-            (Some(value), _) => self.get(value),
-            (_, Some(constant)) => constant.as_int().map(Interval::exactly),
-            _ => Some(if arg.is_unused() { Interval::exactly(1) } else { Interval::FULL }),
+/// Rests on the types that `analysis` holds.
+pub fn infer<'a>(code: &Code<'a>, analysis: &Analysis<'a>) -> Ranges {
+    let count = analysis.ssa.value_count();
+    let mut solver = Solver { code, analysis, ranges: Ranges(vec![Some(Interval::FULL); count]) };
+    let mut edges = Vec::new();
+    for value in analysis.ssa.values() {
+        if solver.is_tracked(value) {
+            solver.ranges.0[value.index()] = None;
+            solver.inputs(value, |input| edges.push((value.as_u32(), input.as_u32())));
+        } else if !analysis.fact(value).may_be(MAY_BE_LONG) {
+            solver.ranges.0[value.index()] = None;
         }
     }
-
-    /// Whether ranges could rule out an overflow or decide a comparison.
-    pub fn would_help<'a>(code: &Code<'a>, analysis: &Analysis<'a>) -> bool {
-        code.insts.iter().enumerate().any(|(index, inst)| {
-            let all_are = |kinds| {
-                let fits = |position| {
-                    Some(analysis.operand(code, index, position))
-                        .is_some_and(|fact| fact.is(kinds) && fact.may_be(MAY_BE_LONG))
-                };
-                fits(OP1) && (inst.op2.is_unused() || fits(OP2))
-            };
-            match operator(inst) {
-                ZEND_ADD | ZEND_SUB | ZEND_MUL => all_are(NUMBER),
-                ZEND_IS_SMALLER | ZEND_IS_SMALLER_OR_EQUAL => all_are(MAY_BE_LONG),
-                _ => false,
-            }
-        })
-    }
-
-    /// Whether the ranges rule out an overflow, or decide a comparison, that the types still leave open.
-    pub fn may_sharpen_types<'a>(code: &Code<'a>, analysis: &Analysis<'a>) -> bool {
-        code.insts.iter().enumerate().any(|(index, inst)| {
-            let operands = || {
-                let range = |position| analysis.ranges.operand(code, analysis, index, position);
-                range(OP1).zip(range(OP2))
-            };
-            let outcome = || analysis.defined(index, if inst.info().op1.may_modify() { OP1 } else { RESULT });
-            match operator(inst) {
-                operator @ (ZEND_ADD | ZEND_SUB | ZEND_MUL) if outcome().kinds() == NUMBER => operands()
-                    .and_then(|(left, right)| checked(operator, left, right))
-                    .is_some_and(|result| !result.may_overflow),
-                operator if inst.has(Traits::COMPARES) && outcome().kinds() == MAY_BE_BOOL => {
-                    operands().and_then(|(left, right)| compare(operator, left, right)).is_some()
-                }
-                _ => false,
-            }
-        })
-    }
-
-    /// Rests on the types that `analysis` holds.
-    pub fn infer<'a>(code: &Code<'a>, analysis: &Analysis<'a>) -> Self {
-        let count = analysis.ssa.value_count();
-        let mut solver = Solver { code, analysis, ranges: Self(vec![Some(Interval::FULL); count]) };
-        let mut edges = Vec::new();
-        for value in analysis.ssa.values() {
-            if solver.is_tracked(value) {
-                solver.ranges.0[value.index()] = None;
-                solver.inputs(value, |input| edges.push((value.as_u32(), input.as_u32())));
-            } else if !analysis.fact(value).may_be(MAY_BE_LONG) {
-                solver.ranges.0[value.index()] = None;
-            }
+    for_each_component(count, &Lists::group(count, &edges), |members, is_cyclic| {
+        if is_cyclic {
+            solver.solve_cycle(members);
+        } else if solver.is_tracked(Value::from_u32(members[0])) {
+            solver.ranges.0[members[0] as usize] = solver.evaluate(Value::from_u32(members[0]));
         }
-        for_each_component(count, &Lists::group(count, &edges), |members, is_cyclic| {
-            if is_cyclic {
-                solver.solve_cycle(members);
-            } else if solver.is_tracked(Value::from_u32(members[0])) {
-                solver.ranges.0[members[0] as usize] = solver.evaluate(Value::from_u32(members[0]));
-            }
-        });
-        solver.ranges
-    }
+    });
+    solver.ranges
 }
 
 struct Solver<'s, 'a> {

@@ -1,6 +1,6 @@
 //! The opcode table.
 
-use super::{Access, OpInfo, Traits};
+use super::row::{Access, OpInfo, Traits};
 use crate::ffi::zend::*;
 
 const NOTHING: u32 = 0;

@@ -2,7 +2,7 @@
 
 use crate::ffi::symbols::reserved_cache_bytes;
 use crate::optimizer::code::Code;
-use crate::optimizer::opcodes::cache::{self, CacheSlot, WORD};
+use crate::optimizer::run_time_cache::{self, CacheSlot, WORD};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 pub fn run(code: &mut Code) -> u32 {
@@ -14,10 +14,10 @@ pub fn run(code: &mut Code) -> u32 {
         slot.move_to(code, index, offset);
     };
     for index in 0..code.insts.len() {
-        if let Some(slot) = cache::slot(code, index) {
+        if let Some(slot) = run_time_cache::slot(code, index) {
             place(slot, code, index);
         }
-        if let Some(slot) = cache::default_value_slot(code, index) {
+        if let Some(slot) = run_time_cache::default_value_slot(code, index) {
             place(slot, code, index);
         }
     }

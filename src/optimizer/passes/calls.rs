@@ -6,9 +6,9 @@ use crate::ffi::symbols::{OVERRIDES_MAY_WARN, Passing, calls_are_observed};
 use crate::ffi::zend::*;
 use crate::optimizer::analysis::calls::{Call, Calls};
 use crate::optimizer::analysis::ssa::OP1;
+use crate::optimizer::analysis::world::Callee;
 use crate::optimizer::code::{Arg, Code};
 use crate::optimizer::opcodes::Traits;
-use crate::optimizer::world::Callee;
 
 pub fn specialise(code: &mut Code, calls: &Calls) -> u32 {
     if !code.may_know_callees {

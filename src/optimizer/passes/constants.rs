@@ -3,9 +3,9 @@
 use crate::ffi::symbols::{ClassView, persistent_constant};
 use crate::ffi::zend::*;
 use crate::ffi::{Constants, Zval};
+use crate::optimizer::analysis::world::{World, fixed_scope};
 use crate::optimizer::code::{Code, Inst};
-use crate::optimizer::opcodes::literals::has_global_fallback;
-use crate::optimizer::world::{World, fixed_scope};
+use crate::optimizer::literal_groups::has_global_fallback;
 
 pub fn run<'a>(code: &mut Code<'a>, world: &World<'a>) -> u32 {
     let (mut changes, mut next) = (0, 0);

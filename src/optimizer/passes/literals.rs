@@ -3,8 +3,8 @@
 use crate::ffi::zend::*;
 use crate::ffi::{Constants, Literal};
 use crate::optimizer::code::{Arg, Code};
+use crate::optimizer::literal_groups::{op1_width, op2_width};
 use crate::optimizer::opcodes::Traits;
-use crate::optimizer::opcodes::literals::{op1_width, op2_width};
 use rustc_hash::FxBuildHasher;
 use std::hash::BuildHasher;
 

@@ -23,10 +23,10 @@ pub mod variables;
 
 use super::analysis::fact::COUNTED;
 use super::analysis::ssa::{OP1, OP2, RESULT, Value};
+use super::analysis::world::World;
 use super::analysis::{Analysis, Typed};
 use super::code::{Arg, Code, Inst};
 use super::opcodes::Traits;
-use super::world::World;
 use crate::ffi::Zval;
 use crate::ffi::zend::*;
 

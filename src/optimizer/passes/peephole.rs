@@ -1,9 +1,9 @@
 //! Fuses an opline with the one before it, where that one only makes its operand.
 
 use crate::ffi::zend::*;
+use crate::optimizer::analysis::world::World;
 use crate::optimizer::code::{Arg, Code, Inst};
 use crate::optimizer::opcodes::Traits;
-use crate::optimizer::world::World;
 
 pub fn run<'a>(code: &mut Code<'a>, world: &World<'a>) -> u32 {
     let mut entry_points = None;

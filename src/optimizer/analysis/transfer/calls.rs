@@ -5,9 +5,9 @@ use crate::ffi::zend::*;
 use crate::ffi::{Entrance, Zval};
 use crate::optimizer::analysis::fact::{Detail, Fact};
 use crate::optimizer::analysis::ssa::{OP1, OP2};
+use crate::optimizer::analysis::world::{Callee, fixed_scope};
 use crate::optimizer::analysis::{Typed, builtins};
 use crate::optimizer::opcodes::Traits;
-use crate::optimizer::world::{Callee, fixed_scope};
 use smallvec::SmallVec;
 
 impl<'a> Typed<'_, 'a> {

@@ -7,10 +7,10 @@ use crate::ffi::Str;
 use crate::ffi::symbols::{ClassView, DeclaredType};
 use crate::ffi::zend::*;
 use crate::optimizer::analysis::Typed;
-use crate::optimizer::analysis::fact::{Detail, Fact};
+use crate::optimizer::analysis::fact::{Detail, Fact, same_name};
 use crate::optimizer::analysis::ssa::{OP1, RESULT};
+use crate::optimizer::analysis::world::fixed_scope;
 use crate::optimizer::code::Arg;
-use crate::optimizer::world::{fixed_scope, same_name};
 
 fn object(detail: Detail) -> Fact {
     Fact { detail, ..Fact::of(MAY_BE_OBJECT) }

@@ -1,11 +1,11 @@
 //! What a function may assume about names: only what holds in every request that can run it.
 
-use super::analysis::builtins;
-use super::analysis::fact::Fact;
-use super::code::{Arg, Code, Inst};
+use super::builtins;
+use super::fact::{Fact, same_name};
 use crate::ffi::symbols::{ClassView, Signature};
 use crate::ffi::zend::*;
 use crate::ffi::{Constants, OpArray, Operand, Script, Sharing, Str, Zval};
+use crate::optimizer::code::{Arg, Code, Inst};
 use rustc_hash::FxHashMap;
 use std::cell::Cell;
 
@@ -41,10 +41,6 @@ pub fn hoisted_name(function: OpArray) -> Option<Vec<u8>> {
 pub fn fixed_scope(function: OpArray) -> Option<ClassView> {
     let is_movable = function.has_flag(ZEND_ACC_CLOSURE | ZEND_ACC_TRAIT_CLONE) || function.function_name().is_none();
     Signature::of(function).scope().filter(|scope| !is_movable && !scope.has_flag(ZEND_ACC_TRAIT))
-}
-
-pub fn same_name(left: Str, right: Str) -> bool {
-    left.bytes().eq_ignore_ascii_case(right.bytes())
 }
 
 /// A returned reference stays one after its type is checked. On the way out, a `finally` or the destructor of a loop's

@@ -1,10 +1,10 @@
 //! Which oplines have a slot in the run-time cache, how large it is, and which of them may share one.
 
-use super::Traits;
-use super::literals::{has_global_fallback, is_static_property_access};
+use super::code::{Arg, Code};
+use super::literal_groups::{has_global_fallback, is_static_property_access};
+use super::opcodes::Traits;
 use crate::ffi::symbols::{DeclaredType, Signature};
 use crate::ffi::zend::*;
-use crate::optimizer::code::{Arg, Code};
 
 pub const WORD: u32 = size_of::<usize>() as u32;
 

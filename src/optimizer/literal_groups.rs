@@ -1,7 +1,7 @@
 //! How many adjacent literals a constant operand stands for. Names are followed by their other spellings.
 
+use super::code::{Arg, Code, Inst};
 use crate::ffi::zend::*;
-use crate::optimizer::code::{Arg, Code, Inst};
 
 pub fn is_static_property_access(opcode: u32) -> bool {
     matches!(
