@@ -1,5 +1,6 @@
 //! An optimizer and JIT compiler for PHP.
 
+mod builtins;
 mod extension;
 mod ffi;
 mod jit;

@@ -67,6 +67,11 @@ impl Types {
         }
     }
 
+    /// These types, or none.
+    pub fn only_if(self, holds: bool) -> Self {
+        if holds { self } else { Self::empty() }
+    }
+
     pub fn within(self, other: Self) -> bool {
         other.contains(self)
     }

@@ -2,7 +2,6 @@
 
 use crate::ffi::OpArray;
 use crate::jit::ir::{Graph, Value};
-use crate::jit::jit;
 use crate::jit::profile::Record;
 
 macro_rules! refusals {
@@ -64,11 +63,8 @@ impl Log {
     }
 
     /// Call before lowering an opline.
-    #[inline]
     pub fn opline(&mut self, graph: &Graph, root_opline: u32, function: OpArray<'static>, opline: u32) {
-        if jit().config.inspect.wants_lines() {
-            self.origins.push(Origin { first_value: graph.insts.len(), root_opline, function, opline });
-        }
+        self.origins.push(Origin { first_value: graph.insts.len(), root_opline, function, opline });
     }
 
     /// Call on deciding whether to inline `callee` at an opline of the function that has this record.

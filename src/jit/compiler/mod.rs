@@ -2,10 +2,14 @@
 #![forbid(unsafe_code)]
 
 pub mod environment;
+mod flow;
 pub mod log;
 pub mod lower;
 pub mod machine;
+mod model;
+mod ops;
 pub mod passes;
+pub mod plan;
 pub mod region;
 pub mod registers;
 mod x64;
@@ -23,7 +27,8 @@ use crate::jit::entries::EntryKind;
 use crate::jit::ir::Symbol;
 use environment::Environment;
 use lower::{Addresses, Job, Prologue};
-use region::{Plan, Region};
+use plan::Plan;
+use region::Region;
 use std::ops::Range;
 
 pub struct Compiled {
@@ -33,7 +38,7 @@ pub struct Compiled {
 
 pub fn compile(plan: &Plan, environment: &dyn Environment, placement: Placement) -> Result<Compiled, Decline> {
     let options = environment.options();
-    let mut region = region::build(plan)?;
+    let mut region = region::build(plan, environment)?;
     let order = passes::run(&mut region.graph, plan.tier, options.verifies);
     let addresses = &|symbol| environment.address_of(symbol);
     let (function, entry) = (plan.function, plan.entry);
@@ -43,7 +48,8 @@ pub fn compile(plan: &Plan, environment: &dyn Environment, placement: Placement)
         tier: plan.tier,
         role: if plan.kind == EntryKind::Loop { Role::NativeLoop } else { Role::Native },
         handler: (addresses(Symbol::HandlerLabel(function, entry)), addresses(Symbol::Handler(function, entry))),
-        prologue: (plan.kind == EntryKind::Function).then(|| Prologue::of(function, plan.has_one_scope(), addresses)),
+        prologue: (plan.kind == EntryKind::Function)
+            .then(|| Prologue::of(function, plan.has_one_scope(environment), addresses)),
         verifies: options.verifies,
         wants_lines: options.wants_lines,
     };

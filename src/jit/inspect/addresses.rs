@@ -5,7 +5,7 @@ use crate::jit::arena::Area;
 use crate::jit::arena::notes::Topic;
 use crate::jit::compiler::Code;
 use crate::jit::compiler::log::Log;
-use crate::jit::compiler::region::Plan;
+use crate::jit::compiler::plan::Plan;
 use crate::jit::{Residence, jit, started};
 use std::ptr;
 use std::sync::atomic::Ordering::Relaxed;

@@ -4,7 +4,7 @@ use super::{NotInlined, log, wording};
 use crate::ffi::{LiveFrame, OpArray};
 use crate::jit::arena::notes::{Note, Topic};
 use crate::jit::compiler::Code;
-use crate::jit::compiler::region::Plan;
+use crate::jit::compiler::plan::Plan;
 use crate::jit::config::Tier;
 use crate::jit::decline::Decline;
 use crate::jit::ir::Reason;

@@ -3,7 +3,8 @@
 use super::explanation::{entry_line, kind_name};
 use super::facts::Manner;
 use crate::jit::compiler::log::Origin;
-use crate::jit::compiler::region::{Plan, Region};
+use crate::jit::compiler::plan::Plan;
+use crate::jit::compiler::region::Region;
 use crate::jit::compiler::{Code, cpu};
 use crate::jit::ir::Order;
 use nanoserde::{DeBin, SerBin};

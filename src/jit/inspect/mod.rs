@@ -21,7 +21,8 @@ use super::types::Types;
 use super::{Residence, dump, jit, started as started_jit};
 use crate::ffi::{LiveFrame, OpArray};
 use crate::jit::compiler::Code;
-use crate::jit::compiler::region::{Plan, Region};
+use crate::jit::compiler::plan::Plan;
+use crate::jit::compiler::region::Region;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Perf {

@@ -3,7 +3,7 @@
 use super::environment::Live;
 use crate::ffi::{Op, OpArray, engine};
 use crate::jit::arena::{Area, Space};
-use crate::jit::compiler::region::Plan;
+use crate::jit::compiler::plan::Plan;
 use crate::jit::compiler::{self, Compiled, Placement};
 use crate::jit::decline::Decline;
 use crate::jit::entries;
@@ -109,7 +109,17 @@ fn install(
     let speculates = jit().mode_of(record.residence()) == Mode::Tracing && site.count() != 0;
     let is_very_hot = record.is_very_hot.load(Relaxed) || jit().config.very_hot == 1;
     let tier = if is_very_hot && inlines { Tier::Thorough } else { Tier::Quick };
-    let plan = Plan { function, record, entry: index, kind, tier, speculates, inlines, is_last };
+    let plan = Plan {
+        function,
+        record,
+        entry: index,
+        kind,
+        residence: record.residence(),
+        tier,
+        speculates,
+        inlines,
+        is_last,
+    };
     // SAFETY: it is valid when zeroed.
     let state = &unsafe { space.allocate_in::<RegionState>(Area::States, 1) }.ok_or(Decline::BufferFull)?[0];
     let [hot, cold, exit_records] = [Area::Hot, Area::Cold, Area::Exits].map(|area| space.top(area));

@@ -1,27 +1,98 @@
 //! Visits a function's oplines in an order in which every path to one is known before it is lowered.
+//!
+//! The first iteration of a small innermost loop is built apart. Its loads and guards then dominate the loop, so value
+//! numbering removes the invariant ones from it, and types have settled by the time the header is made.
 
-use super::merge::Path;
-use super::state::{Key, Part, Position};
-use super::value::{Lender, Local, Val};
-use super::{Builder, Lowered};
-use crate::ffi::{Slot, sys};
-use crate::jit::ir::{Reason, Survivor};
-use crate::jit::profile::Port;
-use crate::jit::types::Types;
-use crate::jit::{jit, runtime::entry};
+use super::hints::Hints;
+use super::pending::{Paths, Pending};
+use super::{entry, trace};
+use crate::ffi::sys;
+use crate::jit::compiler::flow::LoopSummary;
+use crate::jit::compiler::model::{Activation, LoopHeader, Model, Next, Path, Type, Val};
+use crate::jit::compiler::ops;
+use crate::jit::config::Tier;
+use crate::jit::decline::Decline;
+use crate::jit::entries::EntryKind;
+use crate::jit::ir::Reason;
 use crate::optimizer::opcodes::Traits;
 use crate::optimizer::{Block, Loop};
-use smallvec::{SmallVec, smallvec};
-use std::fmt::Write;
+use smallvec::smallvec;
 use std::ops::Range;
 
+const MAX_INSTRUCTIONS: usize = 400_000;
 /// How many paths may each get their own copy of a small opline, to keep what they know.
 const MAX_SEPARATE_PATHS: usize = 6;
+const MAX_PEELED_OPLINES: usize = 150;
+/// Beyond this many oplines in the region, no more loops are peeled.
+const PEELING_BUDGET: u32 = 1500;
 
-impl Builder<'_> {
+/// The walk's own part of the region's function, or of one inlined call.
+#[derive(Default)]
+struct Visit {
+    pending: Pending,
+    /// The loops that are being built, by the oplines of their headers.
+    loops: Vec<(u32, LoopHeader)>,
+    /// The paths that have left it; for an inlined call, with the result if the caller wants it.
+    returns: Vec<(Path, Option<Val>)>,
+}
+
+/// One build of a region.
+pub struct Walk<'a, 'h> {
+    model: Model<'a>,
+    visit: Visit,
+    hints: &'h mut Hints,
+    must_rebuild: bool,
+    trace: String,
+}
+
+/// Regions, blocks and oplines.
+impl<'a, 'h> Walk<'a, 'h> {
+    pub fn new(model: Model<'a>, hints: &'h mut Hints) -> Self {
+        Self { model, visit: Visit::default(), hints, must_rebuild: false, trace: String::new() }
+    }
+
+    /// `variables` are their types at the entry. Gives `None` if a loop has added to the hints, and needs another build.
+    pub fn run(mut self, variables: &[Type]) -> Result<Option<(Model<'a>, String)>, Decline> {
+        let (plan, flow) = (self.model.plan(), self.model.current().flow.clone());
+        if plan.kind == EntryKind::Function && plan.entry != 0 {
+            self.receive_arguments();
+        }
+        self.model.begin_body();
+        self.model.move_to(plan.entry);
+        let path = self.model.start(variables.iter().copied());
+        let path = if plan.kind == EntryKind::Function { self.model.poll(path, plan.entry) } else { path };
+        self.go_to(path, plan.entry);
+        match flow.facts.loops.innermost(flow.facts.cfg.block_at(plan.entry)).filter(|_| plan.kind == EntryKind::Loop) {
+            Some(entered) => self.build_loop(entered),
+            None => self.walk(None),
+        }
+        self.abandon_all();
+        if !self.visit.returns.is_empty() {
+            self.model.return_together(self.visit.returns.drain(..).map(|it| it.0).collect());
+        }
+        if self.is_too_large() {
+            Err(Decline::TooLarge)
+        } else {
+            Ok((!self.must_rebuild).then_some((self.model, self.trace)))
+        }
+    }
+
+    fn is_too_large(&self) -> bool {
+        self.model.instruction_count() > MAX_INSTRUCTIONS
+    }
+
+    /// The code for callers that have not checked their arguments, which runs on into the body.
+    fn receive_arguments(&mut self) {
+        let plan = self.model.plan();
+        let path = self.model.start(entry::unchecked_types(plan));
+        self.go_to(path, 0);
+        self.walk_oplines(0..plan.entry, None);
+        self.model.join_for_body(self.visit.pending.take(plan.entry).into_vec());
+    }
+
     /// Lowers a loop's body once, or the whole function.
-    pub fn walk(&mut self, within: Option<Loop>) {
-        let flow = self.unit().flow.clone();
+    fn walk(&mut self, within: Option<Loop>) {
+        let flow = self.model.current().flow.clone();
         for &block in flow.members(within) {
             match flow.facts.loops.innermost(block) {
                 Some(inner) if Some(inner) != within => self.build_loop(inner),
@@ -30,180 +101,153 @@ impl Builder<'_> {
         }
     }
 
-    pub fn walk_oplines(&mut self, oplines: Range<u32>, block: Option<Block>) {
-        let mut rest = oplines.clone();
-        while let Some(index) = self.unit().pending.first_in(rest.clone()) {
-            rest.start = index + 1;
-            let mut paths: SmallVec<[Path; 1]> = self.unit_mut().pending.take(index).collect();
+    fn walk_oplines(&mut self, oplines: Range<u32>, block: Option<Block>) {
+        let mut next = oplines.start;
+        while let Some(index) = self.visit.pending.first_in(next..oplines.end) {
+            next = index + 1;
+            let mut paths = self.visit.pending.take(index);
             if self.is_too_large() {
                 continue;
             }
-            self.unit_mut().index = index;
+            self.model.move_to(index);
             if let Some(block) = block.filter(|_| index == oplines.start) {
-                paths = paths.into_iter().filter_map(|path| self.prune(path, block)).collect();
+                paths = paths.into_iter().map(|path| self.model.prune(path, block)).collect();
             }
             if paths.len() > 1 && !self.keeps_apart(&paths) {
-                paths = smallvec![self.merge(paths.into_vec())];
+                paths = smallvec![self.model.merge(paths.into_vec())];
             }
-            for path in paths {
-                self.resume(path);
-                self.lower_opline();
-            }
+            paths.into_iter().for_each(|path| self.lower_opline(path));
         }
     }
 
-    fn keeps_apart(&self, paths: &[Path]) -> bool {
-        let has_own_callee =
-            |path: &Path| path.state.frame().calls.last().is_some_and(|call| call.kind.known().is_some());
-        let benefits = match self.op().opcode() {
+    fn keeps_apart(&self, paths: &Paths) -> bool {
+        let has_callee = |path: &Path| path.call_kind().is_some_and(|kind| kind.known().is_some());
+        let benefits = match self.model.op().opcode() {
             sys::ZEND_DO_FCALL => {
-                paths.iter().all(has_own_callee)
-                    && paths.windows(2).all(|pair| {
-                        pair[0].state.frame().calls.last().map(|it| it.kind)
-                            != pair[1].state.frame().calls.last().map(|it| it.kind)
-                    })
+                paths.iter().all(has_callee) && paths.windows(2).all(|pair| pair[0].call_kind() != pair[1].call_kind())
             }
-            sys::ZEND_RETURN => self.state_depth() != 0,
-            _ => self.unit().info().has(Traits::SLIGHT),
+            sys::ZEND_RETURN => self.model.activations().len() > 1,
+            _ => self.model.info().has(Traits::SLIGHT),
         };
-        benefits && paths.len() <= MAX_SEPARATE_PATHS && paths.iter().all(|path| !self.graph.blocks[path.block].cold)
+        benefits && paths.len() <= MAX_SEPARATE_PATHS && paths.iter().all(|path| !self.model.is_cold(path))
     }
 
-    fn state_depth(&self) -> usize {
-        self.units.len() - 1
-    }
-
-    /// Drops what the block has no use for, where nothing could tell.
-    pub fn prune(&mut self, path: Path, block: Block) -> Option<Path> {
-        let flow = self.unit().flow.clone();
-        let (function, start) = (self.unit().function, flow.facts.cfg.oplines(block).start);
-        // On a path that can only throw, nothing reads a temporary, but unwinding still frees it.
-        let is_live = |slot| flow.facts.is_live_in(block, slot) || function.unwinding_frees(slot, start);
-        (self.block, self.state, self.is_reachable) = (path.block, path.state, true);
-        // A rope's parts all belong to its first slot.
-        if self.state.frame().temps.iter().any(|(temp, _)| !is_live(temp.0) && !matches!(temp.1, Part::Rope(_))) {
-            self.state.frame_mut().temps.retain(|(temp, _)| is_live(temp.0) || matches!(temp.1, Part::Rope(_)));
+    fn lower_opline(&mut self, path: Path) {
+        let (plan, index) = (self.model.plan(), self.model.index());
+        self.model.note_origin();
+        let never_ran = self.model.site().count() == 0 && !self.model.info().has(Traits::UNSEEN);
+        if plan.speculates && !plan.is_last && never_ran {
+            return self.model.exit_to(path, index, Reason::NeverRan);
         }
-        if !self.state.frame().header.exists || !self.state.fresh.is_empty() {
-            self.drop_dead_variables(is_live);
+        if self.model.options().traces {
+            self.trace += &trace::line(&self.model);
         }
-        self.suspend()
-    }
-
-    /// Forgets the variables that no opline reads again, that the frame lacks, and that keep nothing alive.
-    fn drop_dead_variables(&mut self, is_live: impl Fn(Slot) -> bool) {
-        let function = self.unit().function;
-        let holds_value = |&index: &u32| {
-            self.state.frame().get(Key::Variable(index)).dirty().is_some_and(|val| val.set() != Types::UNDEF)
-        };
-        // Parameters show in backtraces.
-        let locals = function.callable().parameter_count()..function.variable_count();
-        let dead: SmallVec<[u32; 8]> = locals.filter(holds_value).filter(|&index| !is_live(Slot(index))).collect();
-        if dead.is_empty() {
-            return;
-        }
-        let is_in_use = |position: Position| {
-            !matches!(position, Position::Field(..))
-                && dead.iter().all(|&index| self.here(Key::Variable(index)) != position)
-        };
-        let holders = self.state.dirty_where(|val| val.fresh().is_some());
-        let in_use: Vec<Val> = holders.into_iter().filter(|it| is_in_use(it.0)).map(|it| it.1).collect();
-        for index in dead {
-            let home = self.here(Key::Variable(index));
-            let Some(val) = self.state.get(home).dirty().filter(|&val| self.is_inert(val, &in_use)) else { continue };
-            self.recall_loans(Lender::Variable(index), val.hold);
-            self.discard(val, Survivor::Ignore);
-            let gone = if self.state.frame().header.exists {
-                Local::InFrame(Types::UNCOUNTED.into())
-            } else {
-                Local::Dirty(self.bare(Types::UNDEF))
-            };
-            self.state.set(home, gone);
-        }
-        self.collect_garbage(self.unit().index);
-    }
-
-    /// Whether dropping the value frees nothing that exists, and shortens the life of no object that is still in use:
-    /// such an object may yet be given a weak reference, or a property with a destructor.
-    fn is_inert(&self, val: Val, in_use: &[Val]) -> bool {
-        let Some(fresh) = self.unallocated(val).map(|index| &self.state.fresh[index]) else {
-            return !val.may_be_counted();
-        };
-        let is_used_object = val.set() == Types::OBJECT && in_use.iter().any(|&user| self.reaches(user, fresh.id));
-        !is_used_object && fresh.values().all(|field| self.is_inert(field, in_use))
-    }
-
-    fn lower_opline(&mut self) {
-        let (function, index) = (self.unit().function, self.unit().index);
-        self.log.opline(&self.graph, self.units[0].index, function, index);
-        if self.plan.speculates
-            && !self.plan.is_last
-            && self.site().count() == 0
-            && !self.unit().info().has(Traits::UNSEEN)
-        {
-            return self.exit_to(self.unit().index, Reason::NeverRan);
-        }
-        self.oplines += 1;
-        self.trace();
-        jit().counts.iter().for_each(|counts| self.count(counts.oplines()));
-        self.unit_mut().needs_slow_path = false;
-        if entry::is_hooked(function, index) {
-            return self.call_handler();
-        }
-        self.arm(|builder| builder.lower_each_way(&[Port::Op1, Port::Op2]));
-        let slow_paths = std::mem::take(&mut self.unit_mut().slow_paths);
-        if !slow_paths.is_empty() {
-            let path = self.merge(slow_paths);
-            self.resume(path);
-            self.call_handler();
+        let outcomes = self.model.lower(path, ops::lower);
+        outcomes.finished.into_iter().for_each(|(path, next)| self.follow(path, next));
+        if !outcomes.slow.is_empty() {
+            let path = self.model.merge(outcomes.slow);
+            self.model.call_handler(path).into_iter().for_each(|(path, next)| self.go_to(path, next));
         }
     }
 
-    /// Lowers the rest of the opline on the current path, or else leaves it to the handler.
-    pub fn arm(&mut self, lower: impl FnOnce(&mut Self) -> Lowered) {
-        match lower(self) {
-            Some(()) if self.is_reachable => self.goto(self.unit().next_index()),
-            Some(()) => {}
-            None => self.take_slow_path(),
+    fn follow(&mut self, path: Path, next: Next) {
+        match next {
+            Next::Opline(next) => self.go_to(path, next),
+            Next::Callee(callee) => self.walk_callee(path, callee),
+            Next::Caller(result) => self.visit.returns.push((path, result)),
+            Next::Return { may_have_thrown } => self
+                .visit
+                .returns
+                .extend(self.model.return_unless_shared(path, may_have_thrown).map(|path| (path, None))),
+            Next::Nowhere => {}
+        }
+    }
+
+    fn walk_callee(&mut self, path: Path, callee: Activation) {
+        let callers_visit = std::mem::take(&mut self.visit);
+        self.model.push_activation(callee);
+        self.go_to(path, 0);
+        self.walk(None);
+        self.abandon_all();
+        self.model.pop_activation();
+        self.model.note_origin();
+        for (path, result) in std::mem::replace(&mut self.visit, callers_visit).returns {
+            let path = self.model.receive_result(path, result);
+            self.go_to(path, self.model.index() + 1);
         }
     }
 
     /// Finishes the current opline, with that one next.
-    pub fn goto(&mut self, target: u32) {
-        self.collect_garbage(target);
-        self.state.allocated.clear();
-        if !self.close_loop(target)
-            && let Some(path) = self.suspend()
-        {
-            self.unit_mut().pending.add(target, path);
-        }
+    fn go_to(&mut self, path: Path, next: u32) {
+        let path = self.model.finish_opline(path, next);
+        let Some((_, header)) = self.visit.loops.iter().find(|it| it.0 == next) else {
+            return self.visit.pending.add(next, path);
+        };
+        let path = self.model.prune(path, self.model.current().flow.facts.cfg.block_at(next));
+        let (path, hint) = (self.model.poll(path, next), self.hints.of(&self.model, next));
+        self.must_rebuild |= !self.model.close_loop(path, header, hint);
     }
 
     /// Sends the paths that wait at these oplines to the interpreter.
-    pub fn abandon_pending(&mut self, test: impl Fn(u32) -> bool) {
-        for (index, path) in self.unit_mut().pending.take_where(test) {
-            self.resume(path);
-            self.exit_to(index, Reason::End);
+    fn abandon(&mut self, oplines: Vec<u32>) {
+        for index in oplines {
+            self.visit.pending.take(index).into_iter().for_each(|path| self.model.exit_to(path, index, Reason::End));
         }
     }
 
-    fn trace(&mut self) {
-        let (op, site, name, depth) = (self.op(), self.site(), self.unit().info().name(), self.state_depth());
-        let Some(trace) = &mut self.trace else { return };
-        let _ = write!(trace, "{:indent$}line {} {name}", "", op.line(), indent = 2 * depth + 2);
-        for (port, observed) in Port::ALL.into_iter().filter_map(|port| Some((port, site.observed(port)?))) {
-            let _ = write!(
-                trace,
-                " {}={}{}",
-                format!("{port:?}").to_lowercase(),
-                if observed.by_reference { "&" } else { "" },
-                observed.types
-            );
+    fn abandon_all(&mut self) {
+        self.abandon(self.visit.pending.oplines_in(0..u32::MAX).collect());
+    }
+}
+
+/// Loops.
+impl Walk<'_, '_> {
+    /// Where paths wait inside a loop, other than at its header.
+    fn waiting_inside(&self, target: Loop) -> Vec<u32> {
+        let flow = &self.model.current().flow;
+        let is_inside = |&index: &u32| index != flow.header_opline(target) && flow.is_in_loop(target, index);
+        self.visit.pending.oplines_in(flow.span(target)).filter(is_inside).collect()
+    }
+
+    fn walk_once_around(&mut self, target: Loop) {
+        self.walk(Some(target));
+        self.abandon(self.waiting_inside(target));
+    }
+
+    fn build_loop(&mut self, target: Loop) {
+        let flow = self.model.current().flow.clone();
+        let (start, enters_midway) = (flow.header_opline(target), !self.waiting_inside(target).is_empty());
+        if !enters_midway && self.visit.pending.first_in(start..start + 1).is_none() {
+            return;
         }
-        let callees = site.callees(op).into_iter().filter_map(|callee| callee.name());
-        for name in site.classes(op).into_iter().map(|class| class.name()).chain(callees) {
-            let _ = write!(trace, " {name}");
+        let summary = flow.summary(self.model.function(), target);
+        let peels = self.is_worth_peeling(&summary);
+        self.model.enter_loop();
+        if enters_midway || peels {
+            self.walk_once_around(target);
         }
-        trace.push('\n');
+        let paths = self.visit.pending.take(start);
+        if !paths.is_empty() {
+            self.model.move_to(start);
+            let paths = paths.into_iter().map(|path| self.model.prune(path, flow.facts.loops.header(target))).collect();
+            let (path, hint) = (self.model.merge(paths), self.hints.of(&self.model, start));
+            let (header, path) = self.model.open_loop(path, hint, &summary.writes, peels);
+            self.visit.loops.push((start, header));
+            self.visit.pending.add(start, path);
+            self.walk_once_around(target);
+            self.visit.loops.pop();
+        }
+        self.model.leave_loop();
+    }
+
+    fn is_worth_peeling(&self, summary: &LoopSummary) -> bool {
+        let (plan, sites) = (self.model.plan(), self.model.current().record.sites());
+        let size =
+            summary.oplines.iter().filter(|&&index| !plan.speculates || sites[index as usize].count() != 0).count();
+        plan.tier == Tier::Thorough
+            && !summary.has_inner_loops
+            && size <= if plan.speculates { MAX_PEELED_OPLINES } else { MAX_PEELED_OPLINES / 3 }
+            && self.model.lowered_oplines() < PEELING_BUDGET
+            && !ops::calls_out(&self.model, &summary.oplines)
     }
 }

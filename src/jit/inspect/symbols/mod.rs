@@ -8,7 +8,7 @@ use crate::ffi::debugger;
 use crate::ffi::engine;
 use crate::ffi::journal::Journal;
 use crate::jit::compiler::log::Log;
-use crate::jit::compiler::region::Plan;
+use crate::jit::compiler::plan::Plan;
 use crate::jit::compiler::{Code, cpu::unwind};
 use crate::jit::{Residence, arena, dump, jit};
 use nanoserde::{DeBin, SerBin};

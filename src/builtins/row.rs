@@ -1,0 +1,112 @@
+//! What can be known of a builtin. Types are the engine's `MAY_BE_*` masks.
+
+use crate::ffi::sys::{MAY_BE_LONG, MAY_BE_STRING};
+
+#[derive(Clone, Copy)]
+pub struct Builtin {
+    pub name: &'static str,
+    /// Where the optimizer may call it while it compiles.
+    pub folds: Option<Domain>,
+    /// It returns no reference, and keeps to its declared type, which only a debug build of PHP checks.
+    pub keeps_type: bool,
+    /// The IR that stands for it.
+    pub lowering: Option<Lowering>,
+    /// Where native code may call it without a frame of its own.
+    pub quiet: Option<Quiet>,
+}
+
+/// For such arguments, of the declared types, it neither warns nor consults a setting or the locale.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Domain {
+    /// No floats, whose text depends on `precision`.
+    Exact,
+    /// The same, with integers that size the result.
+    Sized,
+    /// The same, with a list of characters, in which a malformed range warns.
+    Trimmed,
+    /// Three strings. Each of several replacements could multiply the length.
+    Replaced,
+    Numbers,
+}
+
+#[derive(Clone, Copy)]
+pub enum Lowering {
+    Length,
+    Ord,
+    Chr,
+    Substr,
+    Abs,
+    Min,
+    Max,
+    Power,
+    IntDiv,
+    Floor,
+    Ceil,
+    Sqrt,
+    Count,
+    KeyExists,
+    InArray,
+    Push,
+    Pop,
+    Reset,
+    End,
+    Is(u32),
+    ClassName,
+    Assert,
+}
+
+/// For such arguments it neither warns nor throws nor runs PHP code, and does not change one that it is the only owner
+/// of, as `array_merge()` does.
+#[derive(Clone, Copy)]
+pub struct Quiet {
+    /// How many arguments must be given.
+    pub needed: usize,
+    pub arguments: &'static [Argument],
+    pub returns: u32,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Argument {
+    /// Any value of these types.
+    Of(u32),
+    NonEmpty,
+    NonNegative,
+    /// A position in the first argument.
+    Offset,
+    /// A literal list of characters, without the ranges that may be malformed.
+    Characters,
+    /// The literal name of that encoding.
+    Utf8,
+}
+
+impl Argument {
+    pub fn mask(self) -> u32 {
+        match self {
+            Self::Of(mask) => mask,
+            Self::NonNegative | Self::Offset => MAY_BE_LONG,
+            Self::NonEmpty | Self::Characters | Self::Utf8 => MAY_BE_STRING,
+        }
+    }
+}
+
+pub const fn row(name: &'static str) -> Builtin {
+    Builtin { name, folds: None, keeps_type: false, lowering: None, quiet: None }
+}
+
+impl Builtin {
+    pub(super) const fn folds(self, domain: Domain) -> Self {
+        Self { folds: Some(domain), ..self.keeps_type() }
+    }
+
+    pub(super) const fn keeps_type(self) -> Self {
+        Self { keeps_type: true, ..self }
+    }
+
+    pub(super) const fn lowers(self, lowering: Lowering) -> Self {
+        Self { lowering: Some(lowering), ..self }
+    }
+
+    pub(super) const fn quiet(self, needed: usize, arguments: &'static [Argument], returns: u32) -> Self {
+        Self { quiet: Some(Quiet { needed, arguments, returns }), ..self }
+    }
+}

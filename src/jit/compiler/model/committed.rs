@@ -1,0 +1,347 @@
+//! The second phase of a fast path. It changes things, so it has no way to guard or to decline.
+
+use super::allocation::{self, allocating};
+use super::calls;
+use super::context::Activation;
+use super::door::Door;
+use super::frames;
+use super::garbage;
+use super::ledger::Ledger;
+use super::returning;
+use super::state::{CallKind, Key, Shape, Temp};
+use super::value::{Hold, Local, Place, Type, Val};
+use super::values::Values;
+use super::variables::{self, Target};
+use crate::ffi::{Callable, Operand, Slot, layout};
+use crate::jit::ir::{Call, Callee, EnginePart, Heap, Op, Survivor, Symbol, ThreadPart, Value, Width};
+use crate::jit::profile::Port;
+use crate::jit::types::Types;
+use std::ops::{Deref, DerefMut};
+
+/// Where a path goes once its opline is done.
+pub enum Next {
+    Opline(u32),
+    /// To the start of a call that is inlined.
+    Callee(Activation),
+    /// Out of an inlined call, with the result if the caller wants it.
+    Caller(Option<Val>),
+    /// Out of the region's own frame, whose variables are still to be released.
+    Return {
+        may_have_thrown: bool,
+    },
+    /// It has ended.
+    Nowhere,
+}
+
+/// A method that takes a value takes its count too, if it has one. The ledger checks that each count goes somewhere.
+pub struct Committed<'v, 'a> {
+    values: &'v mut Values<'a>,
+    ledger: Ledger,
+}
+
+impl<'a> Deref for Committed<'_, 'a> {
+    type Target = Values<'a>;
+
+    fn deref(&self) -> &Values<'a> {
+        self.values
+    }
+}
+
+impl DerefMut for Committed<'_, '_> {
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        self.values
+    }
+}
+
+/// Operands, results and variables.
+impl<'v, 'a> Committed<'v, 'a> {
+    pub(super) fn new(values: &'v mut Values<'a>) -> Self {
+        values.has_changed = true;
+        Self { values, ledger: Ledger::default() }
+    }
+
+    pub(super) fn into_ledger(self) -> Ledger {
+        self.ledger
+    }
+
+    fn give_up(&mut self, val: Val) -> Val {
+        self.ledger.give_up(self.values, val)
+    }
+
+    /// Uses up an operand, if it is a temporary.
+    pub fn consume(&mut self, port: Port) {
+        if let Some(val) = self.take_as_is(port) {
+            self.discard(val, Survivor::Ignore);
+        }
+    }
+
+    /// Uses up the operands that the handler would and that are left, and gives the result.
+    pub fn conclude(&mut self, result: Val) {
+        let ports = [(Port::Op1, !self.info().keeps_op1()), (Port::Op2, true), (Port::Data, self.info().has_op_data())];
+        for (port, is_freed) in ports {
+            if is_freed && !self.ledger.is_used_up(port) {
+                self.consume(port);
+            }
+        }
+        self.set_result(result);
+    }
+
+    /// Gives op1, checked as `val`, as the result.
+    pub fn move_to_result(&mut self, val: Val) {
+        let val = self.take(Port::Op1, val);
+        self.set_result(val);
+    }
+
+    /// Uses up an operand whose value, checked as `val`, goes somewhere else.
+    pub fn take(&mut self, port: Port, val: Val) -> Val {
+        match self.operand(port) {
+            operand if self.is_behind_reference(operand) => {
+                self.consume(port);
+                val
+            }
+            Operand::Cv(slot) => self.lend(slot.0),
+            _ => self.take_as_is(port).unwrap_or(val),
+        }
+    }
+
+    /// Uses up an operand that is a temporary, and gives what it holds, even if that is a reference.
+    pub fn take_as_is(&mut self, port: Port) -> Option<Val> {
+        let (Operand::Tmp(slot) | Operand::Var(slot)) = self.operand(port) else { return None };
+        self.ledger.note_used_up(self.values, port);
+        Some(self.take_temp(Temp::zval(slot)))
+    }
+
+    pub fn take_temp(&mut self, temp: Temp) -> Val {
+        let val = variables::remove_temp(self.values, temp);
+        self.ledger.receive(self.values, val)
+    }
+
+    pub fn forget_temp(&mut self, temp: Temp) {
+        self.values.state.frame_mut().temps.retain(|it| it.0 != temp);
+    }
+
+    pub fn set_temp(&mut self, temp: Temp, val: Val) {
+        let val = self.give_up(val);
+        variables::set_temp(self.values, temp, val);
+    }
+
+    /// Writes a temporary that will live long to the frame, where there is one, so that it needs no register.
+    pub fn park(&mut self, temp: Temp) {
+        if self.own_call().exists {
+            frames::flush(self.values, self.values.here(Key::Temp(temp)));
+        }
+    }
+
+    /// The result may have an operand's slot, so the operands are used up first.
+    pub fn set_result(&mut self, val: Val) {
+        let val = self.give_up(val);
+        variables::set_result(self.values, val);
+    }
+
+    /// A copy of a variable's value.
+    pub fn lend(&mut self, variable: u32) -> Val {
+        variables::lend(self.values, variable)
+    }
+
+    /// Replaces a variable's value, even if that is a reference.
+    pub fn set_variable(&mut self, index: u32, val: Val) {
+        let val = self.give_up(val);
+        variables::set_variable(self.values, index, val);
+    }
+
+    /// Replaces `old`, which is no reference. Returns a copy of the new value.
+    pub fn write(&mut self, target: Target, old: Val, new: Val) -> Val {
+        let new = self.give_up(new);
+        variables::write(self.values, target, old, new)
+    }
+
+    /// Puts a value in the place of one whose count a helper has taken over.
+    pub fn replace_in_place(&mut self, target: Target, val: Val) {
+        let val = self.give_up(val);
+        variables::store_over(self.values, target, val);
+        variables::note_stored(self.values, target, val);
+    }
+
+    /// Puts a value where there is none to release.
+    pub fn initialise(&mut self, place: Place, val: Val) {
+        self.materialize(val);
+        let val = self.give_up(val);
+        let val = self.values.own(val);
+        self.values.store_zval(place, val, Types::SLOT);
+    }
+
+    pub fn store(&mut self, width: Width, base: Value, offset: i32, heap: Heap, value: Value) {
+        self.values.store(width, base, offset, heap, value);
+    }
+}
+
+/// Counts, and new values.
+impl Committed<'_, '_> {
+    /// The value with a count of its own.
+    pub fn own(&mut self, val: Val) -> Val {
+        let val = self.give_up(val);
+        let val = self.values.own(val);
+        self.ledger.receive(self.values, val)
+    }
+
+    /// Accepts the count that a helper has made, or that memory no longer holds.
+    pub fn claim(&mut self, val: Val) -> Val {
+        self.ledger.receive(self.values, val.held(Hold::Owned))
+    }
+
+    /// The payload, for a helper that takes over the value's count.
+    pub fn hand_over(&mut self, val: Val) -> Value {
+        let val = self.give_up(val);
+        self.payload(val)
+    }
+
+    /// Releases the value when the opline is done. Call in the order in which the engine releases.
+    pub fn discard(&mut self, val: Val, survivor: Survivor) {
+        let val = self.give_up(val);
+        garbage::discard(self.values, val, survivor);
+    }
+
+    /// Call before the target's value is changed in place, or moved: gives its copies the counts that they lack.
+    pub fn count_copies(&mut self, target: Target, types: Types) {
+        variables::count_copies(self.values, target, types);
+    }
+
+    /// Likewise for any value of these types that is borrowed from the heap.
+    pub fn count_heap_borrows(&mut self, types: Types) {
+        garbage::own_heap_borrows(self.values, types);
+    }
+
+    pub fn call(&mut self, call: Call) -> Value {
+        allocation::call_helper(self.values, call)
+    }
+
+    /// Calls a helper that makes a value of this type.
+    pub fn make(&mut self, ty: impl Into<Type>, call: Call) -> Val {
+        let (ty, payload) = (ty.into(), self.call(call));
+        let val = match ty.set {
+            Types::STRING => self.string(payload, Hold::Owned),
+            Types::ARRAY => self.owned_array(payload),
+            _ => self.typed(ty, payload),
+        };
+        self.claim(val)
+    }
+
+    pub fn fill_scratch(&mut self, words: &[Value]) {
+        allocation::fill_scratch(self.values, words);
+    }
+
+    /// An object or array that stays in registers until something needs its address.
+    pub fn new_unallocated(&mut self, ty: Type, shape: Shape, fields: impl Iterator<Item = Val>) -> Val {
+        let val = self.values.new_fresh(ty, shape, fields.map(Local::Dirty).collect());
+        self.claim(val)
+    }
+
+    /// Adds an element to an unallocated array, with its key unless that is the next of a list.
+    pub fn add_to_unallocated(&mut self, array: Val, key: Option<Value>, element: Val) {
+        let element = self.give_up(element);
+        let element = self.values.refreshed(element);
+        let index = array.fresh().and_then(|id| self.values.state.fresh_index(id)).expect("it is unallocated");
+        let fresh = &mut self.values.state.fresh[index];
+        fresh.fields.push(Local::Dirty(element));
+        if let Shape::Array { keys, .. } = &mut fresh.shape {
+            keys.extend(key);
+        }
+    }
+}
+
+/// Calls and returns.
+impl Committed<'_, '_> {
+    pub fn begin_call(&mut self, kind: CallKind, callee: Val, this: Val, arg_count: u32) {
+        let (callee, this) = (self.give_up(callee), self.give_up(this));
+        calls::begin(self.values, kind, callee, this, arg_count);
+    }
+
+    pub fn send(&mut self, argument: Val) {
+        let argument = self.give_up(argument);
+        calls::send(self.values, argument);
+    }
+
+    pub fn set_argument_mode(&mut self, by_reference: bool) {
+        calls::set_argument_mode(self.values, by_reference);
+    }
+
+    /// Ends the innermost pending call, which is in registers, without making it.
+    pub fn drop_call(&mut self) {
+        let call = self.values.state.frame_mut().calls.pop().expect("a call has been begun");
+        call.args.into_iter().filter_map(Local::val).for_each(|it| garbage::discard(self.values, it, Survivor::Ignore));
+    }
+
+    pub fn call_builtin(&mut self, result: Type) {
+        self.ledger.note_php_code();
+        calls::call_builtin(self.values, result);
+    }
+
+    pub fn call_php(&mut self, callee: Callee, target: Option<Symbol>, result: Type) {
+        let target = target.map(|target| self.address(target));
+        self.ledger.note_php_code();
+        calls::call_php(self.values, callee, target, result);
+    }
+
+    /// Calls a builtin that runs no PHP code, on a frame of the thread's own that only borrows the arguments.
+    pub fn call_quietly(&mut self, function: Callable, args: &[Val], result: Types) -> Val {
+        let frame = self.address(Symbol::Thread(ThreadPart::BuiltinFrame));
+        for (index, &val) in (0..).zip(args) {
+            let place = Place { base: frame, offset: Slot(index).frame_offset() as i32, heap: Heap::SCRATCH };
+            self.values.store_zval(place, val, Types::SLOT);
+        }
+        let (callee, count) = (self.address(Symbol::Function(function)), self.int(args.len() as u32));
+        self.store(Width::Word, frame, layout::frame::FUNCTION, Heap::SCRATCH, callee);
+        self.store(Width::Bits32, frame, layout::frame::ARG_COUNT, Heap::SCRATCH, count);
+        let destination = self.address(Symbol::Thread(ThreadPart::BuiltinResult));
+        let (args, opline) = ([self.address(Symbol::Builtin(function)), frame, destination], self.current().opline());
+        allocating(self.values, opline, |values| values.emit(Op::CallQuietly, &args));
+        let val = self.load_zval(Place { base: destination, offset: 0, heap: Heap::SCRATCH }, result, Hold::Owned);
+        self.claim(val)
+    }
+
+    pub fn inline(&mut self, callee: Activation) -> Next {
+        calls::enter_inlined(self.values, &callee);
+        Next::Callee(callee)
+    }
+
+    /// Takes a variable's value out, with its count, as the function returns.
+    pub fn move_out(&mut self, variable: u32) -> Val {
+        let val = returning::move_out(self.values, variable);
+        self.ledger.receive(self.values, val)
+    }
+
+    /// Releases the garbage now. After a destructor, the interpreter runs the current opline.
+    pub fn collect_garbage_and_repeat(&mut self) {
+        garbage::collect(self.values, self.values.index());
+    }
+
+    pub fn return_inlined(&mut self, result: Option<Val>) -> Next {
+        let result = result.map(|result| self.give_up(result));
+        Next::Caller(returning::leave_inlined(self.values, result))
+    }
+
+    pub fn return_to(&mut self, destination: Value, result: Val) -> Next {
+        let result = self.give_up(result);
+        Next::Return { may_have_thrown: returning::deliver(self.values, result, destination) }
+    }
+
+    /// Releases what these places hold, and then the garbage, at once and with the frames in place.
+    pub fn release_now(&mut self, places: &[Place]) {
+        let door = Door::open(self.values);
+        self.ledger.note_php_code();
+        for &place in places {
+            let old = self.load_zval(place, Types::ANY | Types::UNDEF, Hold::Owned);
+            garbage::release_through(self.values, &door, old, Survivor::Root);
+        }
+        garbage::collect_through(self.values, &door);
+        door.close(self.values);
+    }
+
+    /// Hands control back to the C code that resumed the generator, with the frame at that opline.
+    pub fn suspend_generator(&mut self, opline: u32) -> Next {
+        let (function, halt) = (self.function(), self.address(Symbol::Engine(EnginePart::Halt)));
+        self.values.save_opline(Symbol::Opline(function, opline));
+        self.values.emit(Op::Dispatch, &[halt]);
+        Next::Nowhere
+    }
+}

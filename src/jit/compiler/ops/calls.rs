@@ -1,0 +1,107 @@
+//! Making a call: inlined, straight to native code, or to a builtin.
+
+use super::builtins;
+use super::inlining::inline;
+use super::names::{assume_not_disabled, declared, may_name_function};
+use super::type_checks::is_satisfied;
+use crate::ffi::sys::*;
+use crate::ffi::{Callable, Class, Op, OpArray, Operand, layout};
+use crate::jit::compiler::model::{CallKind, Checking, Context, Lowered, Type};
+use crate::jit::entries::{self, EntryKind};
+use crate::jit::ir::{Callee, Heap, Reason, Symbol, Width};
+use crate::jit::profile::{MAX_TARGETS, Seen};
+use crate::jit::types::Types;
+
+/// The `)` of `f($x)`
+pub fn make_call(mut cx: Checking) -> Lowered {
+    (!cx.environment().calls_are_watched()).then_some(())?;
+    let kind = cx.innermost_call().kind;
+    if let Some(function) = kind.known() {
+        return call_known(cx, function);
+    }
+    (kind != CallKind::Opaque && cx.speculates()).then_some(())?;
+    let (is_closure, recorded) = (matches!(kind, CallKind::Closure { .. }), cx.site().callees(cx.op()));
+    let is_complete = !cx.site().seen().contains(Seen::OTHER_TARGET) && cx.may_exit();
+    let fits =
+        |&it: &Callable| it.has_flag(ZEND_ACC_CLOSURE) == is_closure && (is_closure || may_name_function(&cx, it));
+    let callees: Vec<_> = recorded.iter().copied().filter(fits).collect();
+    // A search through a few of many targets would mostly be wasted.
+    (!callees.is_empty() && (is_complete || callees.len() < MAX_TARGETS)).then_some(())?;
+
+    // Each closure has a function of its own, and shares only the oplines.
+    let function = cx.pending_function();
+    let identity =
+        if is_closure { cx.load(Width::Word, function, layout::function::OPCODES, Heap::NONE) } else { function };
+    for (number, &callee) in callees.iter().enumerate() {
+        assume_not_disabled(&mut cx, callee.address());
+        let call = |mut cx: Checking| {
+            cx.learn_callee(callee);
+            call_known(cx, callee)
+        };
+        let expected =
+            callee.code().filter(|_| is_closure).map_or(Symbol::Function(callee), |code| Symbol::Opline(code, 0));
+        let is_expected = cx.points_to(identity, expected);
+        if number + 1 == recorded.len() && is_complete {
+            cx.assume(is_expected, Reason::Target);
+            return call(cx);
+        }
+        cx.when(is_expected, call);
+    }
+    None
+}
+
+fn call_known(cx: Checking, function: Callable) -> Lowered {
+    let call = cx.innermost_call();
+    (!function.has_call_notice() && call.argument_types().len() == call.arg_count as usize).then_some(())?;
+    let Some(code) = function.code() else {
+        let result = result_type(&cx, function);
+        return cx.first_of(|cx| builtins::lower_call(cx, function), |cx| cx.commit(|cx| cx.call_builtin(result)));
+    };
+    cx.environment().is_adopted(code).then_some(())?;
+    let fits = (function.required_count()..=function.parameter_count()).contains(&call.arg_count);
+    cx.first_of(|cx| fits.then(|| inline(cx, code))?, |cx| call_directly(cx, code))
+}
+
+/// What `self` means in the function's types, where that is the same for every call.
+fn fixed_scope(function: Callable) -> Option<Class> {
+    function.scope().filter(|_| !function.has_flag(ZEND_ACC_CLOSURE))
+}
+
+/// A `return` inside a `foreach` or `switch` checks its value, then releases their subjects, and only then reads a
+/// reference. A destructor can change that in between.
+fn returns_what_it_checks(code: OpArray) -> bool {
+    let may_check_reference =
+        |op: Op| op.opcode() == ZEND_VERIFY_RETURN_TYPE && matches!(op.op1(), Operand::Cv(_) | Operand::Var(_));
+    let mut pairs = code.ops().zip(code.ops().skip(1));
+    code.callable().return_type().is_none()
+        || pairs.all(|(op, next)| !may_check_reference(op) || next.opcode() == ZEND_RETURN)
+}
+
+fn result_type(cx: &Context, function: Callable) -> Type {
+    match function.code().filter(|_| !function.has_flag(ZEND_ACC_RETURN_REFERENCE)) {
+        Some(_) if function.has_flag(ZEND_ACC_GENERATOR) => Types::OBJECT.into(),
+        Some(code) if returns_what_it_checks(code) => declared(cx, function.return_type(), fixed_scope(function)),
+        Some(_) => Types::ANY.into(),
+        // Only debug builds hold a builtin to its declaration, and some hand back a reference that they were given.
+        None => (Types::ANY | Types::REFERENCE).into(),
+    }
+}
+
+fn call_directly(cx: Checking, code: OpArray<'static>) -> Lowered {
+    let (call, function, plan) = (cx.innermost_call(), code.callable(), cx.plan());
+    let fits = |(index, ty): (u32, Type)| match function.parameter_type(index) {
+        None => true,
+        declared => is_satisfied(ty, declared, fixed_scope(function)),
+    };
+    let is_checked = call.arg_count == function.parameter_count() && (0..).zip(call.argument_types()).all(fits);
+    let (callee, target) =
+        if plan.kind == EntryKind::Function && code.opcodes_address() == plan.function.opcodes_address() {
+            (Callee::Own(is_checked), None)
+        } else if cx.environment().has_native_code(code) {
+            (Callee::Compiled(is_checked), Some(Symbol::NativeCode(code)))
+        } else {
+            (Callee::Known(is_checked), Some(Symbol::Opline(code, entries::body_index(code))))
+        };
+    let result = result_type(&cx, function);
+    cx.commit(|cx| cx.call_php(callee, target, result))
+}

@@ -1,0 +1,42 @@
+//! The fast paths. Each is a function that checks, then commits; its first line of comment is the PHP that it stands for.
+//!
+//! `dispatch` lists them by opcode. `places`, `scope`, `names`, `objects`, `tables`, `text` and `truth` hold what
+//! several families share.
+
+mod arguments;
+mod arithmetic;
+mod arrays;
+mod branches;
+mod builtins;
+mod calls;
+mod casts;
+mod comparisons;
+mod constants;
+mod dispatch;
+mod generators;
+mod inlining;
+mod iteration;
+mod literals;
+mod names;
+mod objects;
+mod parameters;
+mod places;
+mod properties;
+mod references;
+mod returns;
+mod scope;
+mod statics;
+mod strings;
+mod switches;
+mod tables;
+mod targets;
+mod text;
+mod truth;
+mod type_checks;
+mod updates;
+mod variables;
+
+pub use dispatch::lower;
+pub use inlining::calls_out;
+pub use names::declared;
+pub use scope::proven_scope;

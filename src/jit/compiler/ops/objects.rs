@@ -1,0 +1,47 @@
+//! The object that an opline works on, and its class.
+
+use super::places;
+use super::scope::{checked_scope, method_has_this};
+use crate::ffi::{Class, Operand, sys};
+use crate::jit::compiler::model::{Checking, Committed, Input, Type, Val};
+use crate::jit::ir::{Reason, Symbol};
+use crate::jit::profile::Port;
+use crate::jit::types::Types;
+
+/// Op1 as an object. For a write it may be the result of a fetch for writing.
+pub fn object_operand(cx: &mut Checking) -> Option<(Input, Val)> {
+    let input = match cx.op().op1() {
+        Operand::Unused(_) => {
+            let input = cx.this_input();
+            let mut this = input.val;
+            if let (None, Some(true)) = (this.ty.class, method_has_this(cx)) {
+                this.ty.class = checked_scope(cx).flatten();
+                this.ty.exact = this.ty.class.is_some_and(|class| class.has_flag(sys::ZEND_ACC_FINAL));
+            }
+            return Some((input.with_val(this), this));
+        }
+        operand @ Operand::Var(_) if cx.type_of(operand) == Some(Types::INDIRECT) => places::target(cx, Port::Op1)?.1,
+        _ => cx.input(Port::Op1),
+    };
+    let object = cx.check_type(input, Types::OBJECT)?;
+    Some((input, object))
+}
+
+/// Uses up op1, which holds the object.
+pub fn take_object(cx: &mut Committed, object: Val) -> Val {
+    if cx.op().op1().is_used() { cx.take(Port::Op1, object).with_type(object.ty) } else { object }
+}
+
+/// Notes that the object is of that very class.
+pub fn learn_class(cx: &mut Checking, input: Input, object: Val, class: Class) -> Val {
+    cx.learn_class(input, Some(class), true);
+    object.with_type(Type::exactly(Types::OBJECT, class))
+}
+
+/// Checks that it is.
+pub fn check_class(cx: &mut Checking, input: Input, object: Val, class: Class) -> Val {
+    let actual = cx.class_of(object);
+    let is_expected = cx.points_to(actual, Symbol::Class(class));
+    cx.speculate(is_expected, Reason::Class);
+    learn_class(cx, input, object, class)
+}

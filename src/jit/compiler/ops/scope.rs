@@ -1,0 +1,86 @@
+//! The function that is running, its class and its `$this`.
+
+use crate::ffi::layout::{self, closure, frame};
+use crate::ffi::{Class, Found, sys};
+use crate::jit::compiler::model::{CallKind, Checking, Context, Type, Val, Values};
+use crate::jit::compiler::plan::Scope;
+use crate::jit::ir::{Heap, IntOp, Symbol, Value, Width};
+use crate::jit::types::Types;
+
+pub fn proven_scope(cx: &Context) -> Option<Class> {
+    if let Scope::Proven(class) = cx.current().scope { class } else { None }
+}
+
+fn likely_scope(cx: &Checking) -> Option<Option<Class>> {
+    match cx.current().scope {
+        Scope::Proven(class) => Some(class),
+        Scope::Likely(class) => Some(class).filter(|_| cx.may_exit() || cx.is_scope_checked()),
+        Scope::Unknown => None,
+    }
+}
+
+/// The class, or none, that the function runs in, checking it where that is not proven.
+pub fn checked_scope(cx: &mut Checking) -> Option<Option<Class>> {
+    let class = likely_scope(cx)?;
+    if matches!(cx.current().scope, Scope::Likely(_)) {
+        cx.assume_scope(class, scope_value);
+    }
+    Some(class)
+}
+
+pub fn scope_value(cx: &mut Values) -> Value {
+    if let Scope::Proven(class) = cx.current().scope {
+        return cx.class_address(class);
+    }
+    let function = function_value(cx);
+    cx.load(Width::Word, function, layout::function::SCOPE, Heap::NONE)
+}
+
+/// Looks a member up from the current scope, checking the scope only if the answer depends on it.
+pub fn seen_from_scope<T>(cx: &mut Checking, find: impl Fn(Option<Class>) -> Option<Found<T>>) -> Option<T> {
+    let found = find(likely_scope(cx).flatten())?;
+    if found.depends_on_scope {
+        checked_scope(cx)?;
+    }
+    Some(found.member)
+}
+
+pub fn function_value(cx: &mut Values) -> Value {
+    if let CallKind::Direct { known: Some(function), .. } = cx.own_call().kind {
+        return cx.address(Symbol::Function(function));
+    }
+    match cx.closure_in_registers() {
+        Some(closure) => cx.with_constant(IntOp::Add, closure, closure::FUNCTION),
+        None => cx.frame_field(frame::FUNCTION),
+    }
+}
+
+pub fn run_time_cache(cx: &mut Values) -> Value {
+    if cx.own_call().exists {
+        return cx.frame_field(frame::RUN_TIME_CACHE);
+    }
+    let function = cx.function().callable();
+    match cx.closure_in_registers() {
+        Some(closure) => {
+            cx.load(Width::Word, closure, closure::FUNCTION + layout::function::RUN_TIME_CACHE, Heap::NONE)
+        }
+        None => cx.run_time_cache_of(function),
+    }
+}
+
+/// For a method, whether it has a `$this` and not just a called scope. `None` for any other function.
+pub fn method_has_this(cx: &Context) -> Option<bool> {
+    let function = cx.function();
+    let is_in_class = function.callable().scope_address() != 0 && function.function_name().is_some();
+    (is_in_class && !function.has_flag(sys::ZEND_ACC_CLOSURE)).then(|| !function.has_flag(sys::ZEND_ACC_STATIC))
+}
+
+/// `static`, as a word that may know its class.
+pub fn called_scope(cx: &mut Values) -> Option<Val> {
+    if !method_has_this(cx)? {
+        return Some(cx.this_or_called_scope(Types::WORD));
+    }
+    let this = cx.this_or_called_scope(Types::OBJECT);
+    let class = cx.class_of(this);
+    Some(cx.typed(Type { set: Types::WORD, ..this.ty }, class))
+}

@@ -1,0 +1,214 @@
+//! Beginning a call: finding its function, and making the object that a constructor is for.
+
+use super::names::{Name, assume_not_disabled, cached, class_operand, interned_name, may_name_function, memo};
+use super::objects::{check_class, learn_class, object_operand, take_object};
+use super::scope::{called_scope, checked_scope, method_has_this, scope_value, seen_from_scope};
+use crate::ffi::sys::*;
+use crate::ffi::{Callable, Class, OpArray, Operand, Str};
+use crate::jit::compiler::model::{
+    CallKind, Checking, Committed, Context, Hold, Lowered, MAX_FIELDS, Next, Shape, Type, Val, Values,
+};
+use crate::jit::ir::{Call, Helper, Reason, Symbol, Value};
+use crate::jit::profile::{Port, Seen};
+use crate::jit::types::Types;
+
+/// `this` is an object, or a called scope.
+fn begin_at(cx: &mut Committed, known: Option<Callable>, address: Value, this: Val, arg_count: u32) {
+    let info = match this.set() {
+        Types::WORD => 0,
+        // The current frame keeps its own `$this` alive.
+        _ if cx.is_this(this) => ZEND_CALL_HAS_THIS,
+        _ => ZEND_CALL_HAS_THIS | ZEND_CALL_RELEASE_THIS,
+    };
+    let callee = cx.typed(Types::WORD, address);
+    cx.begin_call(CallKind::Direct { known, info }, callee, this, arg_count);
+}
+
+pub fn begin_known(cx: &mut Committed, function: Callable, this: Val, arg_count: u32) {
+    let address = cx.address(Symbol::Function(function));
+    begin_at(cx, Some(function), address, this, arg_count);
+}
+
+fn conclude_with_known(cx: Checking, function: Callable, this: Val) -> Lowered {
+    let arg_count = cx.op().extended_value();
+    cx.commit(|cx| begin_known(cx, function, this, arg_count))
+}
+
+fn scope_word(cx: &mut Values, class: Option<Class>) -> Val {
+    let address = cx.class_address(class);
+    cx.typed(class.map_or(Types::WORD.into(), |class| Type::exactly(Types::WORD, class)), address)
+}
+
+/// Whether the name that the current opline calls means this function wherever the code runs.
+fn is_bound_callee(cx: &Context, function: Callable) -> bool {
+    // Any other function stands in for a builtin that this pool has disabled.
+    let is_loaded_with_caller = |code: OpArray| {
+        code.filename().as_ptr() == cx.function().filename().as_ptr() || code.has_flag(ZEND_ACC_PRELOADED)
+    };
+    match cx.op().opcode() {
+        ZEND_INIT_FCALL => cx.is_private() || function.code().is_none_or(is_loaded_with_caller),
+        opcode => opcode == ZEND_INIT_FCALL_BY_NAME && cx.is_private(),
+    }
+}
+
+/// `f(`
+pub fn begin_function_call(mut cx: Checking) -> Lowered {
+    let (op, no_scope) = (cx.op(), scope_word(&mut cx, None));
+    let likely = cx.environment().function_called_by(op).filter(|&function| may_name_function(&cx, function));
+    likely.into_iter().for_each(|function| assume_not_disabled(&mut cx, function.address()));
+    if let Some(function) = likely.filter(|&function| is_bound_callee(&cx, function)) {
+        return conclude_with_known(cx, function, no_scope);
+    }
+    let actual = cached(&mut cx, Helper::FindFunction, op.result_number());
+    if let Some(function) = likely.filter(|_| cx.may_exit()) {
+        let is_expected = cx.points_to(actual, Symbol::Function(function));
+        cx.assume(is_expected, Reason::Target);
+        return conclude_with_known(cx, function, no_scope);
+    }
+    let is_missing = cx.is_zero(actual);
+    cx.assume(!is_missing, Reason::Unresolved);
+    cx.commit(|cx| begin_at(cx, None, actual, no_scope, op.extended_value()))
+}
+
+/// `is_recorded`: the current opline has met the class's objects.
+fn instance_method(cx: &mut Checking, class: Class, name: Str, is_recorded: bool) -> Option<Callable> {
+    let is_standard = class.has_standard_members() || is_recorded && !cx.site().seen().contains(Seen::OWN_METHODS);
+    let method = seen_from_scope(cx, |scope| class.method(name, scope).filter(|_| is_standard))?;
+    (!method.has_flag(ZEND_ACC_STATIC)).then_some(method)
+}
+
+fn begin_method(mut cx: Checking, method: Callable, object: Val) -> Lowered {
+    object.ty.class.into_iter().for_each(|class| assume_not_disabled(&mut cx, class.address()));
+    let arg_count = cx.op().extended_value();
+    cx.commit(|cx| {
+        let this = take_object(cx, object);
+        begin_known(cx, method, this, arg_count);
+    })
+}
+
+/// `$o->m(`, `$o->$name(`
+pub fn begin_method_call(mut cx: Checking) -> Lowered {
+    let (input, object) = object_operand(&mut cx)?;
+    let Some(name) = cx.op().op2_literal(0) else {
+        let name = interned_name(&mut cx)?;
+        return look_up_method(cx, object, name);
+    };
+    // The second literal is the name in lowercase.
+    let name = name.as_str().and_then(|_| cx.op().op2_literal(1))?.as_str()?;
+    if let Some(class) = object.ty.standard_class() {
+        match instance_method(&mut cx, class, name, false) {
+            Some(method) if object.ty.exact || method.has_flag(ZEND_ACC_PRIVATE | ZEND_ACC_FINAL) => {
+                return begin_method(cx, method, object);
+            }
+            None if object.ty.exact => return None,
+            _ => {}
+        }
+    }
+    let recorded = cx.recorded_classes().unwrap_or_default();
+    let possible = recorded.into_iter().filter(|&class| object.ty.class.is_none_or(|bound| class.is_a(bound)));
+    let methods: Vec<_> = possible.map(|class| (class, instance_method(&mut cx, class, name, true))).collect();
+    let actual = cx.class_of(object);
+    for (number, &(class, method)) in methods.iter().enumerate() {
+        let begin = |mut cx: Checking| {
+            let object = learn_class(&mut cx, input, object, class);
+            begin_method(cx, method?, object)
+        };
+        let is_expected = cx.points_to(actual, Symbol::Class(class));
+        if number + 1 == methods.len() && cx.may_exit() {
+            cx.assume(is_expected, Reason::Class);
+            return begin(cx);
+        }
+        cx.when(is_expected, begin);
+    }
+    look_up_method(cx, object, Name::Literal(name))
+}
+
+fn look_up_method(mut cx: Checking, object: Val, name: Name) -> Lowered {
+    let (scope, arg_count) = (scope_value(&mut cx), cx.op().extended_value());
+    let method = memo(&mut cx, Helper::FindMethod, object, name, scope);
+    let is_unusual = cx.is_zero(method);
+    cx.assume(!is_unusual, Reason::Target);
+    cx.commit(|cx| {
+        cx.consume(Port::Op2);
+        let this = take_object(cx, object);
+        begin_at(cx, None, method, this, arg_count);
+    })
+}
+
+/// `Cache::get(`, `parent::__construct(`
+pub fn begin_static_call(mut cx: Checking) -> Lowered {
+    let op = cx.op();
+    let name = match op.op2() {
+        Operand::Const(_) => op.op2_literal(1)?.as_str(),
+        Operand::Unused(_) => None,
+        _ => return None,
+    };
+    let class = class_operand(&mut cx).filter(|class| !class.is_internal())?;
+    let method = match name {
+        Some(name) => seen_from_scope(&mut cx, |scope| class.static_method(name, scope))?,
+        None => class.constructor().filter(|it| !it.has_flag(ZEND_ACC_PRIVATE | ZEND_ACC_ABSTRACT))?,
+    };
+    // `self::` and `parent::` pass the called scope on.
+    let forwards =
+        matches!(op.op1(), Operand::Unused(fetch) if fetch & ZEND_FETCH_CLASS_MASK != ZEND_FETCH_CLASS_STATIC);
+    let this = if !method.has_flag(ZEND_ACC_STATIC) {
+        let scope = method_has_this(&cx)?.then(|| checked_scope(&mut cx))???;
+        scope.is_a(class).then(|| cx.this_input().val)?
+    } else if forwards {
+        called_scope(&mut cx)?
+    } else {
+        scope_word(&mut cx, Some(class))
+    };
+    conclude_with_known(cx, method, this)
+}
+
+/// `$f(`, where that is a closure
+pub fn begin_closure_call(mut cx: Checking) -> Lowered {
+    let (input, arg_count) = (cx.input(Port::Op2), cx.op().extended_value());
+    let object = cx.check_type(input, Types::OBJECT)?;
+    let closure = match object.ty.exact_class() {
+        Some(class) => (class == Class::closure()).then_some(object)?,
+        None => check_class(&mut cx, input, object, Class::closure()),
+    };
+    cx.commit(|cx| {
+        let (closure, no_scope) = (cx.take(Port::Op2, closure).with_type(closure.ty), scope_word(cx, None));
+        cx.begin_call(CallKind::Closure { known: None }, closure, no_scope, arg_count);
+    })
+}
+
+/// `new Node(`
+pub fn new_object(mut cx: Checking) -> Lowered {
+    let (arg_count, next) = (cx.op().extended_value(), cx.next_index());
+    let class = class_operand(&mut cx).filter(|class| class.is_instantiable())?;
+    let is_plain = match class.constructor() {
+        Some(constructor) => constructor.has_flag(ZEND_ACC_PUBLIC) || checked_scope(&mut cx)? == constructor.scope(),
+        None => arg_count == 0 && cx.function().op(next).opcode() == ZEND_DO_FCALL,
+    };
+    is_plain.then(|| assume_not_disabled(&mut cx, class.address()))?;
+    if class.default_properties().is_none() {
+        let class = cx.address(Symbol::Class(class));
+        let defaults = cx.ask(Call::ObjectDefaults { class });
+        let are_unevaluated = cx.is_zero(defaults);
+        cx.speculate(!are_unevaluated, Reason::Unresolved);
+    }
+    cx.commit_to(|cx| {
+        let object = instantiate(cx, class);
+        cx.set_result(object);
+        // With no constructor, the call is skipped.
+        let Some(constructor) = class.constructor() else { return Next::Opline(next + 1) };
+        let this = cx.own(object.held(Hold::Heap));
+        begin_known(cx, constructor, this, arg_count);
+        Next::Opline(next)
+    })
+}
+
+fn instantiate(cx: &mut Committed, class: Class) -> Val {
+    let ty = Type::exactly(Types::OBJECT, class);
+    let can_wait = !class.has_destructor() && !class.has_flag(ZEND_ACC_USE_GUARDS);
+    if let Some(defaults) = class.default_properties().filter(|defaults| can_wait && defaults.len() <= MAX_FIELDS) {
+        let fields: Vec<_> = defaults.map(|default| cx.constant(default)).collect();
+        return cx.new_unallocated(ty, Shape::Object(class), fields.into_iter());
+    }
+    let class = cx.address(Symbol::Class(class));
+    cx.make(ty, Call::NewObject { class })
+}
