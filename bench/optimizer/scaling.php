@@ -27,6 +27,22 @@ function shapes(): array
             . "return \$v$n;",
         'match' => fn(int $n): string => 'return match ($a) {'
             . $repeat($n, fn(int $i): string => "$i => \$b[$i] + $i,") . '};',
+        'switch' => fn(int $n): string => '$x = 1; for ($i = 0; $i < $a; $i++) switch ($b[$i]) {'
+            . $repeat($n, fn(int $i): string => "case $i: \$x = (\$x * $i + \$a) & 0xffff; break;") . '} return $x;',
+        'elseif' => fn(int $n): string => '$x = 1; while ($a--) { if ($x < 0) continue;'
+            . $repeat($n, fn(int $i): string => "elseif (\$b[\$a] === $i) { \$x += $i; if (\$x > \$a) break; }") . '} return $x;',
+        'goto' => fn(int $n): string => '$x = 0;' . $repeat($n, fn(int $i): string =>
+            "s$i: if (\$x >= \$a) return \$x; \$x += $i; if (\$b[\$x]) goto s" . (($i * 31 + 7) % $n + 1) . ';') . 'goto s1;',
+        'backwards' => fn(int $n): string => "\$x = 0; goto s$n; s0: if (\$x < \$a) goto s$n; return \$x;"
+            . $repeat($n, fn(int $i): string => "s$i: \$x += $i; if (\$b[$i]) goto s" . min($i + 1, $n) . '; goto s' . ($i - 1) . ';'),
+        'loops' => fn(int $n): string => '$x = 0;'
+            . $repeat($n, fn(int $i): string => "for (\$i = 0; \$i < \$a; \$i++) \$x += $i;") . 'return $x;',
+        'yields' => fn(int $n): string => $repeat($n, fn(int $i): string => "yield 'text $i'; if (\$b[$i]) yield \$b['k$i'] ?? \$a;"),
+        'catches' => fn(int $n): string => $repeat($n, fn(int $i): string => "try { return \$b[$i](); } catch (Error \$e) { \$a++; }"),
+        'finally' => fn(int $n): string => $repeat($n, fn(int $i): string => "try { if (\$b[$i]) return \$a; } finally { \$a++; }"),
+        'constants' => fn(int $n): string => '$x = 1;'
+            . $repeat($n, fn(int $i): string => "if (\$x) \$x = $i; \$y = \$x + 1; \$unused = \$y * \$a;") . 'return $y;',
+        'arrays' => fn(int $n): string => 'return [' . $repeat($n, fn(int $i): string => "'k$i' => [\$a ? [$i] : [], $i << 32, $i.0],") . '];',
     ];
 }
 
@@ -37,11 +53,12 @@ function measure(string $file, bool $optimize): array
     $php = array_slice($arguments, 0, array_search($_SERVER['argv'][0], $arguments, true));
     $probe = 'require $argv[1]; echo json_encode([tusk_status()["optimizer"], getrusage()["ru_maxrss"]]);';
     $settings = ['-d', 'opcache.enable=0', '-d', 'memory_limit=-1', '-d', 'tusk.optimizer=' . (int) $optimize];
+    array_push($settings, '-d', 'tusk.optimizer_trigger=load');
     $process = proc_open([...$php, ...$settings, '-r', $probe, $file], [1 => ['pipe', 'w']], $pipes);
     [$status, $memory] = json_decode(stream_get_contents($pipes[1]), true, flags: JSON_THROW_ON_ERROR);
     proc_close($process);
     if ($status['skipped']) {
-        throw new RuntimeException('the function was skipped');
+        throw new RuntimeException('the function was skipped: ' . json_encode($status['skips']));
     }
     return [$status['oplines_before'], $status['time_ms'], $memory];
 }

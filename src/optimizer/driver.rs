@@ -7,9 +7,9 @@ use super::analysis::lists::Lists;
 use super::analysis::world::{Summary, World, hoisted_name};
 use super::analysis::{Analysis, Typed};
 use super::code::Code;
-use super::emit;
 use super::options::{Options, Pass, Report, Skip};
 use super::pipeline::Pipeline;
+use super::{budget, emit};
 use crate::ffi::symbols::{HookedOpcodes, Signature, calls_are_observed};
 use crate::ffi::zend::{zend_op, zval};
 use crate::ffi::{Constants, Draft, OpArray, Script, dump_op_array};
@@ -23,6 +23,7 @@ const MOST_OPLINES: u32 = 250_000;
 const CONSTANT_BYTES: usize = 512 * 1024;
 /// The largest single constant, and the step by which the engine's heap grows.
 const SLACK_BYTES: usize = 4 * 1024 * 1024;
+const SHORT_FILE_BYTES: usize = 64 * 1024;
 const RECURSION_ROUNDS: usize = 6;
 
 /// Rewrites every function of a file in place.
@@ -30,7 +31,10 @@ pub fn optimize(mut script: Script, options: &Options) -> Report {
     let mut report = Report::default();
     dump_all(&script, options.dump_before, options, c"before optimizer");
     let code_bytes: usize = script.functions().map(bytes_of).sum();
-    if Script::heap_room() < SLACK_BYTES + CONSTANT_BYTES + 3 * code_bytes {
+    let on_heap = SLACK_BYTES + CONSTANT_BYTES + 3 * code_bytes;
+    // Every function's working copy, of about twice its size, is alive at once. A short file needs no new memory.
+    let is_refused = code_bytes > SHORT_FILE_BYTES && !budget::system_has_room(on_heap + 2 * code_bytes);
+    if Script::heap_room() < on_heap || is_refused {
         report.skipped[Skip::LowMemory as usize] = script.functions().len() as u64;
     } else {
         let constants = Constants::new(CONSTANT_BYTES + code_bytes);
@@ -79,8 +83,9 @@ struct Driver<'d, 'a> {
 }
 
 /// A panic is a fault of the optimizer's, which costs only this function unless the user asked to hear of it.
-fn guarded<T>(options: &Options, work: impl FnOnce() -> T) -> Result<T, Skip> {
-    catch_unwind(AssertUnwindSafe(work)).map_err(|_| if options.verify { std::process::abort() } else { Skip::Panic })
+fn guarded<T>(options: &Options, oplines: u32, work: impl FnOnce() -> T) -> Result<T, Skip> {
+    let outcome = catch_unwind(AssertUnwindSafe(|| budget::within(oplines, work)));
+    outcome.unwrap_or_else(|_| if options.verify { std::process::abort() } else { Err(Skip::Panic) })
 }
 
 impl<'d, 'a> Driver<'d, 'a> {
@@ -97,7 +102,7 @@ impl<'d, 'a> Driver<'d, 'a> {
             drafts: Vec::with_capacity(count),
         };
         for (index, source) in (0..).zip(script.functions()) {
-            let prepared = guarded(options, || driver.prepare(index, source)).flatten();
+            let prepared = guarded(options, source.op_count(), || driver.prepare(index, source)).flatten();
             driver.functions.push(prepared.map_err(|reason| driver.report.skipped[reason as usize] += 1).ok());
         }
         driver
@@ -127,7 +132,9 @@ impl<'d, 'a> Driver<'d, 'a> {
         let count = self.functions.len();
         self.calls.iter().for_each(|&(_, callee)| self.has_callers[callee as usize] = true);
         for_each_component(count, &Lists::group(count, &self.calls), |members, is_recursive| {
-            if is_recursive && guarded(self.options, || self.infer_recursion(members)) != Ok(true) {
+            let functions = members.iter().filter_map(|&member| self.functions[member as usize].as_ref());
+            let oplines = functions.map(|(code, _)| code.source.op_count());
+            if is_recursive && guarded(self.options, oplines.sum(), || self.infer_recursion(members)) != Ok(true) {
                 members.iter().for_each(|&member| self.world.summaries[member as usize].set(Summary::default()));
             }
             members.iter().for_each(|&member| self.finish(member as usize));
@@ -164,7 +171,7 @@ impl<'d, 'a> Driver<'d, 'a> {
 
     fn finish(&mut self, index: usize) {
         let Some((mut code, mut pipeline)) = self.functions[index].take() else { return };
-        let finished = guarded(self.options, || {
+        let finished = guarded(self.options, code.source.op_count(), || {
             let mut summary = pipeline.finish(&mut code, self.has_callers[index]);
             if has_outgrown_its_callers(&code) {
                 code = read(code.source).expect("the function has been read before");

@@ -1,9 +1,11 @@
 //! Changes to a function that reach beyond one opline.
 
+use super::budget;
 use super::code::{Arg, Code, Inst};
 use super::opcodes::Traits;
 use crate::ffi::zend::*;
 use crate::ffi::{Constants, Literal, Slot, Str, Zval};
+use std::ops::Range;
 
 /// Oplines to be put before others. A jump to one of those then reaches what was put before it.
 pub type Insertions = Vec<(usize, Inst)>;
@@ -87,7 +89,18 @@ impl<'a> Code<'a> {
 
     /// The first opline from `index` on that does something.
     pub fn skip_nops(&self, index: usize) -> usize {
-        self.find(index, |inst| inst.opcode != ZEND_NOP).unwrap_or(self.insts.len() - 1)
+        let found = self.find(index, |inst| inst.opcode != ZEND_NOP).unwrap_or(self.insts.len() - 1);
+        if found > index {
+            budget::spend(found - index);
+        }
+        found
+    }
+
+    /// The last opline of `range` that does something. An `OP_DATA` counts as its owner.
+    pub fn last_active(&self, range: Range<usize>) -> Option<usize> {
+        let found = range.clone().rev().find(|&at| self.insts[at].opcode != ZEND_NOP);
+        budget::spend(range.end - found.unwrap_or(range.start));
+        found.map(|at| self.owner(at))
     }
 
     /// The opline that an `OP_DATA` belongs to; any other opline itself.

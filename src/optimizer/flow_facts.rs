@@ -5,27 +5,33 @@ use super::analysis::dominators::Dominators;
 use super::analysis::dynamic_locals::has_dynamic_locals;
 use super::analysis::liveness::{LiveTemporaries, LiveVariables};
 use super::analysis::loops::Loops;
+use super::budget;
 use super::code::Code;
 use crate::ffi::{OpArray, Slot};
 
 pub struct FlowFacts {
     pub cfg: Cfg,
     pub loops: Loops,
-    variables: LiveVariables,
+    /// `None` where that would have taken too long. They then all count as live.
+    variables: Option<LiveVariables>,
     temporaries: LiveTemporaries,
     variable_count: u32,
     has_dynamic_locals: bool,
 }
 
 impl FlowFacts {
-    /// `None` if the function holds an unknown opcode.
+    /// `None` if the function holds an unknown opcode, or is past the budget of work or memory.
     pub fn of(function: OpArray) -> Option<Self> {
+        budget::within(function.op_count(), || Self::analyse(function)).ok()?
+    }
+
+    fn analyse(function: OpArray) -> Option<Self> {
         let code = Code::read(function)?;
         let cfg = Cfg::of(&code);
         let dominators = Dominators::of(&cfg);
         Some(Self {
             loops: Loops::of(&cfg, &dominators),
-            variables: LiveVariables::of(&code, &cfg),
+            variables: budget::within(function.op_count(), || LiveVariables::of(&code, &cfg)).ok(),
             temporaries: LiveTemporaries::of(&code, &cfg),
             variable_count: code.variable_count,
             has_dynamic_locals: has_dynamic_locals(&code),
@@ -39,7 +45,7 @@ impl FlowFacts {
     /// follows it if it is a reference), leaving the function, `func_get_args()`, a backtrace, and access by name.
     pub fn is_live_in(&self, block: Block, slot: Slot) -> bool {
         if slot.0 < self.variable_count {
-            self.variables.is_live_in(block, slot)
+            self.variables.as_ref().is_none_or(|variables| variables.is_live_in(block, slot))
         } else {
             self.temporaries.live_in(block).binary_search(&slot).is_ok()
         }

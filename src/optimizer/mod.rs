@@ -3,6 +3,7 @@
 
 mod adjacency;
 mod analysis;
+mod budget;
 mod code;
 pub mod describe;
 mod driver;

@@ -68,9 +68,11 @@ pub enum Skip {
     LowMemory,
     Panic,
     HookedOpcode,
+    OverBudget,
 }
 
-pub const SKIP_REASONS: [&str; 5] = ["too_large", "unknown_opcode", "low_memory", "panic", "hooked_opcode"];
+pub const SKIP_REASONS: [&str; 6] =
+    ["too_large", "unknown_opcode", "low_memory", "panic", "hooked_opcode", "over_budget"];
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Report {

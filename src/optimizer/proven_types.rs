@@ -4,6 +4,7 @@ use super::analysis::Analysis;
 use super::analysis::dynamic_locals::has_dynamic_locals;
 use super::analysis::fact::Fact;
 use super::analysis::world::World;
+use super::budget;
 use super::code::Code;
 use crate::ffi::{Constants, OpArray};
 
@@ -12,6 +13,10 @@ use crate::ffi::{Constants, OpArray};
 /// `MAY_BE_REF` comes with every other kind. Arrays have their `MAY_BE_ARRAY_OF_*` and `MAY_BE_ARRAY_KEY_*` bits, though
 /// whether one is packed is not known. `None` if nothing is known, or the opline can never run.
 pub fn proven_types(function: OpArray, opline: u32) -> Option<Vec<u32>> {
+    budget::within(function.op_count(), || infer(function, opline)).ok()?
+}
+
+fn infer(function: OpArray, opline: u32) -> Option<Vec<u32>> {
     let code = Code::read(function)?;
     // With no budget nothing is evaluated, and so nothing is allocated on the request's heap.
     let constants = Constants::new(0);

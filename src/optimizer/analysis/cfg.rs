@@ -43,10 +43,30 @@ impl Cfg {
         }
         cfg.connect(code);
         cfg.sort();
-        let mut edges = Vec::with_capacity(cfg.edges.len());
-        cfg.order.iter().for_each(|&from| cfg.exits(from).iter().for_each(|to| edges.push((to.0, from))));
-        cfg.predecessors = Lists::group(cfg.blocks.len(), &edges);
+        cfg.list_predecessors();
         cfg
+    }
+
+    /// Blocks without oplines.
+    #[cfg(test)]
+    pub fn with_successors(lists: &[Vec<u32>]) -> Self {
+        let (mut blocks, mut edges) = (Vec::new(), Vec::new());
+        for list in lists {
+            let successors = edges.len() as u32..(edges.len() + list.len()) as u32;
+            blocks.push(BlockData { oplines: 0..0, successors, has_handler: false, rank: UNREACHABLE });
+            edges.extend(list.iter().map(|&next| Block(next)));
+        }
+        let mut cfg =
+            Self { blocks, edges, predecessors: Lists::group(0, &[]), block_of: Vec::new(), order: Vec::new() };
+        cfg.sort();
+        cfg.list_predecessors();
+        cfg
+    }
+
+    fn list_predecessors(&mut self) {
+        let mut edges = Vec::with_capacity(self.edges.len());
+        self.order.iter().for_each(|&from| self.exits(from).iter().for_each(|to| edges.push((to.0, from))));
+        self.predecessors = Lists::group(self.blocks.len(), &edges);
     }
 
     fn split(code: &Code) -> Self {
@@ -194,10 +214,6 @@ impl Cfg {
     /// Whether control can come back to the block from itself or from a later one.
     pub fn closes_cycle(&self, block: Block) -> bool {
         self.predecessors(block).last().is_some_and(|&from| self.rank(from) >= self.rank(block))
-    }
-
-    pub fn has_cycle(&self) -> bool {
-        self.order.iter().any(|&block| self.closes_cycle(block))
     }
 
     pub fn last_opline(&self, block: Block) -> usize {

@@ -2,11 +2,14 @@
 
 use super::cfg::{Block, Cfg};
 use super::lists::Lists;
+use super::worklist::Worklist;
 use crate::ffi::Slot;
 use crate::ffi::zend::*;
+use crate::optimizer::budget;
 use crate::optimizer::code::{Arg, Code};
 use crate::optimizer::opcodes::{Access, Traits};
 use cranelift_entity::EntityRef;
+use rustc_hash::FxHashMap;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Touch {
@@ -78,6 +81,7 @@ impl LiveTemporaries {
         }
         reads.sort_unstable();
         let writes = Lists::group(code.slot_count as usize, &writes);
+        let finally_ends = finally_ends(code);
         let mut marks = vec![(None, None); cfg.block_count()];
         let (mut live, mut pending) = (Vec::new(), Vec::new());
         for reads in reads.chunk_by(|left, right| left.0 == right.0) {
@@ -88,8 +92,9 @@ impl LiveTemporaries {
                 if marks[block.index()].1.replace(slot) != Some(slot) {
                     live.push((block.as_u32(), slot));
                     // An exception brings a `finally` its own state, and no temporary that the `try` made.
-                    let is_state = || code.tries.iter().any(|region| is_finally_state(code, cfg, region, block, slot));
-                    if code.tries.is_empty() || !is_state() {
+                    let end = finally_ends.get(&cfg.oplines(block).start);
+                    if end.is_none_or(|&end| code.insts[end as usize].op1.slot() != Some(slot)) {
+                        budget::spend(1 + cfg.predecessors(block).len());
                         pending
                             .extend(cfg.predecessors(block).iter().filter(|from| marks[from.index()].0 != Some(slot)));
                     }
@@ -105,11 +110,14 @@ impl LiveTemporaries {
     }
 }
 
-fn is_finally_state(code: &Code, cfg: &Cfg, region: &zend_try_catch_element, block: Block, slot: Slot) -> bool {
-    region.finally_op != 0
-        && region.finally_op == cfg.oplines(block).start
-        && code.insts[region.finally_end as usize].op1.slot() == Some(slot)
+/// Each `finally`'s `FAST_RET`, by its first opline.
+fn finally_ends(code: &Code) -> FxHashMap<u32, u32> {
+    let regions = code.tries.iter().filter(|region| region.finally_op != 0);
+    regions.map(|region| (region.finally_op, region.finally_end)).collect()
 }
+
+/// Joining this many words of two rows counts as one step.
+const WORDS_PER_STEP: usize = 4;
 
 /// Variables are few and long-lived: a row of bits for each block.
 pub struct LiveVariables {
@@ -118,57 +126,66 @@ pub struct LiveVariables {
 }
 
 impl LiveVariables {
-    pub fn of(code: &Code, cfg: &Cfg) -> Self {
+    fn none(code: &Code, cfg: &Cfg) -> Self {
         let words = (code.variable_count as usize).div_ceil(64);
-        let mut live = Self { words, rows: vec![0; words * cfg.block_count()] };
+        budget::spend(words * cfg.block_count() / WORDS_PER_STEP);
+        budget::claim(words * cfg.block_count() * size_of::<u64>());
+        Self { words, rows: vec![0; words * cfg.block_count()] }
+    }
+
+    pub fn of(code: &Code, cfg: &Cfg) -> Self {
         let returns = finally_returns(code, cfg);
-        let (mut row, mut touched) = (vec![0; words], Vec::new());
-        let mut changed = words > 0;
-        while std::mem::take(&mut changed) {
-            for &block in cfg.reverse_postorder().iter().rev() {
-                row.fill(0);
-                cfg.successors(block)
-                    .iter()
-                    .chain(returns.get(block.index()))
-                    .for_each(|&to| live.add_to(&mut row, to));
-                cfg.oplines(block)
-                    .for_each(|index| touches(code, index as usize, |slot, touch| touched.push((slot, touch))));
-                for (slot, touch) in touched.drain(..).rev().filter(|(slot, _)| slot.0 < code.variable_count) {
-                    let (word, bit) = (&mut row[slot.index() / 64], 1 << (slot.0 % 64));
-                    *word = if touch == Touch::Reads { *word | bit } else { *word & !bit };
-                }
-                cfg.handler(block).into_iter().for_each(|handler| live.add_to(&mut row, handler));
-                let stored = &mut live.rows[block.index() * words..][..words];
-                changed |= *stored != *row;
-                stored.copy_from_slice(&row);
+        let reversed: Vec<_> = returns.iter().map(|&(from, to)| (to.as_u32(), Block::from_u32(from))).collect();
+        let [returns, reversed] = [returns, reversed].map(|edges| Lists::group(cfg.block_count(), &edges));
+        let mut touched = Vec::new();
+        Self::none(code, cfg).solve(cfg, &reversed, |live, block, row| {
+            cfg.successors(block).iter().chain(returns.get(block.index())).for_each(|&to| live.add_to(row, to));
+            budget::spend(cfg.oplines(block).len());
+            cfg.oplines(block)
+                .for_each(|index| touches(code, index as usize, |slot, touch| touched.push((slot, touch))));
+            for (slot, touch) in touched.drain(..).rev().filter(|(slot, _)| slot.0 < code.variable_count) {
+                let (word, bit) = (&mut row[slot.index() / 64], 1 << (slot.0 % 64));
+                *word = if touch == Touch::Reads { *word | bit } else { *word & !bit };
             }
-        }
-        live
+            cfg.handler(block).into_iter().for_each(|handler| live.add_to(row, handler));
+        })
     }
 
     /// A variable's old value matters even to an assignment, so this counts every mention as a read.
     pub fn mentioned(code: &Code, cfg: &Cfg, mentions: &[(Slot, Block)]) -> Self {
-        let words = (code.variable_count as usize).div_ceil(64);
-        let mut rows = vec![0u64; words * cfg.block_count()];
+        let mut live = Self::none(code, cfg);
         for &(slot, block) in mentions {
-            rows[block.index() * words + slot.index() / 64] |= 1 << (slot.0 % 64);
+            live.rows[block.index() * live.words + slot.index() / 64] |= 1 << (slot.0 % 64);
         }
-        let (mut is_stale, has_cycle) = (words > 0, cfg.has_cycle());
-        while std::mem::take(&mut is_stale) {
-            for &block in cfg.reverse_postorder().iter().rev() {
-                let mut changed = false;
-                for next in cfg.exits(block) {
-                    for word in 0..words {
-                        let added = rows[next.index() * words + word] & !rows[block.index() * words + word];
-                        rows[block.index() * words + word] |= added;
-                        changed |= added != 0;
-                    }
-                }
-                is_stale |= changed;
+        live.solve(cfg, &Lists::group(0, &[]), |live, block, row| {
+            cfg.exits(block).iter().chain([&block]).for_each(|&to| live.add_to(row, to));
+        })
+    }
+
+    /// Visits each block once, and again whenever one that it leads to has changed. `fill` is given an empty row.
+    fn solve(
+        mut self,
+        cfg: &Cfg,
+        more_predecessors: &Lists<Block>,
+        mut fill: impl FnMut(&Self, Block, &mut [u64]),
+    ) -> Self {
+        let order = cfg.reverse_postorder();
+        let place = |block| order.len() - 1 - cfg.rank(block) as usize;
+        let (mut work, mut row) = (Worklist::new(order.len()), vec![0; self.words]);
+        (0..order.len()).for_each(|place| work.add(place));
+        while let Some(next) = work.take() {
+            let block = order[order.len() - 1 - next];
+            budget::spend(self.words * (1 + cfg.exits(block).len()) / WORDS_PER_STEP);
+            row.fill(0);
+            fill(&self, block, &mut row);
+            let stored = &mut self.rows[block.index() * self.words..][..self.words];
+            if *stored != *row {
+                stored.copy_from_slice(&row);
+                let others = more_predecessors.get(block.index()).iter().filter(|&&from| cfg.is_reachable(from));
+                cfg.predecessors(block).iter().chain(others).for_each(|&from| work.add(place(from)));
             }
-            is_stale &= has_cycle;
         }
-        Self { words, rows }
+        self
     }
 
     fn add_to(&self, row: &mut [u64], block: Block) {
@@ -180,12 +197,11 @@ impl LiveVariables {
     }
 }
 
-/// Where each `FAST_RET`'s block may go on.
-fn finally_returns(code: &Code, cfg: &Cfg) -> Lists<Block> {
-    let mut edges = Vec::new();
-    for (index, inst) in (0..).zip(&code.insts).filter(|(_, inst)| inst.opcode == ZEND_FAST_CALL) {
-        let regions = code.tries.iter().filter(|region| Some(region.finally_op) == inst.target());
-        edges.extend(regions.map(|region| (cfg.block_at(region.finally_end).as_u32(), cfg.block_at(index + 1))));
-    }
-    Lists::group(cfg.block_count(), &edges)
+/// From each `FAST_RET`'s block to those where it may go on.
+fn finally_returns(code: &Code, cfg: &Cfg) -> Vec<(u32, Block)> {
+    let ends = finally_ends(code);
+    let calls = (0..).zip(&code.insts).filter(|(_, inst)| inst.opcode == ZEND_FAST_CALL);
+    calls
+        .filter_map(|(index, inst)| Some((cfg.block_at(*ends.get(&inst.target()?)?).as_u32(), cfg.block_at(index + 1))))
+        .collect()
 }

@@ -18,6 +18,7 @@ pub mod ranges;
 mod results;
 pub mod ssa;
 mod transfer;
+mod worklist;
 pub mod world;
 
 pub use results::{Analysis, Flow, Typed};

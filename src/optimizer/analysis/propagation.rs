@@ -4,46 +4,20 @@
 use super::cfg::{Block, ENTRY};
 use super::fact::Fact;
 use super::ssa::{Definition, OP1, OP2, PhiKind, RESULT, User, Value};
+use super::worklist::Worklist;
 use super::world::World;
 use super::{Analysis, Flow, Typed};
 use crate::ffi::zend::*;
+use crate::optimizer::budget;
 use crate::optimizer::code::{Arg, Code};
 use crate::optimizer::opcodes::Traits;
 use cranelift_entity::EntityRef;
-
-/// Bit `2n` stands for the phis of the block that starts at opline `n`, and bit `2n + 1` for that opline.
-struct Worklist {
-    words: Vec<u64>,
-    cursor: usize,
-    count: usize,
-}
-
-impl Worklist {
-    fn add(&mut self, bit: usize) {
-        let word = &mut self.words[bit / 64];
-        self.count += usize::from(*word & (1 << (bit % 64)) == 0);
-        *word |= 1 << (bit % 64);
-    }
-
-    /// Sweeps forwards and wraps around, so that a loop's header is not revisited for each of its back edges.
-    fn take(&mut self) -> Option<usize> {
-        self.count = self.count.checked_sub(1)?;
-        let mut index = self.cursor / 64;
-        let mut ahead = self.words[index] & (u64::MAX << (self.cursor % 64));
-        while ahead == 0 {
-            index = if index + 1 == self.words.len() { 0 } else { index + 1 };
-            ahead = self.words[index];
-        }
-        self.words[index] &= !(1 << ahead.trailing_zeros());
-        self.cursor = index * 64 + ahead.trailing_zeros() as usize;
-        Some(self.cursor)
-    }
-}
 
 struct Propagator<'p, 'a> {
     code: &'p Code<'a>,
     world: &'p World<'a>,
     analysis: &'p mut Analysis<'a>,
+    /// `2n` stands for the phis of the block that starts at opline `n`, and `2n + 1` for that opline.
     work: Worklist,
     stale_phis: Vec<bool>,
     wants_shapes: bool,
@@ -62,7 +36,7 @@ impl<'a> Analysis<'a> {
         };
         self.facts = self.ssa.values().map(initial).collect();
         self.flows = vec![Flow::NeverRuns; self.cfg.block_count()];
-        let work = Worklist { words: vec![0; code.insts.len() / 32 + 1], cursor: 0, count: 0 };
+        let work = Worklist::new(code.insts.len() * 2);
         // Keeping partly known arrays pays only where one may be looked into.
         let wants_shapes = code.insts.iter().any(|inst| {
             inst.op2.is_const()
@@ -88,6 +62,7 @@ impl<'a> Propagator<'_, 'a> {
                 continue;
             }
             if bit % 2 == 0 {
+                budget::spend(self.analysis.ssa.phis_of(block).len());
                 self.visit_phis(block);
                 continue;
             }
@@ -193,6 +168,7 @@ impl<'a> Propagator<'_, 'a> {
         if let PhiKind::Unknown { may_be_reference } = analysis.ssa.phis[phi].kind {
             return if may_be_reference { Fact::UNKNOWN } else { Fact::ANY.with(MAY_BE_UNDEF) };
         }
+        budget::spend(analysis.cfg.predecessors(block).len());
         let mut merged = Fact::NOTHING;
         for (source, &from) in analysis.ssa.sources(phi).zip(analysis.cfg.predecessors(block)) {
             let fact = analysis.fact(source);

@@ -2,6 +2,7 @@
 
 use crate::ffi::zend::*;
 use crate::ffi::{Constants, Literal};
+use crate::optimizer::budget;
 use crate::optimizer::code::{Arg, Code};
 use crate::optimizer::literal_groups::{op1_width, op2_width};
 use crate::optimizer::opcodes::Traits;
@@ -41,6 +42,7 @@ impl<'a> Pool<'a> {
             {
                 return Arg::Const(place);
             }
+            budget::spend(1);
         }
     }
 }

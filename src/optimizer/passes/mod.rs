@@ -85,7 +85,7 @@ impl<'a> Function<'_, 'a> {
     /// The opline that runs just before this one, whenever this one runs. An `OP_DATA` counts as its owner.
     fn previous(&self, index: usize) -> Option<usize> {
         let start = self.analysis.cfg.oplines(self.analysis.cfg.block_at(index as u32)).start as usize;
-        (start..index).rev().find(|&at| self.code.insts[at].opcode != ZEND_NOP).map(|at| self.code.owner(at))
+        self.code.last_active(start..index)
     }
 
     /// Whether the opline can stop using an operand, and leave nothing that would have to be freed.

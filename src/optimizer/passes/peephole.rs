@@ -11,9 +11,8 @@ pub fn run<'a>(code: &mut Code<'a>, world: &World<'a>) -> u32 {
     while let Some(mut at) = code.find(next, may_fuse) {
         next = at + 1;
         while may_fuse(&code.insts[at]) {
-            let is_real = |&before: &usize| !matches!(code.insts[before].opcode, ZEND_NOP | ZEND_OP_DATA);
             let Some(before) =
-                (0..at).rev().find(is_real).filter(|&before| code.insts[before].result == code.insts[at].op1)
+                code.last_active(0..at).filter(|&before| code.insts[before].result == code.insts[at].op1)
             else {
                 break;
             };

@@ -5,43 +5,56 @@
 
 use crate::ffi::Constants;
 use crate::ffi::zend::*;
+use crate::optimizer::budget;
 use crate::optimizer::code::{Arg, Code, Inst};
 use crate::optimizer::edit::{Insertions, Marks};
 use crate::optimizer::opcodes::Traits;
 
 fn reachable(code: &Code) -> Marks {
     let mut marks = Marks::from_elem(false, code.insts.len());
-    let mut pending = smallvec::SmallVec::<[u32; 16]>::from_elem(0, 1);
-    while !pending.is_empty() {
-        while let Some(start) = pending.pop() {
-            for (mark, inst) in marks[start as usize..].iter_mut().zip(&code.insts[start as usize..]) {
-                if std::mem::replace(mark, true) {
-                    break;
-                }
-                if !inst.has(Traits::JUMPS | Traits::ENDS) {
-                    continue;
-                }
-                if inst.has(Traits::TABLE) {
-                    pending.extend(code.targets(inst));
-                } else if let Some(target) = inst.target() {
-                    pending.push(target);
-                }
-                if !inst.info().falls_through() {
-                    break;
-                }
-            }
-        }
+    mark_from(code, 0, &mut marks);
+    // Regions are in order, so only a jump back out of a handler leaves work for another round.
+    let mut has_grown = !code.tries.is_empty();
+    while std::mem::take(&mut has_grown) {
+        budget::spend(code.tries.len());
         for region in &code.tries {
             for handler in [region.catch_op, region.finally_op].into_iter().filter(|&handler| handler > region.try_op) {
-                if marks.get(handler as usize) == Some(&false)
-                    && marks[region.try_op as usize..handler as usize].contains(&true)
-                {
-                    pending.push(handler);
+                if marks.get(handler as usize) != Some(&false) {
+                    continue;
+                }
+                let guarded = &marks[region.try_op as usize..handler as usize];
+                if guarded.contains(&true) {
+                    mark_from(code, handler, &mut marks);
+                    has_grown = true;
+                } else {
+                    budget::spend(guarded.len());
                 }
             }
         }
     }
     marks
+}
+
+fn mark_from(code: &Code, start: u32, marks: &mut [bool]) {
+    let mut pending = smallvec::SmallVec::<[u32; 16]>::from_elem(start, 1);
+    while let Some(start) = pending.pop() {
+        for (mark, inst) in marks[start as usize..].iter_mut().zip(&code.insts[start as usize..]) {
+            if std::mem::replace(mark, true) {
+                break;
+            }
+            if !inst.has(Traits::JUMPS | Traits::ENDS) {
+                continue;
+            }
+            if inst.has(Traits::TABLE) {
+                pending.extend(code.targets(inst));
+            } else if let Some(target) = inst.target() {
+                pending.push(target);
+            }
+            if !inst.info().falls_through() {
+                break;
+            }
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -7,10 +7,15 @@ use crate::ffi::zend::*;
 use crate::optimizer::analysis::cfg::{Block, Cfg, ENTRY};
 use crate::optimizer::analysis::conditions::Test;
 use crate::optimizer::analysis::dominators::Dominators;
+use crate::optimizer::budget;
 use crate::optimizer::code::Code;
 use crate::optimizer::opcodes::Traits;
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityRef, PrimaryMap};
+
+/// With what the analyses keep for each.
+const BYTES_PER_PHI: usize = 256;
+const BYTES_PER_SOURCE: usize = 64;
 
 struct Builder<'b, 'a> {
     code: &'b Code<'a>,
@@ -42,6 +47,9 @@ impl Ssa {
             }
             placer.temporaries(&mut placed);
         }
+
+        let edges: usize = placed.iter().map(|&(block, ..)| cfg.predecessors(block).len()).sum();
+        budget::claim(placed.len() * BYTES_PER_PHI + edges * BYTES_PER_SOURCE);
 
         let count = code.insts.len();
         let ssa = Self {

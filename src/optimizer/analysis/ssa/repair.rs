@@ -2,6 +2,7 @@
 
 use super::{Definition, Site, Ssa, Value};
 use crate::ffi::Slot;
+use crate::optimizer::budget;
 use cranelift_entity::EntityRef;
 
 impl Ssa {
@@ -43,6 +44,7 @@ impl Ssa {
 
     pub fn rename_uses(&mut self, old: Value, new: Value) {
         while let Some(site) = self.values[old].first_use.expand() {
+            budget::spend(1);
             self.unlink(site);
             self.link(site, new);
         }
