@@ -21,6 +21,7 @@
 #include "Zend/Optimizer/zend_optimizer.h"
 
 #include "src/ffi/shim/bytecode.h"
+#include "src/ffi/shim/file_cache.h"
 #include "src/ffi/shim/lifecycle.h"
 #include "src/ffi/shim/reflection.h"
 #include "src/ffi/shim/runtime.h"

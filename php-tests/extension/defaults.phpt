@@ -2,6 +2,7 @@
 Every setting, with its default and who may change it
 --INI--
 tusk.verify=0
+tusk.optimizer_trigger=auto
 --FILE--
 <?php
 foreach (ini_get_all('tusk') as $name => $setting) {
@@ -9,6 +10,8 @@ foreach (ini_get_all('tusk') as $name => $setting) {
 }
 ?>
 --EXPECT--
+tusk.cache=
+tusk.cache_size=256M
 tusk.disable_passes= (request)
 tusk.dump=
 tusk.dump_filter=
@@ -26,6 +29,7 @@ tusk.jit_prof_threshold=0.005
 tusk.jit_trigger=counters
 tusk.jit_very_hot=800
 tusk.optimizer=1 (request)
+tusk.optimizer_trigger=auto
 tusk.perf=
 tusk.report=
 tusk.verify=0

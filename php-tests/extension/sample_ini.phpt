@@ -2,6 +2,7 @@
 tusk.ini lists every setting with its default
 --INI--
 tusk.verify=0
+tusk.optimizer_trigger=auto
 --FILE--
 <?php
 $sample = parse_ini_string(preg_replace('/^;(?=tusk\.)/m', '', file_get_contents(__DIR__ . '/../../tusk.ini')), false, INI_SCANNER_RAW);

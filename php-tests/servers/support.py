@@ -12,7 +12,7 @@ from harness.php import OPCACHE, Php
 LIBRARY = Path(os.environ["TUSK_LIBRARY"])
 PHP = Php(os.environ["PHP"], LIBRARY)
 EARLY = {"tusk.jit_hot_func": "60", "tusk.jit_hot_loop": "60"}
-TUSK = OPCACHE | EARLY | {"tusk.verify": "1", "opcache.revalidate_freq": "0"}
+TUSK = OPCACHE | EARLY | {"tusk.verify": "1", "tusk.optimizer_trigger": "load", "opcache.revalidate_freq": "0"}
 UNOPTIMIZED = OPCACHE | {"opcache.optimization_level": "0"}
 # Installing a debugger or a web server would enable it for the whole machine, so packages may be unpacked here instead.
 NEIGHBOURS_ROOT = Path(os.environ.get("TUSK_NEIGHBOURS_ROOT", "/"))

@@ -1,6 +1,7 @@
 //! The engine's hooks. Compilation can bail out, so the functions that wrap it own nothing while it runs.
 
-use super::{autoloader, loading, opcache, report, request, server};
+use super::{autoloader, cache, loading, opcache, report, request, server};
+use crate::ffi::file_cache::{Compiler, Inclusion};
 use crate::ffi::registry::Registry;
 use crate::ffi::unit::{Declared, StoredScript, Unit};
 use crate::ffi::{OpArray, Str, host, symbols, sys};
@@ -9,13 +10,12 @@ use std::ffi::{c_char, c_int, c_void};
 use std::sync::atomic::{AtomicI32, AtomicU64, Ordering::Relaxed};
 use std::{mem, ptr};
 
-type CompileFile = unsafe extern "C" fn(*mut sys::zend_file_handle, c_int) -> *mut sys::zend_op_array;
 type CompileString =
     unsafe extern "C" fn(*mut sys::zend_string, *const c_char, sys::zend_compile_position) -> *mut sys::zend_op_array;
 
 // What each hook replaced. They are written only during start-up, before there are threads or workers.
 static mut NEXT_POST_STARTUP: Option<unsafe extern "C" fn() -> sys::zend_result> = None;
-static mut NEXT_COMPILE_FILE: Option<CompileFile> = None;
+static mut NEXT_COMPILE_FILE: Option<Compiler> = None;
 static mut NEXT_COMPILE_STRING: Option<CompileString> = None;
 static mut NEXT_BLACKLIST: sys::zif_handler = None;
 
@@ -61,6 +61,7 @@ extern "C" fn startup(extension: *mut sys::zend_extension) -> c_int {
             REGISTERED_PASS.store(sys::zend_optimizer_register_pass(Some(optimizer_pass)), Relaxed);
             sys::zend_observer_error_register(Some(error_raised));
         } else {
+            cache::abandon();
             (*extension).op_array_dtor = None;
             (*extension).op_array_persist = None;
         }
@@ -71,6 +72,7 @@ extern "C" fn startup(extension: *mut sys::zend_extension) -> c_int {
 /// opcache maps its memory, wraps the compiler and preloads in the callback that this one calls.
 extern "C" fn post_startup() -> sys::zend_result {
     opcache::take_over();
+    cache::take_over();
     symbols::count_lasting_modules();
     autoloader::watch();
     // SAFETY: start-up is single-threaded, and the function table holds live functions.
@@ -87,6 +89,7 @@ extern "C" fn post_startup() -> sys::zend_result {
         NEXT_COMPILE_FILE = ptr::replace(&raw mut sys::zend_compile_file, Some(compile_file));
         NEXT_COMPILE_STRING = ptr::replace(&raw mut sys::zend_compile_string, Some(compile_string));
     }
+    cache::start();
     let server = server::get();
     server.start_jit(report::jit_options(&server.settings));
     sys::SUCCESS
@@ -103,7 +106,13 @@ extern "C" fn error_raised(_: c_int, _: *mut sys::zend_string, _: u32, _: *mut s
 
 unsafe extern "C" fn compile_file(file: *mut sys::zend_file_handle, kind: c_int) -> *mut sys::zend_op_array {
     // SAFETY: the engine's own arguments go to the function that we replaced.
-    unsafe { around_compilation(|| NEXT_COMPILE_FILE.expect("the engine has a compiler")(file, kind)) }
+    unsafe {
+        let next = NEXT_COMPILE_FILE.expect("the engine has a compiler");
+        around_compilation(|| match cache::is_on() && !request::compiles_privately() {
+            true => cache::compile(Inclusion::new(file, kind, next)),
+            false => next(file, kind),
+        })
+    }
 }
 
 unsafe extern "C" fn compile_string(

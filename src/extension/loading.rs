@@ -43,7 +43,11 @@ fn cache_sharing() -> Sharing {
 pub fn compiled_privately(pool: &Pool, mut unit: Unit, may_have_run: bool) {
     let optimization = settings::switches().optimization;
     // A script for which opcache had no room has been optimized already.
-    if receive(&mut unit) && optimization.enabled && in_force::is_enabled() {
+    if receive(&mut unit)
+        && optimization.enabled
+        && in_force::is_enabled()
+        && server::get().settings.optimizes_at_load()
+    {
         if may_have_run {
             pool.counter(Counter::Interrupted).fetch_add(unit.op_arrays().len() as u64, Relaxed);
         } else {

@@ -1,6 +1,7 @@
 //! The PHP extension: the module and its functions, the settings, and the hooks that feed the optimizer and the JIT.
 
 mod autoloader;
+mod cache;
 mod explain;
 mod history;
 mod hooks;
@@ -56,6 +57,8 @@ extern "C" fn start_module(module_type: i32, module: i32) -> i32 {
     } else {
         server::stay_out("PHP is still starting");
         history::start();
+        let settings = settings::snapshot();
+        cache::prepare(settings.cache, settings.cache_size);
         hooks::register();
     }
     sys::SUCCESS

@@ -1,7 +1,7 @@
 //! Follows a request's own settings.
 
 use super::in_force::jit_mode;
-use super::{autoloader, loading, opcache, server, settings};
+use super::{autoloader, cache, loading, opcache, server, settings};
 use crate::ffi::ini::Stage;
 use crate::jit;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -54,6 +54,7 @@ pub fn end() {
     }
     if let Some(pool) = &server.pool {
         loading::end_request();
+        cache::end_request();
         pool.end_request();
     }
 }

@@ -1,5 +1,6 @@
 //! The `tusk.*` settings: one table of their names, defaults and meanings.
 
+use super::cache::Location;
 use super::opcache;
 use super::patterns::Patterns;
 use super::values::{self, Parsed};
@@ -16,6 +17,13 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 pub struct Optimization {
     pub enabled: bool,
     pub disabled_passes: PassSet,
+}
+
+/// When a file that opcache does not store is optimized.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum OptimizerTrigger {
+    Auto,
+    Load,
 }
 
 /// The settings that a request may change.
@@ -52,6 +60,9 @@ pub enum Reporting {
 #[derive(Clone)]
 pub struct Settings {
     pub switches: Switches,
+    pub optimizer_trigger: OptimizerTrigger,
+    pub cache: Option<Location>,
+    pub cache_size: u64,
     pub trigger: Trigger,
     pub hot_func: u32,
     pub hot_loop: u32,
@@ -74,6 +85,14 @@ impl Settings {
     pub fn dumps(&self, dump: Dump) -> bool {
         self.dumps & 1 << dump as u32 != 0
     }
+
+    /// Whether files that are not cached are optimized as they load. To ask for the optimizer's dumps, or for native code
+    /// of everything, is to ask for that too.
+    pub fn optimizes_at_load(&self) -> bool {
+        self.optimizer_trigger == OptimizerTrigger::Load
+            || self.trigger == Trigger::Load
+            || [Dump::Before, Dump::After, Dump::Ssa].into_iter().any(|dump| self.dumps(dump))
+    }
 }
 
 /// Blank until registration, which applies each setting's default or configured value.
@@ -83,6 +102,9 @@ static CURRENT: Mutex<Settings> = Mutex::new(Settings {
         optimization: Optimization { enabled: false, disabled_passes: PassSet(0) },
         jit: None,
     },
+    optimizer_trigger: OptimizerTrigger::Auto,
+    cache: None,
+    cache_size: 0,
     trigger: Trigger::Counters,
     hot_func: 0,
     hot_loop: 0,
@@ -119,6 +141,9 @@ const SETTINGS: &[Setting] = &[
     Setting(OPTIMIZER,                  c"1",        Request, |s, text| set(&mut s.switches.optimization.enabled, values::switch(text))),
     Setting(c"tusk.disable_passes",     c"",         Request, |s, text| set(&mut s.switches.optimization.disabled_passes, passes(text))),
     Setting(c"tusk.jit",                c"tracing",  Request, |s, text| set(&mut s.switches.jit, values::jit_mode(text))),
+    Setting(c"tusk.optimizer_trigger",  c"auto",     Server,  |s, text| set(&mut s.optimizer_trigger, optimizer_trigger(text))),
+    Setting(c"tusk.cache",              c"",         Server,  |s, text| set(&mut s.cache, Ok(cache(text)))),
+    Setting(c"tusk.cache_size",         c"256M",     Server,  |s, text| set(&mut s.cache_size, cache_size(text))),
     Setting(c"tusk.jit_trigger",        c"counters", Server,  |s, text| set(&mut s.trigger, trigger(text))),
     Setting(c"tusk.jit_hot_func",       c"500",       Server,  |s, text| set(&mut s.hot_func, threshold(text))),
     Setting(c"tusk.jit_hot_loop",       c"500",       Server,  |s, text| set(&mut s.hot_loop, threshold(text))),
@@ -143,6 +168,21 @@ fn set<T>(field: &mut T, value: Parsed<T>) -> Parsed<()> {
 
 fn passes(text: &str) -> Parsed<PassSet> {
     values::subset(text, &PASS_NAMES).map(PassSet)
+}
+
+fn optimizer_trigger(text: &str) -> Parsed<OptimizerTrigger> {
+    values::choice(text, &["auto", "load"]).map(|index| [OptimizerTrigger::Auto, OptimizerTrigger::Load][index])
+}
+
+fn cache(text: &str) -> Option<Location> {
+    match values::switch(text) {
+        Ok(on) => on.then_some(Location::UsersCache),
+        Err(_) => Some(Location::Folder(values::unquoted(text).into())),
+    }
+}
+
+fn cache_size(text: &str) -> Parsed<u64> {
+    values::quantity(text, 64 << 10..=u64::MAX).ok_or_else(|| "a size of 64K or more".into())
 }
 
 fn trigger(text: &str) -> Parsed<Trigger> {

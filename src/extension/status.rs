@@ -1,7 +1,7 @@
 //! What tusk tells about itself, for `tusk_status()` and `phpinfo()`.
 
 use super::pool::Counter;
-use super::{in_force, opcache, report, request, server, settings};
+use super::{cache, in_force, opcache, report, request, server, settings};
 use crate::ffi::ini;
 use crate::jit::{self, Mode};
 use crate::optimizer::{PASS_NAMES, SKIP_REASONS};
@@ -91,6 +91,7 @@ pub fn notes() -> Vec<String> {
     if server.pool.is_none() {
         return notes;
     }
+    notes.extend(cache::note());
     if !switches.enable {
         notes.push("tusk is off for this request: tusk.enable is off".into());
     }

@@ -172,6 +172,13 @@ pub fn pin(name: &str, value: &str) {
     }
 }
 
+/// Gives a setting its value before its extension starts, whether or not that has declared it yet.
+pub fn preset(name: &CStr, value: &CStr) {
+    // SAFETY: both are terminated, and start-up is single-threaded.
+    unsafe { sys::tusk_configure(name.as_ptr(), value.as_ptr()) };
+    pin(&name.to_string_lossy(), &value.to_string_lossy());
+}
+
 extern "C" fn keep_value(
     _: *mut sys::zend_ini_entry,
     _: *mut sys::zend_string,

@@ -19,7 +19,9 @@ pub use constants::{Constants, Entrance};
 pub use draft::{Draft, HandlerTypes, Layout, Literal, dump_op_array};
 pub use script::{Script, Sharing};
 
+pub mod account;
 pub mod debugger;
+pub mod file_cache;
 mod fingerprint;
 pub mod host;
 pub mod ini;

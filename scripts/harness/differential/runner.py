@@ -31,7 +31,7 @@ class Mode:
             return COMMON | host | {"memory_limit": "64M", "opcache.optimization_level": "0"}
         # Memory figures may differ, so a program that just fits PHP's limit must not meet tusk's.
         usual = {"memory_limit": "256M", "tusk.verify": "1", "tusk.jit_exclude": RUNTIME.name}
-        return COMMON | host | usual | self.tusk
+        return COMMON | host | usual | {"tusk.optimizer_trigger": "load"} | self.tusk
 
     def reference(self) -> Mode:
         return Mode({}, self.requests)
@@ -59,7 +59,7 @@ MODES = {
     "function-cached": Mode(hot("function", 3, 3) | THOROUGH, requests=2),
     "tracing-eager": Mode(hot("tracing", 1, 1)),
     "tracing": Mode(hot("tracing", 9, 4) | THOROUGH),
-    "tracing-unoptimized": Mode(hot("tracing", 5, 1000) | {"tusk.optimizer": "0"}),
+    "tracing-unoptimized": Mode(hot("tracing", 5, 1000) | {"tusk.optimizer_trigger": "auto"}),
     "tracing-cached": Mode(hot("tracing", 4, 2) | PROMOTED, requests=3),
     "failing-guards": Mode(hot("tracing", 6, 1000) | THOROUGH | {"tusk.jit_fail_guards": "40"}),
     "failing-guards-function": Mode(hot("function", 2, 1000) | {"tusk.jit_fail_guards": "25"}),

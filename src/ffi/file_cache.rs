@@ -1,0 +1,174 @@
+//! Drives opcache's file cache one file at a time: the caller says which entry to load, and where a new one goes.
+//!
+//! Compiling can bail out, so nothing here owns anything meanwhile.
+
+use super::registry::Registry;
+use super::{Str, Zval, engine, sys};
+use std::ffi::{CStr, c_char, c_int};
+use std::hash::Hasher;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::{mem, ptr, slice};
+
+pub type Compiler = unsafe extern "C" fn(*mut sys::zend_file_handle, c_int) -> *mut sys::zend_op_array;
+
+/// What opcache adds to the name of an entry.
+pub const SUFFIX: &str = ".bin";
+/// opcache's folder between our calls, so that `opcache_compile_file()` neither finds nor leaves unchecked entries.
+const NOWHERE: &CStr = c"/dev/null";
+
+// They are written only during start-up, before there are threads or workers.
+static mut PLAIN_COMPILER: Option<Compiler> = None;
+static mut FOLDER: *mut *const c_char = ptr::null_mut();
+
+static ENTRY_HAS_GONE: AtomicBool = AtomicBool::new(false);
+
+/// Call during start-up, before opcache wraps the compiler. False if opcache is not loaded.
+pub fn hook_below_opcache() -> bool {
+    // SAFETY: start-up is single-threaded.
+    unsafe {
+        FOLDER = sys::tusk_file_cache_folder();
+        if !FOLDER.is_null() {
+            PLAIN_COMPILER = ptr::replace(&raw mut sys::zend_compile_file, Some(compile_unless_entry));
+        }
+        !FOLDER.is_null()
+    }
+}
+
+/// Call once opcache has started.
+pub fn rest() {
+    point_at(NOWHERE);
+}
+
+fn point_at(folder: &'static CStr) {
+    // SAFETY: the field is opcache's, which reads it anew for each file and never frees it.
+    if let Some(field) = unsafe { FOLDER.as_mut() } {
+        *field = folder.as_ptr();
+    }
+}
+
+/// The folder, inside the one that it is given, in which opcache keeps the entries of this PHP and this build.
+pub fn system_id() -> &'static [u8] {
+    // SAFETY: the engine writes it once, during start-up.
+    unsafe { slice::from_raw_parts((&raw const sys::zend_system_id).cast(), size_of::<[c_char; 32]>()) }
+}
+
+/// A handle that stands for an entry has a length that no file has.
+unsafe extern "C" fn compile_unless_entry(file: *mut sys::zend_file_handle, kind: c_int) -> *mut sys::zend_op_array {
+    // SAFETY: the engine's own arguments go to the function that we replaced.
+    unsafe {
+        if (*file).len == usize::MAX {
+            ENTRY_HAS_GONE.store(true, Relaxed);
+            return ptr::null_mut();
+        }
+        PLAIN_COMPILER.expect("the engine has a compiler")(file, kind)
+    }
+}
+
+/// A file that the engine wants compiled. A result is null where the engine has been told of a failure.
+#[derive(Clone, Copy)]
+pub struct Inclusion {
+    file: *mut sys::zend_file_handle,
+    kind: c_int,
+    opcache: Compiler,
+}
+
+impl Inclusion {
+    /// # Safety
+    /// These are the arguments of a compile hook, which the result does not outlive, and the function that it replaced.
+    /// `hook_below_opcache` has succeeded.
+    pub unsafe fn new(file: *mut sys::zend_file_handle, kind: c_int, opcache: Compiler) -> Self {
+        Self { file, kind, opcache }
+    }
+
+    fn handle(&self) -> &sys::zend_file_handle {
+        // SAFETY: the constructor's promise.
+        unsafe { &*self.file }
+    }
+
+    fn text(&self, string: *mut sys::zend_string) -> &[u8] {
+        // SAFETY: the handle keeps its strings alive.
+        if string.is_null() { &[] } else { unsafe { Str::from_raw(string) }.bytes() }
+    }
+
+    /// As the script wrote it.
+    pub fn name(&self) -> &[u8] {
+        self.text(self.handle().filename)
+    }
+
+    /// May run PHP code, and bail out.
+    pub fn read(self) -> bool {
+        // SAFETY: the constructor's promise.
+        unsafe { sys::tusk_read_source(self.file, self.kind) }
+    }
+
+    /// What `__FILE__` will be, once the file has been read. Empty for some streams.
+    pub fn path(&self) -> &[u8] {
+        self.text(self.handle().opened_path)
+    }
+
+    /// The very bytes that would be compiled, once they have been read.
+    pub fn source(&self) -> &[u8] {
+        let handle = self.handle();
+        // SAFETY: the handle owns that many bytes.
+        if handle.buf.is_null() { &[] } else { unsafe { slice::from_raw_parts(handle.buf.cast(), handle.len) } }
+    }
+
+    /// As without opcache.
+    pub fn compile(self) -> *mut sys::zend_op_array {
+        // SAFETY: the constructor's promise.
+        unsafe { compile_unless_entry(self.file, self.kind) }
+    }
+
+    /// Leaves an entry at `folder`, the system's id, the file's path and the suffix, unless it cannot be written.
+    pub fn compile_into(self, folder: &'static CStr) -> *mut sys::zend_op_array {
+        point_at(folder);
+        // SAFETY: the constructor's promise.
+        let main = unsafe { sys::tusk_compile_for_cache(Some(self.opcache), self.file, self.kind) };
+        rest();
+        main
+    }
+
+    /// Loads the entry at `folder`, the system's id, `name` and the suffix. `None` if it has gone.
+    pub fn load(self, folder: &'static CStr, name: &[u8]) -> Option<*mut sys::zend_op_array> {
+        point_at(folder);
+        // SAFETY: opcache looks only at the names of a handle whose entry it finds, and otherwise passes it on to
+        // `compile_unless_entry`. All zeroes is a handle that has not been opened.
+        let main = unsafe {
+            let name = sys::tusk_string_new(name.as_ptr().cast(), name.len(), false);
+            let mut entry =
+                sys::zend_file_handle { filename: name, opened_path: name, len: usize::MAX, ..mem::zeroed() };
+            let main = (self.opcache)(&mut entry, self.kind);
+            sys::tusk_string_release(name);
+            main
+        };
+        rest();
+        (!ENTRY_HAS_GONE.swap(false, Relaxed)).then_some(main)
+    }
+}
+
+/// What a request can change of how a file compiles. `None` where nothing may be cached.
+pub fn compiler_state() -> Option<[u64; 4]> {
+    let mut state = [0; 4];
+    // SAFETY: the array has the length that the shim fills.
+    unsafe { sys::tusk_compiler_state(state.as_mut_ptr()) }.then_some(state)
+}
+
+/// The extensions, and the constants that the compiler puts into code. Those follow the system's libraries too.
+pub fn hash_extensions(hasher: &mut impl Hasher) {
+    // SAFETY: both tables have string keys and hold live entries, and no PHP code runs while they are read.
+    unsafe {
+        for module in Registry::from_raw(&raw const sys::module_registry).pointers::<sys::zend_module_entry>() {
+            let texts = [(*module).name, (*module).version].into_iter().filter(|text| !text.is_null());
+            texts.for_each(|text| hasher.write(CStr::from_ptr(text).to_bytes_with_nul()));
+        }
+        for constant in Registry::from_raw((*engine::globals()).zend_constants).pointers::<sys::zend_constant>() {
+            let (value, flags) = (Zval::from_raw(&(*constant).value), (*constant).value.u2.constant_flags);
+            if flags & (sys::CONST_PERSISTENT | sys::CONST_NO_FILE_CACHE) == sys::CONST_PERSISTENT {
+                match value.type_code() {
+                    sys::IS_LONG | sys::IS_DOUBLE => hasher.write_u64(value.bits() as u64),
+                    code => hasher.write(value.as_str().map_or(&[code as u8][..], Str::bytes)),
+                }
+            }
+        }
+    }
+}
