@@ -36,7 +36,9 @@ jit.side_exits int
 jit.native_entries int
 jit.code_bytes int
 jit.buffer_size int
+jit.buffer_used int
 jit.time_ms float
+jit.longest_ms float
 int(2)
 string(7) "tracing"
 bool(true)

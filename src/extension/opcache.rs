@@ -1,7 +1,7 @@
 //! Takes over from opcache's optimizer and JIT, and leaves it its job as the cache.
 
 use super::values;
-use crate::ffi::{ini, sys};
+use crate::ffi::{host, ini, sys};
 
 /// What php.ini asked of opcache.
 #[derive(Clone, Copy)]
@@ -23,6 +23,14 @@ impl Setup {
 /// An FPM pool may have one of its own.
 pub fn has_file_cache() -> bool {
     ini::value("opcache.file_cache").is_some_and(|path| !path.is_empty())
+}
+
+/// Whether php.ini has opcache keep scripts in shared memory.
+pub fn has_shared_memory() -> bool {
+    let is_on = |name| ini::value(name).is_some_and(|value| !values::is_off(&value));
+    is_on("opcache.enable")
+        && (host::sapi_name() != "cli" || is_on("opcache.enable_cli"))
+        && !is_on("opcache.file_cache_only")
 }
 
 fn configured_number(name: &str) -> Option<i64> {

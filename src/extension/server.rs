@@ -71,12 +71,12 @@ impl Server {
             if !host::has_hybrid_vm() {
                 return Err("it needs PHP's hybrid VM, which a PHP built with GCC has".into());
             }
-            jit::start(self.jit_config(inspect))
+            jit::start(self.jit_config(), inspect)
                 .inspect_err(|reason| engine::log(&format!("tusk: the JIT is off: {reason}")))
         });
     }
 
-    fn jit_config(&self, inspect: inspect::Options) -> jit::Config {
+    fn jit_config(&self) -> jit::Config {
         let settings = &self.settings;
         jit::Config {
             mode: settings.switches.jit.unwrap_or(Mode::Tracing),
@@ -87,6 +87,7 @@ impl Server {
             very_hot: settings.very_hot,
             prof_threshold: settings.prof_threshold,
             buffer_size: settings.buffer_size,
+            has_shared_scripts: opcache::has_shared_memory(),
             bisect_limit: settings.bisect_limit,
             fail_guards: settings.fail_guards,
             verify: settings.verify,
@@ -97,7 +98,6 @@ impl Server {
                 exits: settings.dumps(Dump::Exits),
                 counts: settings.dumps(Dump::Counts),
             },
-            inspect,
             is_excluded: |function| get().settings.exclude.select(function),
             is_dumped,
         }

@@ -70,10 +70,12 @@ fn jit_fields(status: &jit::Status) -> Fields {
         ("native_entries", Count(status.native_entries)),
         ("code_bytes", Count(status.code_bytes)),
         ("buffer_size", Count(status.buffer_size)),
+        ("buffer_used", Count(status.buffer_used)),
         ("time_ms", Nanoseconds(status.time_ns)),
+        ("longest_ms", Nanoseconds(status.longest_ns)),
     ];
-    if let Some(totals) = jit::counts::totals() {
-        let handlers = totals.handlers.into_iter().map(|(opcode, count)| (opcode, Count(count))).collect();
+    if let Some(totals) = &status.counts {
+        let handlers = totals.handlers.iter().map(|(&opcode, &count)| (opcode, Count(count))).collect();
         fields.extend([("native_oplines", Count(totals.oplines)), ("handlers", Group(handlers))]);
     }
     fields

@@ -200,6 +200,21 @@ impl OpArray<'_> {
         address.wrapping_sub(self.opcodes_address()) < self.op_count() as usize * layout::OP_SIZE as usize
     }
 
+    /// The index of the opline at this address.
+    pub fn index_of(self, opline: usize) -> u32 {
+        ((opline - self.opcodes_address()) / layout::OP_SIZE as usize) as u32
+    }
+
+    /// Its name, file and an opline's line, for dumps.
+    pub fn place(self, index: u32) -> String {
+        format!("{} ({}:{})", self.display_name(), self.filename(), self.op(index).line())
+    }
+
+    /// A copy without what one closure has of its own: its class and its static variables.
+    pub fn bare_copy(self) -> sys::zend_op_array {
+        sys::zend_op_array { scope: ptr::null_mut(), static_variables: ptr::null_mut(), ..*self.raw() }
+    }
+
     pub fn statics(self) -> RequestPointer {
         RequestPointer::of(self.raw().static_variables_ptr__ptr.addr())
     }

@@ -38,6 +38,7 @@ pub mod census;
 mod class;
 pub mod engine;
 pub mod layout;
+pub mod limits;
 mod live_value;
 
 pub use callable::{Callable, DeclaredType, RequestPointer};

@@ -1,4 +1,4 @@
-//! What the JIT is told at start-up, and what it reports.
+//! What the JIT is told at start-up.
 
 use crate::ffi::OpArray;
 
@@ -45,12 +45,13 @@ pub struct Config {
     pub very_hot: u32,
     pub prof_threshold: f64,
     pub buffer_size: usize,
+    /// Whether opcache has shared memory to keep scripts in.
+    pub has_shared_scripts: bool,
     pub bisect_limit: Option<u64>,
     /// For tests: one guard in this many fails though it holds. None does at zero.
     pub fail_guards: u32,
     pub verify: bool,
     pub dumps: Dumps,
-    pub inspect: super::inspect::Options,
     pub is_excluded: fn(OpArray) -> bool,
     pub is_dumped: fn(OpArray) -> bool,
 }
@@ -62,20 +63,4 @@ pub enum Residence {
     Shared,
     /// On this process's heap, until the end of the request.
     Private,
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct Status {
-    pub compiled: u64,
-    pub failed: u64,
-    /// Times that native code gave control back to the interpreter at a guard.
-    pub side_exits: u64,
-    /// Times that the interpreter entered native code; counted only under `verify`.
-    pub native_entries: u64,
-    pub code_bytes: u64,
-    pub buffer_size: u64,
-    pub time_ns: u64,
-    /// Why compilations were declined, with a count for each reason that occurred.
-    pub failures: Vec<(&'static str, u64)>,
-    pub notes: Vec<String>,
 }

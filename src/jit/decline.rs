@@ -7,11 +7,20 @@ pub enum Decline {
     BufferFull,
     MemoryRefused,
     Panic,
+    MemoryShort,
+    Died,
 }
 
 impl Decline {
-    pub const ALL: [Self; 5] =
-        [Self::UnknownOpcode, Self::TooLarge, Self::BufferFull, Self::MemoryRefused, Self::Panic];
+    pub const ALL: [Self; 7] = [
+        Self::UnknownOpcode,
+        Self::TooLarge,
+        Self::BufferFull,
+        Self::MemoryRefused,
+        Self::Panic,
+        Self::MemoryShort,
+        Self::Died,
+    ];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -20,6 +29,8 @@ impl Decline {
             Self::BufferFull => "buffer full",
             Self::MemoryRefused => "executable memory refused",
             Self::Panic => "internal error",
+            Self::MemoryShort => "memory is short",
+            Self::Died => "a process died compiling it",
         }
     }
 
@@ -30,7 +41,7 @@ impl Decline {
                 Some("the JIT's buffer is full, so more code is not compiled: raise tusk.jit_buffer_size")
             }
             Self::MemoryRefused => Some("the system refused executable memory, so more code is not compiled"),
-            Self::UnknownOpcode | Self::TooLarge | Self::Panic => None,
+            Self::UnknownOpcode | Self::TooLarge | Self::Panic | Self::MemoryShort | Self::Died => None,
         }
     }
 }

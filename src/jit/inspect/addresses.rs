@@ -1,34 +1,32 @@
 //! Whose code an instruction is, for the report's samples. A signal handler asks.
 
 use super::facts::key_of;
-use crate::jit::arena::Area;
-use crate::jit::arena::notes::Topic;
 use crate::jit::compiler::Code;
 use crate::jit::compiler::log::Log;
 use crate::jit::compiler::plan::Plan;
-use crate::jit::{Residence, jit, started};
-use std::ptr;
+use crate::jit::profile::Topic;
+use crate::jit::runtime::arena::Space;
+use crate::jit::runtime::state::{server, started};
 use std::sync::atomic::Ordering::Relaxed;
 
 /// Whether an instruction is in a region, or in a routine that regions share.
 pub fn is_native(address: usize) -> bool {
-    started().is_some_and(|jit| {
-        let spaces = [Residence::Shared, Residence::Private].map(|residence| jit.arena.space(residence));
-        let is_routine = (jit.arena.routines..ptr::from_ref(jit.arena.process).addr()).contains(&address);
-        is_routine || spaces.iter().any(|space| (space.start(Area::Hot)..space.start(Area::Exits)).contains(&address))
+    started().is_some_and(|server| {
+        let is_in_region = |space: &&Space| space.span().contains(&address) && !space.stubs().contains(&address);
+        server.arena.routines.contains(&address) || server.arena.spaces().iter().any(is_in_region)
     })
 }
 
 /// The fingerprint of the function that a native instruction was inlined from.
 pub fn inlined_at(address: usize) -> Option<u64> {
-    let mut notes = jit().arena.space(jit().arena.residence_of(address)?).header.inlined_code.iter();
+    let mut notes = server().arena.space(server().arena.residence_of(address)?).header.inlined_code.iter();
     let note = notes.find(|note| key_of(address).wrapping_sub(note.topic().key) < note.topic().opline)?;
     Some(u64::from(note.count.load(Relaxed)) << u32::BITS | u64::from(note.detail.load(Relaxed)))
 }
 
 /// A note for each stretch of hot code: its start and length are the topic, and it holds the fingerprint.
 pub(super) fn note_inlined(plan: &Plan, log: &Log, code: &Code) {
-    let space = jit().arena.space(plan.record.residence());
+    let space = server().arena.space(plan.record.residence());
     let mut starts: Vec<_> = (code.hot_starts().into_iter())
         .map(|(address, value)| (address, log.origin(value).map_or(plan.function, |origin| origin.function)))
         .collect();
@@ -37,7 +35,7 @@ pub(super) fn note_inlined(plan: &Plan, log: &Log, code: &Code) {
     for &[(start, function), (end, _)] in starts.array_windows() {
         let topic = Topic { kind: 0, opline: (end - start) as u32, key: key_of(start) };
         if function.opcodes_address() != plan.function.opcodes_address()
-            && let Some(note) = space.header.inlined_code.add(space, topic, "")
+            && let Some(note) = space.add_note(|header| &header.inlined_code, topic, "")
         {
             let fingerprint = function.fingerprint();
             note.count.store((fingerprint >> u32::BITS) as u32, Relaxed);

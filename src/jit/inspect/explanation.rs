@@ -4,14 +4,15 @@ use super::expressions::Expression;
 use super::facts::{self, Kind, Manner};
 use super::wording;
 use crate::ffi::{OpArray, engine, sys};
+use crate::jit::abi::EntryHeader;
 use crate::jit::compiler::log::{NotInlined, REFUSALS};
+use crate::jit::config::Trigger;
 use crate::jit::decline::Decline;
 use crate::jit::entries;
 use crate::jit::entries::EntryKind;
 use crate::jit::profile::{Port, Record, Seen};
-use crate::jit::runtime::entry::EntryHeader;
+use crate::jit::runtime::{handlers, records, state::server};
 use crate::jit::types::Types;
-use crate::jit::{Trigger, jit};
 use crate::optimizer::opcodes::{self, Traits};
 use nanoserde::{DeBin, SerBin};
 use std::cmp::Reverse;
@@ -75,7 +76,7 @@ pub(super) fn entry_line(function: OpArray, entry: u32) -> u32 {
 
 /// Call only where the JIT has started.
 pub fn explain(function: OpArray) -> Explanation {
-    let record = facts::record_of(function);
+    let record = records::find(function);
     let mut explanation = record.map_or_else(Explanation::default, |record| Explanation {
         state: String::new(),
         is_inlined: facts::of_kind(record, Kind::Inlined).next().is_some(),
@@ -83,13 +84,13 @@ pub fn explain(function: OpArray) -> Explanation {
         calls: calls(function, record).into_iter().map(|(call, _)| call).collect(),
         exits: exits(function, record),
     });
-    let is_excluded = record.is_some_and(|it| it.is_excluded.load(Relaxed)) || (jit().config.is_excluded)(function);
+    let is_excluded = record.is_some_and(|it| it.is_excluded.load(Relaxed)) || (server().config.is_excluded)(function);
     explanation.state = state(&explanation, is_excluded);
     explanation
 }
 
 fn state(Explanation { entries, is_inlined, .. }: &Explanation, is_excluded: bool) -> String {
-    let (config, compiled) = (&jit().config, || entries.iter().filter(|entry| entry.compilations != 0));
+    let (config, compiled) = (&server().config, || entries.iter().filter(|entry| entry.compilations != 0));
     let cause = match entries.iter().find_map(|entry| entry.failure) {
         _ if is_excluded => "tusk.jit_exclude or opcache_jit_blacklist() excludes it".into(),
         _ if compiled().any(|entry| entry.kind == "function") => return "compiled".into(),
@@ -97,7 +98,7 @@ fn state(Explanation { entries, is_inlined, .. }: &Explanation, is_excluded: boo
         _ if compiled().next().is_some() => return "compiled from where it resumes".into(),
         _ if *is_inlined => return "inlined into its callers".into(),
         Some(failure) => format!("compiling it failed ({failure})"),
-        None if config.bisect_limit.is_some_and(|limit| jit().arena.pool.compiled.load(Relaxed) >= limit) => {
+        None if config.bisect_limit.is_some_and(|limit| server().arena.pool.compiled.load(Relaxed) >= limit) => {
             "tusk.jit_bisect_limit was reached".into()
         }
         None if config.trigger == Trigger::Profile => {
@@ -124,7 +125,7 @@ fn entries(function: OpArray, record: &Record) -> Vec<Entry> {
             compilations: compiled.map_or(0, |note| note.count.load(Relaxed)),
             mode: manner.map(Manner::mode),
             tier: manner.map(Manner::tier),
-            is_native: EntryHeader::of(function.op(index)).is_some_and(EntryHeader::is_native),
+            is_native: handlers::header(function.op(index)).is_some_and(EntryHeader::is_native),
             code_bytes: compiled.map_or(0, |note| note.detail.load(Relaxed)),
             failure: declined.map(|note| Decline::ALL[usize::from(note.code.load(Relaxed))].name()),
         })
@@ -236,7 +237,7 @@ fn exits(function: OpArray, record: &'static Record) -> Vec<Exit> {
         }
         for (callee, verdict) in (0..code.op_count()).flat_map(|index| callees(code, record, index)) {
             if verdict == Some(0) && functions.iter().all(|it| it.0.opcodes_address() != callee.opcodes_address()) {
-                functions.extend(facts::record_of(callee).map(|record| (callee, record)));
+                functions.extend(records::find(callee).map(|record| (callee, record)));
             }
         }
         next += 1;

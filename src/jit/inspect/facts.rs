@@ -1,16 +1,13 @@
 //! The few things that are always noted with a function's profile, because they cannot be worked out later.
 
-use super::{NotInlined, log, wording};
-use crate::ffi::{LiveFrame, OpArray};
-use crate::jit::arena::notes::{Note, Topic};
+use crate::jit::abi::ExitRecord;
 use crate::jit::compiler::Code;
+use crate::jit::compiler::log::{self, NotInlined};
 use crate::jit::compiler::plan::Plan;
 use crate::jit::config::Tier;
 use crate::jit::decline::Decline;
-use crate::jit::ir::Reason;
-use crate::jit::jit;
-use crate::jit::profile::{Port, Record, Site};
-use crate::jit::runtime::ExitRecord;
+use crate::jit::profile::{Note, Port, Record, Site, Topic};
+use crate::jit::runtime::records;
 use crate::jit::types::Types;
 use std::ptr;
 use std::sync::atomic::Ordering::Relaxed;
@@ -63,7 +60,7 @@ pub fn key_of(address: usize) -> u32 {
 }
 
 pub fn of_kind(record: &Record, kind: Kind) -> impl Iterator<Item = &'static Note> + use<> {
-    record.notes.iter().filter(move |note| note.topic().kind == kind as u8)
+    record.notes().filter(move |note| note.topic().kind == kind as u8)
 }
 
 /// The note, and whether it is new. `None` if there is no room.
@@ -75,8 +72,8 @@ fn note(
     text: impl FnOnce() -> String,
 ) -> Option<(&'static Note, bool)> {
     let topic = Topic { kind: kind as u8, opline, key };
-    let add = || record.notes.add(jit().arena.space(record.residence()), topic, &text()).map(|note| (note, true));
-    record.notes.find(topic).map(|note| (note, false)).or_else(add)
+    let add = || records::add_note(record, topic, &text()).map(|note| (note, true));
+    record.notes_near(opline).find(topic).map(|note| (note, false)).or_else(add)
 }
 
 /// Returns how often the entry has now been compiled.
@@ -101,19 +98,19 @@ pub fn note_call(call: &log::Call, tier: Tier) {
     let Some((noted, is_new)) = note(call.record, Kind::Call, call.opline, key, String::new) else { return };
     if is_new || noted.code.load(Relaxed) != 0 {
         noted.code.store(refusal.map_or(0, |refusal| refusal as u8 + 1), Relaxed);
-        if let Some(callee) = call.refusal.is_none().then(|| Record::of(call.callee)).flatten() {
+        if let Some(callee) = call.refusal.is_none().then(|| records::of(call.callee)).flatten() {
             note(callee, Kind::Inlined, 0, 0, String::new);
         }
     }
 }
 
 /// A guard's reason is put into words at its first failure, while the values are there to be looked at.
-pub fn note_exit(frame: LiveFrame, record: &Record, index: u32, exit: &ExitRecord) -> Option<&'static Note> {
-    let words = || match exit.departure.reason {
-        // By far the most common, so its words take no room.
-        Reason::NeverRan => String::new(),
-        _ => wording::exit(frame, record, index, exit.departure),
-    };
+pub fn note_exit(
+    record: &Record,
+    index: u32,
+    exit: &ExitRecord,
+    words: impl FnOnce() -> String,
+) -> Option<&'static Note> {
     let (note, is_new) = note(record, Kind::Exit, index, key_of(ptr::from_ref(exit).addr()), words)?;
     if is_new {
         note.detail.store(key_of(exit.region.opline.load(Relaxed)), Relaxed);
@@ -123,8 +120,11 @@ pub fn note_exit(frame: LiveFrame, record: &Record, index: u32, exit: &ExitRecor
     Some(note)
 }
 
+/// By far the most common reason, so its notes have no text.
+pub const NEVER_RAN: &str = "this code did not run when its function was recorded";
+
 pub fn exit_reason(note: &Note) -> &str {
-    Some(note.text()).filter(|text| !text.is_empty()).unwrap_or(wording::NEVER_RAN)
+    Some(note.text()).filter(|text| !text.is_empty()).unwrap_or(NEVER_RAN)
 }
 
 #[cold]
@@ -143,14 +143,12 @@ fn pair(high: u16, low: u16) -> u32 {
 
 /// The types that had been recorded at a port when its site had this digest.
 pub fn types_then(record: &Record, index: u32, port: Port, digest: u16) -> Option<Types> {
-    let is_here = |note: &&Note| note.topic().opline == index && note.topic().key >> u16::BITS == port as u32;
-    let details = of_kind(record, Kind::NewType).filter(is_here).map(|note| note.detail.load(Relaxed));
+    let is_here = |note: &&Note| {
+        let Topic { kind, opline, key } = note.topic();
+        (kind, opline, key >> u16::BITS) == (Kind::NewType as u8, index, port as u32)
+    };
+    let details = record.notes_near(index).iter().filter(is_here).map(|note| note.detail.load(Relaxed));
     let first_since = details.filter(|&detail| detail >= pair(digest, 0)).min();
     let now = || record.sites()[index as usize].observed(port).map(|seen| seen.types);
     first_since.map(|detail| Types::from_bits_retain(detail as u16)).or_else(now)
-}
-
-/// `None` for a function that has not been hot.
-pub fn record_of(function: OpArray) -> Option<&'static Record> {
-    Record::find(jit().arena.space(crate::jit::runtime::entry::residence(function)?), function)
 }

@@ -8,8 +8,6 @@ use crate::jit::profile::{Port, Record, Seen, Site};
 use crate::jit::types::Types;
 use crate::optimizer::opcodes::Traits;
 
-pub const NEVER_RAN: &str = "this code did not run when its function was recorded";
-
 const TYPE_NAMES: [(Types, &str); 11] = [
     (Types::INT, "an int"),
     (Types::FLOAT, "a float"),

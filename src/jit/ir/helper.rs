@@ -98,10 +98,10 @@ macro_rules! helper_table {
                 Pure reads [NEW] writes [];
 
             /// A list of a frame's arguments beyond its parameters.
-            CollectArguments = calls::collect_arguments(frame: *mut zend_execute_data) -> Array,
+            CollectArguments = frames::collect_arguments(frame: *mut zend_execute_data) -> Array,
                 Effect reads [VALUES FRAME WHEREABOUTS] writes [NEW REFCOUNT];
             /// The frame takes over a count of the closure.
-            PushClosureCall = calls::push_closure_call(closure: *mut zend_object, count: u32) -> *mut zend_execute_data,
+            PushClosureCall = frames::push_closure_call(closure: *mut zend_object, count: u32) -> *mut zend_execute_data,
                 Effect reads [VOLATILE WHEREABOUTS] writes [NEW VOLATILE];
         }
     };

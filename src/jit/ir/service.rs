@@ -10,12 +10,12 @@ macro_rules! service_table {
             OnHot(native: Native, frame: Frame, opline: usize) -> usize = recorder::on_hot;
             Step(native: Native, frame: Frame, opline: usize, stack: usize) -> recorder::Next = recorder::step;
             OnExit(native: Native, exit: &'static ExitRecord) -> usize = exits::on_exit;
-            Rethrow(frame: Frame) -> usize = exits::rethrow;
+            Rethrow(frame: Frame) -> usize = frames::rethrow;
 
             BeginInterpreting(native: Native, frame: Frame) -> () = calls::begin_interpreting;
             LeaveCallToEngine(native: Native, frame: Frame) -> () = calls::leave_call_to_engine;
-            OpenFrame(frame: Frame) -> () = calls::open_frame;
-            MoveExtraArguments(frame: Frame) -> () = calls::move_extra_arguments;
+            OpenFrame(frame: Frame) -> () = frames::open_frame;
+            MoveExtraArguments(frame: Frame) -> () = frames::move_extra_arguments;
             CallBuiltin(call: Frame, result: *mut zval) -> bool = calls::call_builtin;
             AfterBuiltin(frame: Frame) -> usize = calls::after_builtin;
             FinishReturn(frame: Frame) -> calls::Return = calls::finish_return;

@@ -1,9 +1,11 @@
 //! What running the program has shown: paths, types, array layouts, classes and call targets, merged for each opline.
+//!
+//! It is plain data. The runtime finds room for it, and fills it.
 
-mod observe;
+mod notes;
 mod record;
 mod site;
 
-pub use observe::observe;
+pub use notes::{Note, Notes, Topic};
 pub use record::Record;
-pub use site::{MAX_TARGETS, Observed, Port, Seen, Site, WELL_KNOWN};
+pub use site::{MAX_TARGETS, Noted, Observed, Port, Seen, Site, Targets, WELL_KNOWN, records_callee};

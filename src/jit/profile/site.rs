@@ -1,7 +1,10 @@
 //! What was seen at one opline. Workers update it without a lock: it is evidence, and guards check it.
 
+use crate::ffi::{Callable, Class, Op, census, sys};
 use crate::jit::types::Types;
-use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicUsize, Ordering::Relaxed};
+use std::ptr;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicI32, AtomicU8, AtomicU16, AtomicUsize};
 
 /// The values of an opline whose types are recorded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,26 +49,39 @@ pub const MAX_TARGETS: usize = 6;
 /// Counts stop here.
 pub const WELL_KNOWN: u8 = 64;
 
-/// The classes or functions that a site has met.
+/// The classes or functions that a site has met. Valid when zeroed.
 #[repr(C)]
 pub struct Targets {
     addresses: [AtomicUsize; MAX_TARGETS],
     counts: [AtomicU16; MAX_TARGETS],
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Noted {
+    First,
+    Again,
+    NoRoom,
+}
+
+/// Whether an opline's targets are functions. Those of any other are classes.
+pub fn records_callee(op: Op) -> bool {
+    matches!(op.opcode(), sys::ZEND_DO_FCALL | sys::ZEND_DO_FCALL_BY_NAME | sys::ZEND_DO_UCALL | sys::ZEND_DO_ICALL)
+}
+
 impl Targets {
-    /// Returns whether there was room.
-    pub(super) fn note(&self, address: usize) -> bool {
+    /// The target lasts as long as the site.
+    pub fn note(&self, address: usize) -> Noted {
         let claims =
             |slot: &AtomicUsize| slot.load(Relaxed) == 0 && slot.compare_exchange(0, address, Relaxed, Relaxed).is_ok();
         let index = self.addresses.iter().position(|slot| slot.load(Relaxed) == address || claims(slot));
-        index
-            .map(|index| self.counts[index].store(self.counts[index].load(Relaxed).saturating_add(1), Relaxed))
-            .is_some()
+        let Some(count) = index.map(|index| &self.counts[index]) else { return Noted::NoRoom };
+        let earlier = count.load(Relaxed);
+        count.store(earlier.saturating_add(1), Relaxed);
+        if earlier == 0 { Noted::First } else { Noted::Again }
     }
 
     /// With their counts, the most frequent first.
-    pub(super) fn ranked(&self) -> Vec<(usize, u16)> {
+    fn ranked(&self) -> Vec<(usize, u16)> {
         let pairs = self
             .addresses
             .iter()
@@ -76,7 +92,7 @@ impl Targets {
         ranked
     }
 
-    pub(super) fn count(&self) -> usize {
+    fn count(&self) -> usize {
         self.addresses.iter().filter(|address| address.load(Relaxed) != 0).count()
     }
 }
@@ -85,8 +101,8 @@ impl Targets {
 #[repr(C)]
 pub struct Site {
     ports: [AtomicU16; Port::ALL.len()],
-    /// The distance to its `Targets`, which were allocated after it.
-    pub(super) targets: AtomicU32,
+    /// The distance to its `Targets`.
+    targets: AtomicI32,
     count: AtomicU8,
     seen: AtomicU8,
     failures: AtomicU8,
@@ -106,7 +122,7 @@ impl Site {
         self.count.load(Relaxed)
     }
 
-    pub(super) fn note_run(&self) {
+    pub fn note_run(&self) {
         increment(&self.count, WELL_KNOWN);
     }
 
@@ -120,7 +136,7 @@ impl Site {
         })
     }
 
-    pub(super) fn note_type(&self, port: Port, types: Types, by_reference: bool) {
+    pub fn note_type(&self, port: Port, types: Types, by_reference: bool) {
         let bits = (types | if by_reference { Types::REFERENCE } else { DIRECT }).bits();
         let port = &self.ports[port as usize];
         port.store(port.load(Relaxed) | bits, Relaxed);
@@ -130,7 +146,7 @@ impl Site {
         Seen::from_bits_retain(self.seen.load(Relaxed))
     }
 
-    pub(super) fn note(&self, seen: Seen) {
+    pub fn note(&self, seen: Seen) {
         self.seen.store((self.seen() | seen).bits(), Relaxed);
     }
 
@@ -152,9 +168,47 @@ impl Site {
         increment(&self.versions, u8::MAX);
     }
 
+    pub fn targets(&self) -> Option<&'static Targets> {
+        let distance = self.targets.load(Acquire) as isize;
+        // SAFETY: only `attach` stores a distance.
+        (distance != 0).then(|| unsafe { &*(ptr::from_ref(self).addr().wrapping_add_signed(distance) as *const _) })
+    }
+
+    /// Gives the site room for its targets. `None` if that is too far away.
+    pub fn attach(&self, targets: &'static Targets) -> Option<&'static Targets> {
+        let distance = ptr::from_ref(targets).addr().wrapping_sub(ptr::from_ref(self).addr()) as isize;
+        self.targets.store(distance.try_into().ok()?, Release);
+        Some(targets)
+    }
+
+    fn ranked(&self) -> impl Iterator<Item = usize> {
+        let targets = self.targets().map(Targets::ranked).unwrap_or_default();
+        // Another pool may have recorded a builtin that this one has freed.
+        targets.into_iter().map(|(address, _)| address).filter(|&address| !census::is_changed(address))
+    }
+
+    /// The classes seen, the most frequent first, at an opline that records classes.
+    pub fn classes(&self, op: Op) -> Vec<Class> {
+        if records_callee(op) {
+            return Vec::new();
+        }
+        // SAFETY: such an opline notes only classes that last as long as its record.
+        self.ranked().filter_map(|address| unsafe { Class::from_address(address) }).collect()
+    }
+
+    /// Likewise for a call's functions. A closure stands for all that share its oplines.
+    pub fn callees(&self, op: Op) -> Vec<Callable> {
+        if !records_callee(op) {
+            return Vec::new();
+        }
+        // SAFETY: such an opline notes only functions that last as long as its record.
+        self.ranked().map(|address| unsafe { Callable::at(address) }).collect()
+    }
+
     /// Grows whenever something new is seen.
-    pub(super) fn knowledge(&self) -> u16 {
+    pub fn digest(&self) -> u16 {
         let types: u32 = self.ports.iter().map(|port| port.load(Relaxed).count_ones()).sum();
-        (types + self.seen().bits().count_ones()) as u16 + u16::from(self.count() != 0)
+        let targets = self.targets().map_or(0, Targets::count) as u16;
+        (types + self.seen().bits().count_ones()) as u16 + u16::from(self.count() != 0) + targets
     }
 }

@@ -1,86 +1,11 @@
 //! Calls whose target native code does not know, calls of builtins, and the rarer ways to return.
 
-use super::NativeFrame;
-use super::exits::{rethrow, serve_interrupt};
-use super::recorder::Session;
+use super::frames::{extra_arguments, open_frame, pop, rethrow, run_time_cache, serve_interrupt, slot};
 use super::release::{release, release_counted, release_unrooted};
-use super::values::{allocate_list, set_tag};
-use crate::ffi::{Callable, OpArray, RequestPointer, Slot, engine, layout, sys};
-use crate::jit::jit;
-use std::ptr;
-
-pub(super) type Frame = *mut sys::zend_execute_data;
-
-unsafe fn slot(frame: Frame, index: u32) -> *mut sys::zval {
-    // SAFETY: callers stay within the frame.
-    unsafe { frame.byte_add(Slot(index).frame_offset() as usize).cast() }
-}
-
-/// Sets it up first if this request has not.
-#[inline(always)]
-pub(super) unsafe fn run_time_cache(function: Callable) -> *mut *mut libc::c_void {
-    // SAFETY: the function is a user function, and its field says where the pointer is.
-    unsafe {
-        let slot = match function.run_time_cache() {
-            RequestPointer::InPlace => function.address() + layout::function::RUN_TIME_CACHE as usize,
-            RequestPointer::InTable(offset) => *(jit().map_base as *const usize) + offset as usize,
-        };
-        let cache = *(slot as *const *mut *mut libc::c_void);
-        if cache.is_null() { sys::tusk_run_time_cache(function.address() as *mut _) } else { cache }
-    }
-}
-
-/// Pushes a frame, leaving its `$this` or called scope, its arguments and its link to the caller.
-#[inline]
-pub unsafe fn push_call(function: *mut sys::zend_function, mut info: u32, arg_count: u32) -> Frame {
-    // SAFETY: the function is alive, and the frame is claimed before it is written.
-    unsafe {
-        let (globals, callee) = (engine::globals(), Callable::at(function.addr()));
-        if callee.code().is_some() {
-            run_time_cache(callee);
-        }
-        let size = callee.frame_size(arg_count) as usize;
-        let mut frame: Frame = (*globals).vm_stack_top.cast();
-        if size > (*globals).vm_stack_end.addr() - frame.addr() {
-            frame = sys::zend_vm_stack_extend(size).cast();
-            info |= sys::ZEND_CALL_ALLOCATED;
-        } else {
-            (*globals).vm_stack_top = frame.byte_add(size).cast();
-        }
-        (*frame).func = function;
-        (*frame).This.u1.type_info = info;
-        (*frame).This.u2.num_args = arg_count;
-        frame
-    }
-}
-
-/// The frame takes over a count of the closure.
-pub unsafe extern "C" fn push_closure_call(closure: *mut sys::zend_object, arg_count: u32) -> Frame {
-    // SAFETY: a closure has these fields.
-    unsafe {
-        let function = closure.byte_add(layout::closure::FUNCTION as usize).cast::<sys::zend_function>();
-        let this = &*closure.byte_add(layout::closure::THIS as usize).cast::<sys::zval>();
-        let has_this = this.u1.type_info != sys::IS_UNDEF;
-        let info =
-            sys::ZEND_CALL_DYNAMIC | sys::ZEND_CALL_CLOSURE | (*function).common.fn_flags & sys::ZEND_ACC_FAKE_CLOSURE;
-        let frame = push_call(function, if has_this { info | sys::ZEND_CALL_HAS_THIS } else { info }, arg_count);
-        (*frame).This.value.ptr =
-            if has_this { this.value.ptr } else { *closure.byte_add(layout::closure::CALLED_SCOPE as usize).cast() };
-        frame
-    }
-}
-
-#[inline(always)]
-pub(super) unsafe fn pop(frame: Frame) {
-    // SAFETY: the frame is the last on the VM stack.
-    unsafe {
-        if (*frame).This.u1.type_info & sys::ZEND_CALL_ALLOCATED == 0 {
-            (*engine::globals()).vm_stack_top = frame.cast();
-        } else {
-            sys::tusk_frame_pop(frame);
-        }
-    }
-}
+use super::session::{Frame, NativeFrame, Session};
+use super::state::server;
+use super::values::set_tag;
+use crate::ffi::{Callable, engine, layout, sys};
 
 /// Runs a builtin whose frame is filled but not linked, and frees the frame. `result` may be null.
 /// Returns whether `after_builtin` has work to do.
@@ -124,83 +49,6 @@ pub unsafe extern "C" fn after_builtin(frame: Frame) -> usize {
         }
         (*frame).opline = (*frame).opline.add(1);
         if engine::INTERRUPTS_BUILTINS { (*frame).opline.addr() } else { serve_interrupt(frame) }
-    }
-}
-
-/// The slots of a user function's arguments beyond its parameters, of which it has some.
-unsafe fn extra_arguments(frame: Frame) -> impl ExactSizeIterator<Item = *mut sys::zval> + DoubleEndedIterator {
-    // SAFETY: the frame was sized for them.
-    unsafe {
-        let function = &(*(*frame).func).op_array;
-        let (count, home) = ((*frame).This.u2.num_args - function.num_args, function.last_var as u32 + function.T);
-        (home..home + count).map(move |index| slot(frame, index))
-    }
-}
-
-pub unsafe extern "C" fn collect_arguments(frame: Frame) -> *mut sys::zend_array {
-    // SAFETY: native code has checked that there are some, and the list has room for each.
-    unsafe {
-        let count = extra_arguments(frame).len() as u32;
-        let list = allocate_list(count, count);
-        for (index, argument) in extra_arguments(frame).enumerate() {
-            if (*argument).u1.v.type_flags != 0 {
-                (*(*argument).value.counted).gc.refcount += 1;
-            }
-            move_value((*list).__bindgen_anon_1.arPacked.add(index), argument);
-        }
-        list
-    }
-}
-
-/// Field by field: the processor stalls on reading at once what it has just written in two parts.
-#[inline(always)]
-unsafe fn move_value(to: *mut sys::zval, from: *const sys::zval) {
-    // SAFETY: callers pass two slots, which may be the same.
-    unsafe {
-        ((*to).value.lval, (*to).u1.type_info) = ((&raw const (*from).value.lval).read_volatile(), (*from).u1.type_info)
-    };
-}
-
-/// Arguments beyond the parameters are kept after the temporaries.
-pub unsafe extern "C" fn move_extra_arguments(frame: Frame) {
-    // SAFETY: the frame is a user function's, and was sized for them.
-    unsafe {
-        let (first, mut tags) = (slot(frame, (*(*frame).func).common.num_args), 0);
-        for (index, home) in extra_arguments(frame).enumerate().rev() {
-            move_value(home, first.add(index));
-            tags |= (*home).u1.type_info;
-        }
-        if tags & layout::COUNTED_TAG != 0 {
-            (*frame).This.u1.type_info |= sys::ZEND_CALL_FREE_EXTRA_ARGS;
-        }
-    }
-}
-
-/// Does the callee's part of setting up a user function's frame.
-pub unsafe extern "C" fn open_frame(frame: Frame) {
-    // SAFETY: the caller has done its part.
-    unsafe {
-        let (parameters, arg_count) = (Callable::at((*frame).func.addr()).parameter_count(), (*frame).This.u2.num_args);
-        if arg_count > parameters {
-            move_extra_arguments(frame);
-        }
-        open_frame_keeping(frame, arg_count.min(parameters));
-    }
-}
-
-/// Likewise, where the first `kept` variables are all that have a value.
-#[inline(always)]
-pub(super) unsafe fn open_frame_keeping(frame: Frame, kept: u32) {
-    // SAFETY: the frame is a user function's, and was sized for it.
-    unsafe {
-        let function = OpArray::from_raw((*frame).func.cast());
-        for variable in kept..function.variable_count() {
-            set_tag(slot(frame, variable), sys::IS_UNDEF);
-        }
-        (*frame).call = ptr::null_mut();
-        (*frame).opline = function.raw().opcodes;
-        (*engine::globals()).current_execute_data = frame;
-        (*frame).run_time_cache = run_time_cache(function.callable());
     }
 }
 
@@ -256,7 +104,7 @@ pub unsafe extern "C" fn finish_return(frame: Frame) -> Return {
             release_counted((*frame).func.byte_sub(layout::closure::FUNCTION as usize).cast());
         }
         if called_from_c {
-            return Return { opline: jit().halt_op, frame };
+            return Return { opline: server().halt_op, frame };
         }
         pop(frame);
         Return { opline: if (*globals).exception.is_null() { 0 } else { rethrow(caller) }, frame: caller }

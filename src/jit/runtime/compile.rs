@@ -1,19 +1,20 @@
 //! Takes one entry from bytecode to installed machine code.
 
+use super::arena::{Area, Space};
 use super::environment::Live;
-use crate::ffi::{Op, OpArray, engine};
-use crate::jit::arena::{Area, Space};
+use super::state::{mode_of, server};
+use super::{belongings, entry, handlers};
+use crate::ffi::{Op, OpArray, engine, limits, sys};
+use crate::jit::abi::{RegionState, Role};
 use crate::jit::compiler::plan::Plan;
 use crate::jit::compiler::{self, Compiled, Placement};
+use crate::jit::config::{Mode, Residence, Tier};
 use crate::jit::decline::Decline;
-use crate::jit::entries;
 use crate::jit::profile::Record;
-use crate::jit::runtime::RegionState;
-use crate::jit::runtime::entry::{self, EntryHeader, Role};
-use crate::jit::{Mode, Residence, Tier, inspect, jit};
+use crate::jit::{entries, ir};
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::ptr;
 use std::sync::atomic::Ordering::Relaxed;
-use std::time::Instant;
 
 /// The last version keeps every slow path in native code, so that nothing makes it exit for good.
 const MAX_VERSIONS: u8 = 12;
@@ -32,7 +33,7 @@ pub enum Outcome {
 }
 
 fn note_decline(decline: Decline) {
-    let earlier = jit().arena.pool.declined[decline as usize].fetch_add(1, Relaxed);
+    let earlier = server().arena.pool.declined[decline as usize].fetch_add(1, Relaxed);
     if let Some(note) = decline.note().filter(|_| earlier == 0) {
         engine::log(&format!("tusk: {note}"));
     }
@@ -45,30 +46,33 @@ pub fn give_up_for_room(op: Op, residence: Residence) {
 }
 
 pub fn region(function: OpArray<'static>, index: u32, record: &'static Record) -> Outcome {
-    let (config, pool) = (&jit().config, jit().arena.pool);
+    let (config, pool) = (&server().config, server().arena.pool);
     if record.is_excluded.load(Relaxed) || config.bisect_limit.is_some_and(|limit| pool.compiled.load(Relaxed) >= limit)
     {
         return Outcome::Never;
     }
-    let space = jit().arena.space(record.residence());
+    let space = server().arena.space(record.residence());
     let Some(_held) = space.header.lock.try_acquire().filter(|_| !engine::stack_is_small()) else {
         return Outcome::Later;
     };
-    if let Some(header) = EntryHeader::of(function.op(index)).filter(|header| header.is_native()) {
+    if let Some(header) = handlers::header(function.op(index)).filter(|header| header.is_native()) {
         return Outcome::Compiled { body: header.body };
     }
 
-    let started = Instant::now();
-    inspect::set_compiling(true);
+    let (listener, started) = (server().listener, limits::cpu_time());
+    listener.set_compiling(true);
     let attempt = |inlines| match catch_unwind(AssertUnwindSafe(|| install(function, index, record, space, inlines))) {
         Ok(result) => result,
         Err(_) if config.verify => std::process::abort(),
         Err(_) => Err(Decline::Panic),
     };
-    let result =
-        attempt(true).or_else(|decline| if decline == Decline::TooLarge { attempt(false) } else { Err(decline) });
-    inspect::set_compiling(false);
-    pool.time_ns.fetch_add(started.elapsed().as_nanos() as u64, Relaxed);
+    let result = unless_fatal(space, record, || {
+        attempt(true).or_else(|decline| if decline == Decline::TooLarge { attempt(false) } else { Err(decline) })
+    });
+    listener.set_compiling(false);
+    let spent = (limits::cpu_time() - started).as_nanos() as u64;
+    pool.time_ns.fetch_add(spent, Relaxed);
+    pool.longest_ns.fetch_max(spent, Relaxed);
     match result {
         Ok(body) => {
             pool.compiled.fetch_add(1, Relaxed);
@@ -76,15 +80,61 @@ pub fn region(function: OpArray<'static>, index: u32, record: &'static Record) -
         }
         Err(decline) => {
             note_decline(decline);
-            inspect::declined(function, record, index, decline);
+            listener.declined(function, record, index, decline);
             Outcome::Never
         }
     }
 }
 
+/// Compiles, unless a process has died of compiling this function: the next would, too. The caller holds the lock.
+fn unless_fatal(
+    space: &Space,
+    record: &Record,
+    work: impl FnOnce() -> Result<usize, Decline>,
+) -> Result<usize, Decline> {
+    let unfinished = space.header.compiling.swap(ptr::from_ref(record).addr(), Relaxed);
+    // SAFETY: it is zero, or the address of a record of this space that the lock's last holder left there.
+    if let Some(record) = unsafe { (unfinished as *const Record).as_ref() } {
+        record.is_fatal.store(true, Relaxed);
+    }
+    let result = if record.is_fatal.load(Relaxed) { Err(Decline::Died) } else { work() };
+    space.header.compiling.store(0, Relaxed);
+    result
+}
+
+/// Compiles for the addresses at which the space's next code will lie, and again if the code turns out not to fit there.
+fn compile_to_fit(plan: &Plan, space: &Space, state: &'static RegionState) -> Result<Compiled, Decline> {
+    let mut sizes = [space.usual_room(); PARTS.len()];
+    loop {
+        let tops = |sizes: [usize; PARTS.len()]| -> Result<_, Decline> {
+            let top = |part: usize| space.make_room(PARTS[part], sizes[part]);
+            Ok([top(0)?, top(1)?, top(2)?])
+        };
+        let [hot, cold, exit_records] = tops(sizes)?;
+        let compiled = compiler::compile(plan, &Live, Placement { hot, cold, exit_records, state })?;
+        sizes = parts(&compiled).map(<[u8]>::len);
+        if tops(sizes)? == [hot, cold, exit_records] {
+            return Ok(compiled);
+        }
+    }
+}
+
+const PARTS: [Area; 3] = [Area::Hot, Area::Cold, Area::Exits];
+
+fn parts(Compiled { code, .. }: &Compiled) -> [&[u8]; PARTS.len()] {
+    [&code.hot, &code.cold, &code.exit_records]
+}
+
+/// Whether the region of a closure calls a handler that ends the call. That may free the closure and then run the
+/// destructor of its `$this`, while the handler has yet to return to the region.
+fn may_outlive_function(function: OpArray, graph: &ir::Graph) -> bool {
+    function.has_flag(sys::ZEND_ACC_CLOSURE)
+        && (function.has_flag(sys::ZEND_ACC_GENERATOR) || graph.insts.values().any(|inst| inst.op == ir::Op::Returned))
+}
+
 /// How many exits a region may take before it is compiled again: enough to have paid for that.
 fn patience(versions: u8, oplines: u32) -> u32 {
-    match jit().config.hot_side_exit {
+    match server().config.hot_side_exit {
         ..=1 => 1,
         exits => exits.saturating_mul(1 + oplines / OPLINES_PER_PATIENCE).saturating_mul(1 << (versions / 2)),
     }
@@ -92,7 +142,7 @@ fn patience(versions: u8, oplines: u32) -> u32 {
 
 /// How many calls and iterations pay for compiling a region thoroughly.
 fn fuel(oplines: u32) -> i32 {
-    let config = &jit().config;
+    let config = &server().config;
     let runs = config.hot_loop.saturating_mul(config.very_hot).saturating_mul(1 + oplines / OPLINES_PER_FUEL);
     runs.try_into().unwrap_or(i32::MAX)
 }
@@ -106,8 +156,8 @@ fn install(
 ) -> Result<usize, Decline> {
     let (op, site, kind) = (function.op(index), &record.sites()[index as usize], entries::kind(function, index));
     let is_last = site.versions() + 1 >= MAX_VERSIONS;
-    let speculates = jit().mode_of(record.residence()) == Mode::Tracing && site.count() != 0;
-    let is_very_hot = record.is_very_hot.load(Relaxed) || jit().config.very_hot == 1;
+    let speculates = mode_of(record.residence()) == Mode::Tracing && site.count() != 0;
+    let is_very_hot = record.is_very_hot.load(Relaxed) || server().config.very_hot == 1;
     let tier = if is_very_hot && inlines { Tier::Thorough } else { Tier::Quick };
     let plan = Plan {
         function,
@@ -120,16 +170,18 @@ fn install(
         inlines,
         is_last,
     };
+    let state = belongings::allocate(record, Area::States, size_of::<RegionState>()).ok_or(Decline::BufferFull)?;
     // SAFETY: it is valid when zeroed.
-    let state = &unsafe { space.allocate_in::<RegionState>(Area::States, 1) }.ok_or(Decline::BufferFull)?[0];
-    let [hot, cold, exit_records] = [Area::Hot, Area::Cold, Area::Exits].map(|area| space.top(area));
-    let Compiled { region, code } = compiler::compile(&plan, &Live, Placement { hot, cold, exit_records, state })?;
-    let parts = [(Area::Exits, &code.exit_records), (Area::Cold, &code.cold), (Area::Hot, &code.hot)];
-    if parts.iter().any(|(area, bytes)| !space.has_room(*area, bytes.len())) {
-        return Err(Decline::BufferFull);
+    let state = unsafe { &*(state as *const RegionState) };
+    let compiled = compile_to_fit(&plan, space, state)?;
+    for (area, bytes) in PARTS.into_iter().zip(parts(&compiled)) {
+        belongings::keep(record, space.append(area, bytes)?);
     }
-    parts.iter().try_for_each(|(area, bytes)| space.append(*area, bytes))?;
-    inspect::compiled(&plan, &region, &code);
+    let Compiled { region, code } = compiled;
+    if may_outlive_function(function, &region.graph) {
+        belongings::keep_until_request_ends(record);
+    }
+    server().listener.compiled(&plan, &region, &code);
 
     state.opline.store(op.address(), Relaxed);
     state.handler.store(code.handler, Relaxed);

@@ -1,61 +1,40 @@
-//! What the handlers of the entries point to.
+//! Points the handlers of the entries at stubs and at native code.
 
+use super::arena;
 use super::environment::Live;
-use super::trigger;
-use crate::ffi::{Op, OpArray, sys};
-use crate::jit::abi::EngineHandler;
-pub use crate::jit::abi::{EntryHeader, Role};
-use crate::jit::arena::{self, Area};
-use crate::jit::entries::{EntryKind, body_index};
-use crate::jit::{Residence, compiler, jit};
+use super::handlers::{self, engine_handler, engine_label};
+use super::state::server;
+use crate::ffi::Op;
+use crate::jit::abi::Role;
+use crate::jit::compiler;
+use crate::jit::config::{Residence, Trigger};
+use crate::jit::entries::EntryKind;
 use std::sync::atomic::Ordering::{Acquire, Release};
 
-impl EntryHeader {
-    #[inline]
-    fn before(handler: usize) -> Option<&'static Self> {
-        // SAFETY: every handler in the arena has one.
-        jit().arena.holds(handler).then(|| unsafe { &*(handler as *const Self).sub(1) })
-    }
+/// A counter with this bit has run out.
+pub const HOT: u32 = 1 << (u32::BITS - 1);
 
-    #[inline]
-    pub fn of(op: Op) -> Option<&'static Self> {
-        Self::before(op.raw().handler.addr())
-    }
-}
-
-/// The engine's own handler for an opline, as a label and as a function.
-pub fn engine_handler(op: Op) -> EngineHandler {
-    // Another worker may patch the original between the two looks.
-    let copy = std::hint::black_box(*op.raw());
-    match EntryHeader::before(copy.handler.addr()) {
-        Some(header) => (header.label, header.function),
-        // SAFETY: the copy's handler is one of the engine's, which it can look up.
-        None => (copy.handler.addr(), unsafe { sys::zend_get_opcode_handler_func(&copy) }.addr()),
+/// How many times a stub runs before its counter has run out.
+pub fn threshold(role: Role) -> Option<u32> {
+    let config = &server().config;
+    match role {
+        // What `load` leaves uncompiled, another worker was compiling.
+        Role::CountsCalls if config.trigger != Trigger::Counters => Some(1),
+        Role::CountsCalls => Some(config.hot_func.max(1)),
+        Role::CountsIterations => Some(config.hot_loop.max(1)),
+        Role::Idle | Role::Native | Role::NativeLoop => None,
     }
 }
 
-fn engine_label(op: Op) -> usize {
-    // Read once, for the same reason.
-    let handler = std::hint::black_box(op.raw().handler.addr());
-    EntryHeader::before(handler).map_or(handler, |header| header.label)
-}
-
-/// Whether the interpreter would call another extension's handler for this opline.
-pub fn is_hooked(function: OpArray, index: u32) -> bool {
-    let is_fused_jump = || index > 0 && function.op(index - 1).branches_for_next();
-    engine_label(function.op(index)) == jit().user_opcode_label && !is_fused_jump()
-}
-
-/// `None` for a function that was not adopted.
-pub fn residence(function: OpArray) -> Option<Residence> {
-    let index = body_index(function);
-    jit().arena.residence_of((index < function.op_count()).then(|| function.op(index))?.raw().handler.addr())
+/// What a stub adds to its counter each time.
+pub fn weight(role: Role) -> Option<u32> {
+    threshold(role).map(|threshold| HOT.div_ceil(threshold))
 }
 
 /// The stub that stands in for an opline's handler. Oplines with the same handler share it.
 fn stub(op: Op, role: Role, residence: Residence) -> Option<usize> {
-    let space = jit().arena.space(residence);
-    let (slots, base) = (&space.header.stubs, space.start(Area::Stubs));
+    let space = server().arena.space(residence);
+    let (slots, base) = (&space.header.stubs, space.stubs().start);
     let label = engine_label(op);
     let mut held = None;
     let mut index = label + role as usize;
@@ -64,12 +43,11 @@ fn stub(op: Op, role: Role, residence: Residence) -> Option<usize> {
         match slot.load(Acquire) as usize {
             0 if held.is_none() => held = Some(space.header.lock.acquire()?),
             0 => {
-                let (code, handler) =
-                    compiler::stub(&Live, space.top(Area::Stubs), role, engine_handler(op), trigger::weight(role));
-                space.append(Area::Stubs, &code).ok()?;
+                let (code, handler) = compiler::stub(&Live, space.next_stub(), role, engine_handler(op), weight(role));
+                space.append_stub(&code).ok()?;
                 slot.store((handler - base) as u32, Release);
             }
-            offset if EntryHeader::before(base + offset).is_some_and(|it| it.label == label && it.role == role) => {
+            offset if handlers::header_before(base + offset).is_some_and(|it| it.label == label && it.role == role) => {
                 return Some(base + offset);
             }
             _ => index += 1,
@@ -79,10 +57,10 @@ fn stub(op: Op, role: Role, residence: Residence) -> Option<usize> {
 
 /// `handler` is a region compiled for this opline, or a stub for its handler.
 pub fn install(op: Op, handler: usize, residence: Residence) {
-    let replaced = EntryHeader::of(op).and_then(|header| header.region);
+    let replaced = handlers::header(op).and_then(|header| header.region);
     // SAFETY: as documented, the handler does what the opline's own does.
     let is_set =
-        unsafe { arena::set_handler(op, handler, residence == Residence::Shared && jit().scripts_are_read_only) };
+        unsafe { arena::set_handler(op, handler, residence == Residence::Shared && server().scripts_are_read_only) };
     if let Some(region) = replaced.filter(|_| is_set) {
         region.is_replaced.store(true, Release);
     }
@@ -94,8 +72,6 @@ pub fn set_role(op: Op, role: Role, residence: Residence) {
     }
 }
 
-impl EntryKind {
-    pub fn counting_role(self) -> Role {
-        if self == Self::Loop { Role::CountsIterations } else { Role::CountsCalls }
-    }
+pub fn counting_role(kind: EntryKind) -> Role {
+    if kind == EntryKind::Loop { Role::CountsIterations } else { Role::CountsCalls }
 }

@@ -1,10 +1,10 @@
 //! The running process, as the compiler sees it.
 
-use super::entry::{self, EntryHeader};
-use super::state::jit;
-use super::{helpers, late_classes};
+use super::arena::PoolData;
+use super::state::{Server, server, thread};
+use super::{handlers, late_classes, records};
 use crate::ffi::{Callable, Class, Op, OpArray, Str, Zval, census, engine, layout};
-use crate::jit::arena::Arena;
+use crate::jit::abi::{EntryHeader, ThreadData};
 use crate::jit::compiler::environment::{Environment, Options};
 use crate::jit::entries::body_index;
 use crate::jit::ir::{EnginePart, PoolPart, Symbol};
@@ -15,46 +15,54 @@ const FAILURES_TOLERATED: u32 = 8;
 pub struct Live;
 
 fn entry_header(function: OpArray) -> Option<&'static EntryHeader> {
-    EntryHeader::of(function.op(body_index(function)))
+    handlers::header(function.op(body_index(function)))
 }
 
 /// The symbols that the shared routines need, which have their addresses before the JIT has started.
-#[inline]
-pub fn fixed_address(arena: &Arena, symbol: Symbol) -> usize {
-    match symbol {
-        Symbol::Engine(EnginePart::Globals) => engine::global_address(0),
-        Symbol::Engine(EnginePart::SymbolTable) => engine::global_address(layout::globals::SYMBOLS),
-        Symbol::Engine(EnginePart::RequestTable) => engine::map_base_address(),
-        Symbol::Engine(EnginePart::Halt) => engine::halt_op_address(),
-        Symbol::Engine(EnginePart::EmptyArray) => engine::empty_array_address(),
-        Symbol::Engine(EnginePart::SingleByteStrings) => engine::single_byte_strings_address(),
-        Symbol::Thread(part) => arena.process.address_of(part),
-        Symbol::Pool(PoolPart::Heat) => arena.pool.heat.as_ptr().addr(),
-        Symbol::Pool(PoolPart::NativeEntries) => arena.pool.native_entries.as_ptr().addr(),
-        Symbol::CFunction(function) => helpers::address_of(function),
-        _ => unreachable!("{symbol} has no fixed address"),
+pub struct FixedAddresses<'a> {
+    pub pool: &'a PoolData,
+    pub thread: &'a ThreadData,
+    pub c_functions: &'a [usize],
+}
+
+impl FixedAddresses<'_> {
+    #[inline]
+    pub fn of(&self, symbol: Symbol) -> usize {
+        match symbol {
+            Symbol::Engine(EnginePart::Globals) => engine::global_address(0),
+            Symbol::Engine(EnginePart::SymbolTable) => engine::global_address(layout::globals::SYMBOLS),
+            Symbol::Engine(EnginePart::RequestTable) => engine::map_base_address(),
+            Symbol::Engine(EnginePart::Halt) => engine::halt_op_address(),
+            Symbol::Engine(EnginePart::EmptyArray) => engine::empty_array_address(),
+            Symbol::Engine(EnginePart::SingleByteStrings) => engine::single_byte_strings_address(),
+            Symbol::Thread(part) => self.thread.address_of(part),
+            Symbol::Pool(PoolPart::Heat) => self.pool.heat.as_ptr().addr(),
+            Symbol::Pool(PoolPart::NativeEntries) => self.pool.native_entries.as_ptr().addr(),
+            Symbol::CFunction(function) => self.c_functions[function.index()],
+            _ => unreachable!("{symbol} has no fixed address"),
+        }
     }
 }
 
 impl Environment for Live {
     fn options(&self) -> Options {
-        let config = &jit().config;
+        let config = &server().config;
         Options {
             verifies: config.verify,
             failures_tolerated: config.hot_side_exit.clamp(1, FAILURES_TOLERATED),
             fail_guards: config.fail_guards,
             counts: config.dumps.counts,
             traces: config.dumps.trace,
-            wants_lines: config.inspect.wants_lines(),
+            wants_lines: server().listener.wants_lines(),
         }
     }
 
     fn record(&self, function: OpArray) -> Option<&'static Record> {
-        Record::of(function)
+        records::of(function)
     }
 
     fn is_adopted(&self, function: OpArray) -> bool {
-        entry::residence(function).is_some()
+        handlers::residence(function).is_some()
     }
 
     fn has_native_code(&self, function: OpArray) -> bool {
@@ -66,7 +74,7 @@ impl Environment for Live {
     }
 
     fn is_hooked(&self, function: OpArray, index: u32) -> bool {
-        entry::is_hooked(function, index)
+        handlers::is_hooked(function, index)
     }
 
     fn class_named(&self, name: Str) -> Option<Class> {
@@ -102,29 +110,30 @@ impl Environment for Live {
     }
 
     fn slow_path_counter(&self, function: OpArray, index: u32) -> Option<Symbol> {
-        Some(Symbol::SlowPathCounter(jit().counts.as_ref()?.slow_path(function, index)?.as_ptr().addr()))
+        Some(Symbol::SlowPathCounter(server().counts.as_ref()?.slow_path(function, index)?.as_ptr().addr()))
     }
 
     fn address_of(&self, symbol: Symbol) -> usize {
         match symbol {
             Symbol::Engine(_) | Symbol::Thread(_) | Symbol::Pool(_) | Symbol::CFunction(_) => {
-                fixed_address(&jit().arena, symbol)
+                let Server { arena, c_functions, .. } = server();
+                FixedAddresses { pool: arena.pool, thread: thread().data(), c_functions }.of(symbol)
             }
-            Symbol::Routine(routine, saved) => jit().routines.start(routine, saved),
-            Symbol::Bridge(function) => jit().routines.bridge(function),
+            Symbol::Routine(routine, saved) => server().routines.start(routine, saved),
+            Symbol::Bridge(function) => server().routines.bridge(function),
             Symbol::Class(class) => class.address(),
             Symbol::Function(function) => function.address(),
             Symbol::Opline(function, index) => function.op(index).address(),
             Symbol::Literal(value) => value.bits() as usize,
             Symbol::MemoKey(name, helper) => name.as_ptr().addr() | helper.memo_tag(),
             Symbol::FileName(function) => function.filename().as_ptr().addr(),
-            Symbol::Handler(function, index) => entry::engine_handler(function.op(index)).1,
-            Symbol::HandlerLabel(function, index) => entry::engine_handler(function.op(index)).0,
+            Symbol::Handler(function, index) => handlers::engine_handler(function.op(index)).1,
+            Symbol::HandlerLabel(function, index) => handlers::engine_handler(function.op(index)).0,
             Symbol::Builtin(function) => function.handler().expect("a builtin has a handler"),
             // Should another worker have retired that code meanwhile, this is its stub's, which interprets the call.
             Symbol::NativeCode(function) => entry_header(function).expect("the function is adopted").start,
             Symbol::ChangeFlag(address) => census::change_flag(address).expect("it may be disabled").as_ptr().addr(),
-            Symbol::OplineCounter => jit().counts.as_ref().expect("oplines are counted").oplines().as_ptr().addr(),
+            Symbol::OplineCounter => server().counts.as_ref().expect("oplines are counted").oplines().as_ptr().addr(),
             Symbol::SlowPathCounter(address) => address,
         }
     }

@@ -3,9 +3,9 @@
 //! Before it allocates, such code stores its own opline in the frame that does exist, which gives the line. An engine
 //! that raises the error later notes the file at once, so there the code also sets the engine's override for it.
 
+use super::records;
 use crate::ffi::{LiveFrame, engine, sys};
-use crate::jit::Residence;
-use crate::jit::profile::Record;
+use crate::jit::config::Residence;
 use std::ptr;
 
 type ErrorCallback = unsafe extern "C" fn(libc::c_int, *mut sys::zend_string, u32, *mut sys::zend_string);
@@ -26,7 +26,7 @@ unsafe fn inlined_file() -> Option<*mut sys::zend_string> {
         }
         [Residence::Shared, Residence::Private]
             .into_iter()
-            .find_map(|residence| Record::file_of(residence, frame.opline.addr()))
+            .find_map(|residence| records::file_of(residence, frame.opline.addr()))
     }
 }
 

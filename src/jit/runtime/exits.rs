@@ -1,12 +1,15 @@
 //! What happens when native code gives up: the state is rebuilt, the cause is noted, and the interpreter goes on.
 
-use super::calls::Frame;
-use super::recorder::Session;
-use super::{ExitRecord, NativeFrame, RegionState, rebuild};
-use crate::ffi::{LiveFrame, Op, OpArray, engine, layout, sys};
+use super::frames::serve_interrupt;
+use super::observe::observe;
+use super::session::{Frame, NativeFrame, Session};
+use super::state::{mode_of, server};
+use super::{rebuild, records, trigger};
+use crate::ffi::{LiveFrame, Op, OpArray, engine, layout};
+use crate::jit::abi::{ExitRecord, RegionState};
+use crate::jit::config::Mode;
 use crate::jit::ir::Reason;
-use crate::jit::profile::{self, Record, WELL_KNOWN};
-use crate::jit::{Mode, dump, inspect, jit, runtime::trigger};
+use crate::jit::profile::WELL_KNOWN;
 use std::sync::atomic::Ordering::Relaxed;
 
 /// Called by every guard's stub. Returns the opline to go on at, in the engine's current frame.
@@ -34,15 +37,6 @@ pub unsafe extern "C" fn on_exit(native: &mut NativeFrame, exit: &'static ExitRe
     }
 }
 
-/// Returns the opline to go on at.
-pub(super) unsafe fn serve_interrupt(frame: Frame) -> usize {
-    // SAFETY: the frame is current, and about to run its opline.
-    unsafe {
-        sys::tusk_serve_interrupt(frame);
-        (*(*engine::globals()).current_execute_data).opline.addr()
-    }
-}
-
 /// The frame of the function that the region was compiled for, into which the others were inlined.
 pub(super) unsafe fn root_frame(mut frame: Frame, exit: &ExitRecord) -> Frame {
     for _ in 0..exit.departure.depth {
@@ -55,7 +49,7 @@ pub(super) unsafe fn root_frame(mut frame: Frame, exit: &ExitRecord) -> Frame {
 fn promote(region: &RegionState, function: OpArray) {
     // Calls that are under way go on in this code.
     region.fuel.store(i32::MAX, Relaxed);
-    Record::of(function).inspect(|record| record.is_very_hot.store(true, Relaxed));
+    records::of(function).inspect(|record| record.is_very_hot.store(true, Relaxed));
     retire(region);
 }
 
@@ -71,32 +65,27 @@ pub(super) fn resume_address(exit: &ExitRecord) -> usize {
 /// Counts the exit against its opline and region. Returns whether the code that follows is worth recording.
 pub(super) fn note(exit: &ExitRecord, frame: LiveFrame) -> bool {
     let (departure, function) = (exit.departure, frame.code());
+    let (server, index, record) = (server(), function.index_of(departure.opline), records::of(function));
     if departure.reason != Reason::End {
-        jit().arena.pool.side_exits.fetch_add(1, Relaxed);
-        jit()
-            .counts
-            .iter()
-            .for_each(|counts| counts.exit(function, index_of(function, departure.opline), departure.reason));
-        dump::exit(function, index_of(function, departure.opline), departure.reason);
+        server.arena.pool.side_exits.fetch_add(1, Relaxed);
+        server.counts.iter().for_each(|counts| counts.exit(function, index, departure.reason));
+        server.listener.exited(frame, record, index, exit);
     }
-    let Some(record) = Record::of(function) else { return false };
+    let Some(record) = record else { return false };
     let Some((site, next)) = record.site_at(departure.opline).zip(record.site_at(resume_address(exit))) else {
         return false;
     };
-    let records = jit().mode_of(record.residence()) == Mode::Tracing;
+    let is_tracing = mode_of(record.residence()) == Mode::Tracing;
     let is_new = next.count() < WELL_KNOWN / 4;
-    if departure.reason != Reason::End {
-        inspect::exited(frame, record, index_of(function, departure.opline), exit);
-    }
     let mut learned = false;
     match departure.reason {
-        Reason::End => return records && is_new,
+        Reason::End => return is_tracing && is_new,
         Reason::NeverRan => {}
         Reason::Scope => record.scope_varies.store(true, Relaxed),
         Reason::Destructor => site.note_failure(),
         _ => {
-            if records {
-                profile::observe(frame, record, index_of(function, departure.opline));
+            if is_tracing {
+                observe(frame, record, index);
             }
             learned = site.digest() != departure.profile;
             if !learned {
@@ -105,11 +94,7 @@ pub(super) fn note(exit: &ExitRecord, frame: LiveFrame) -> bool {
         }
     }
     let patience = spend_patience(exit.region);
-    records && (is_new || learned && patience % 4 == 1)
-}
-
-pub(super) fn index_of(function: OpArray, opline: usize) -> u32 {
-    ((opline - function.opcodes_address()) / layout::OP_SIZE as usize) as u32
+    is_tracing && (is_new || learned && patience % 4 == 1)
 }
 
 /// Returns what there was.
@@ -119,17 +104,4 @@ fn spend_patience(region: &RegionState) -> u32 {
         retire(region);
     }
     patience
-}
-
-/// Sends `frame` to the engine's exception handling, and returns the opline that does it.
-pub unsafe extern "C" fn rethrow(frame: *mut sys::zend_execute_data) -> usize {
-    // SAFETY: the frame is of user code, with its opline saved.
-    unsafe {
-        let globals = engine::globals();
-        if u32::from((*(*frame).opline).opcode) != sys::ZEND_HANDLE_EXCEPTION {
-            (*globals).opline_before_exception = (*frame).opline;
-            (*frame).opline = (&raw const (*globals).exception_op).cast();
-        }
-        (*frame).opline.addr()
-    }
 }

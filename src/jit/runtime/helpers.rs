@@ -1,7 +1,7 @@
 //! Where the functions of the IR's two tables are. One whose signature is not its row's does not compile.
 
-use super::recorder::{self, NativeFrame};
-use super::{calls, exits, lookups, numbers, release, strings, values};
+use super::session::NativeFrame;
+use super::{calls, exits, frames, lookups, numbers, recorder, release, strings, values};
 use crate::ffi::engine;
 use crate::ffi::sys::{
     self, zend_array, zend_class_entry, zend_execute_data, zend_object, zend_op_array, zend_reference, zend_string,

@@ -3,9 +3,10 @@
 //! PHP declares a simple top-level class as it compiles the file, unless the name is taken then, as a polyfill's may be.
 //! The class itself does not show which happened. In a later request the name may mean either class.
 
+use super::state::server;
 use crate::ffi::Str;
-use crate::jit::arena::notes::Topic;
-use crate::jit::{Residence, jit};
+use crate::jit::config::Residence;
+use crate::jit::profile::Topic;
 
 /// Linking may copy a class, but not its name. Two names whose addresses end alike only cost a guard.
 fn topic(name: Str) -> Topic {
@@ -14,10 +15,9 @@ fn topic(name: Str) -> Topic {
 
 /// Call before the class's file is adopted. Where there is no room for this, there is none to compile that file either.
 pub fn add(name: Str) {
-    let space = jit().arena.space(Residence::Shared);
-    space.header.late_classes.add(space, topic(name), "");
+    server().arena.space(Residence::Shared).add_note(|header| &header.late_classes, topic(name), "");
 }
 
 pub fn has(name: Str) -> bool {
-    jit().arena.space(Residence::Shared).header.late_classes.find(topic(name)).is_some()
+    server().arena.space(Residence::Shared).header.late_classes.find(topic(name)).is_some()
 }

@@ -1,9 +1,9 @@
 //! Finds what names mean. None of these runs PHP code or reports anything: zero sends native code to the engine.
 
+use super::state::thread;
 use crate::ffi::{Class, LiveObject, Op, Operand, Str, engine, sys};
 use crate::jit::abi::MemoEntry;
 use crate::jit::ir::property_answer;
-use crate::jit::jit;
 use crate::jit::types::Types;
 use std::cell::Cell;
 
@@ -71,7 +71,7 @@ unsafe fn answer(
         (Class::from_address(class), Str::from_raw((key & !(align_of::<sys::zend_string>() - 1)) as *const _))
     };
     let Some(answer) = found.and_then(|class| find(class, name)) else { return 0 };
-    jit().arena.process.remember(entry, MemoEntry { class, key, context, answer });
+    thread().data().remember(entry, MemoEntry { class, key, context, answer });
     answer
 }
 
@@ -90,7 +90,7 @@ pub unsafe extern "C" fn find_method(
                 .filter(|_| LiveObject::from_raw(object).has_standard_methods());
             let method = found.map(|found| found.member).filter(|method| !method.has_flag(sys::ZEND_ACC_STATIC));
             if let Some(method) = method.filter(|method| method.code().is_some()) {
-                super::calls::run_time_cache(method);
+                super::frames::run_time_cache(method);
             }
             Some(method.map_or(0, |method| method.address()))
         })

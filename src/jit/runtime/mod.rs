@@ -1,37 +1,33 @@
 //! The Rust that native code calls. A bailout may cross any of it, so none of it owns anything meanwhile.
 
-pub mod calls;
+pub mod arena;
+mod belongings;
+mod calls;
 mod compile;
-pub mod entry;
+pub mod counts;
+mod entry;
 mod environment;
 mod errors;
 mod exit_record;
-pub mod exits;
+mod exits;
+mod frames;
+pub mod handlers;
 mod helpers;
 pub mod late_classes;
-pub mod lookups;
+pub mod lifecycle;
+pub mod listener;
+mod lookups;
 mod nesting;
-pub mod numbers;
+mod numbers;
+mod observe;
 mod rebuild;
-pub mod recorder;
-pub mod release;
-pub mod stack;
+mod recorder;
+pub mod records;
+mod release;
+mod session;
+mod stack;
 pub mod state;
+pub mod status;
 mod strings;
-pub mod trigger;
-pub mod values;
-
-pub use super::abi::{ExitRecord, RegionState};
-pub use environment::fixed_address;
-pub use recorder::NativeFrame;
-
-pub fn install_hooks() {
-    release::watch_collector();
-    errors::watch_errors();
-    stack::watch_fibers();
-}
-
-pub fn remove_hooks() {
-    release::stop_watching_collector();
-    errors::stop_watching_errors();
-}
+mod trigger;
+mod values;

@@ -1,8 +1,8 @@
 //! Lets the interpreter finish a call while native code, or a recording, waits for it on the C stack.
 
-use super::calls::{Frame, pop};
-use super::exits::rethrow;
+use super::frames::{pop, rethrow};
 use super::release::release_counted;
+use super::session::Frame;
 use super::stack;
 use crate::ffi::{engine, sys};
 

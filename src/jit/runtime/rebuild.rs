@@ -1,9 +1,10 @@
 //! Carries out a snapshot: allocates what was put off, and builds the frames of inlined calls.
 
-use super::calls::{open_frame_keeping, push_call, push_closure_call};
+use super::frames::{open_frame_keeping, push_call, push_closure_call};
+use super::session::NativeFrame;
 use super::values::set_tag;
-use super::{ExitRecord, NativeFrame};
 use crate::ffi::{Op, layout, sys};
+use crate::jit::abi::ExitRecord;
 use crate::jit::ir::{Action, Form, MAX_FRESH, Step};
 use std::ptr;
 

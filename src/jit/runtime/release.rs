@@ -1,33 +1,24 @@
 //! Frees values for native code, which gives the interpreter its state only if other code is about to run.
 
-use super::recorder::Session;
-use super::{ExitRecord, NativeFrame, exits, rebuild, stack};
+use super::session::{NativeFrame, Session};
+use super::state::thread;
+use super::{exits, frames, rebuild, stack};
 use crate::ffi::{LiveFrame, Op, engine, layout, sys};
+use crate::jit::abi::ExitRecord;
 use std::ptr;
-use std::sync::atomic::{AtomicBool, AtomicPtr, Ordering::Relaxed};
+use std::sync::atomic::{AtomicPtr, Ordering::Relaxed};
 
 type Counted = *mut sys::zend_refcounted;
 
-/// The exit to take before anything looks at the frames; null when they are in place.
-static PENDING_EXIT: AtomicPtr<ExitRecord> = AtomicPtr::new(ptr::null_mut());
-static PENDING_NATIVE: AtomicPtr<NativeFrame> = AtomicPtr::new(ptr::null_mut());
-/// Whether the pending exit was taken for the collector, which no recompilation would avoid.
-static COLLECTOR_RAN: AtomicBool = AtomicBool::new(false);
 static ENGINE_COLLECTOR: AtomicPtr<()> = AtomicPtr::new(ptr::null_mut());
-
-fn take_pending_exit() -> *mut ExitRecord {
-    let exit = PENDING_EXIT.load(Relaxed);
-    PENDING_EXIT.store(ptr::null_mut(), Relaxed);
-    exit
-}
 
 #[cold]
 unsafe fn show_frames(for_collector: bool) {
     // SAFETY: while an exit is pending, its native frame is on the stack with the registers saved.
     unsafe {
-        if let Some(exit) = take_pending_exit().as_ref() {
-            rebuild::rebuild(exit, &*PENDING_NATIVE.load(Relaxed));
-            COLLECTOR_RAN.store(for_collector, Relaxed);
+        if let Some(exit) = thread().pending_exit.take() {
+            rebuild::rebuild(exit, &*(thread().pending_native.get() as *const _));
+            thread().collector_ran.set(for_collector);
         }
     }
 }
@@ -69,12 +60,12 @@ pub unsafe extern "C" fn settle_quietly(
     exit: &'static ExitRecord,
     counted: Counted,
 ) -> usize {
-    PENDING_EXIT.store(ptr::from_ref(exit).cast_mut(), Relaxed);
-    PENDING_NATIVE.store(native, Relaxed);
+    thread().pending_exit.set(Some(exit));
+    thread().pending_native.set(native.addr());
     // SAFETY: native code owned the value, and its stub saved the registers for this exit.
     unsafe {
         settle(counted);
-        if take_pending_exit().is_null() { leave_after_release(&mut *native, exit) } else { 0 }
+        if thread().pending_exit.take().is_none() { leave_after_release(&mut *native, exit) } else { 0 }
     }
 }
 
@@ -86,13 +77,13 @@ unsafe fn leave_after_release(native: &mut NativeFrame, exit: &ExitRecord) -> us
         rebuild::finish_releases(exit, native);
         let root = exits::root_frame(frame, exit);
         native.session = Session::finishing(root, (*root).prev_execute_data);
-        if !COLLECTOR_RAN.load(Relaxed) {
+        if !thread().collector_ran.get() {
             exits::note(exit, LiveFrame::from_raw(frame));
         }
         // A function that is returning is past its own `catch`.
         let is_returning = Op::at(exit.departure.opline).opcode() == sys::ZEND_RETURN;
         let goes_on = (*engine::globals()).exception.is_null() || is_returning;
-        if goes_on { exits::resume_address(exit) } else { exits::rethrow(frame) }
+        if goes_on { exits::resume_address(exit) } else { frames::rethrow(frame) }
     }
 }
 

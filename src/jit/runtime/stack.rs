@@ -4,9 +4,9 @@
 //! below itself, and beyond that floor the interpreter does not enter. While a stack has no native frame, the word that
 //! holds the floor holds the allowance instead, which is less than any address on a stack.
 
-use crate::ffi::{engine, sys, unit};
+use super::state::thread;
+use crate::ffi::{engine, limits, sys, unit};
 use crate::jit::abi::MAX_ALLOWANCE;
-use crate::jit::jit;
 use std::mem::MaybeUninit;
 
 /// Native code gets one part in this many.
@@ -19,17 +19,14 @@ fn allowance(stack_size: usize) -> usize {
 }
 
 pub fn main_allowance() -> usize {
-    let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
-    // SAFETY: it only writes the limit. Should it fail, the allowance is the least.
-    unsafe { libc::getrlimit(libc::RLIMIT_STACK, &raw mut limit) };
-    allowance(limit.rlim_cur as usize)
+    limits::stack().map_or(MAX_ALLOWANCE, allowance)
 }
 
 /// Whether that many bytes lie between the caller, which native code has called, and the floor.
 #[inline(always)]
 fn has_room(bytes: usize) -> bool {
     let marker = MaybeUninit::<u8>::uninit();
-    marker.as_ptr().addr() > jit().arena.process.stack_floor.get() + bytes
+    marker.as_ptr().addr() > thread().data().stack_floor.get() + bytes
 }
 
 /// Whether native code may wait on this stack while the interpreter finishes a call.
@@ -44,7 +41,7 @@ pub fn has_room_to_recurse() -> bool {
 }
 
 unsafe extern "C" fn switch_floors(from: *mut sys::zend_fiber_context, to: *mut sys::zend_fiber_context) {
-    let (floor, slot) = (&jit().arena.process.stack_floor, unit::reserved_slot());
+    let (floor, slot) = (&thread().data().stack_floor, unit::reserved_slot());
     // SAFETY: the engine passes two live contexts. Our word is zero in one that has not run, whose stack was just made.
     unsafe {
         (*from).reserved[slot] = floor.get() as *mut _;

@@ -1,7 +1,7 @@
 //! String operations for native code. Each result has a count of its own, or is interned.
 
+use super::state::thread;
 use crate::ffi::{Str, engine, sys};
-use crate::jit::jit;
 use std::ptr;
 
 type Text = *mut sys::zend_string;
@@ -81,7 +81,7 @@ pub unsafe extern "C" fn extend(left: Text, right: Text) -> Text {
 
 pub unsafe extern "C" fn join(count: usize) -> Text {
     // SAFETY: native code put that many live strings in the scratch area.
-    unsafe { joined(jit().arena.process.scratch[..count].iter().map(|part| part.get() as Text)) }
+    unsafe { joined(thread().data().scratch[..count].iter().map(|part| part.get() as Text)) }
 }
 
 /// `substr()`, where a missing length is `i64::MAX`.

@@ -1,16 +1,16 @@
 //! Decides when an entry is recorded, compiled, and compiled again.
 
+use super::compile::{self, Outcome};
+use super::entry::{self, HOT, counting_role, threshold, weight};
+use super::state::{mode_of, server};
+use super::{handlers, records};
 use crate::ffi::{Op, OpArray};
-use crate::jit::entries;
-use crate::jit::entries::EntryKind;
+use crate::jit::abi::Role;
+use crate::jit::config::{Mode, Residence, Trigger};
+use crate::jit::entries::{self, EntryKind};
 use crate::jit::profile::Record;
-use crate::jit::runtime::compile::{self, Outcome};
-use crate::jit::runtime::entry::{self, EntryHeader, Role};
-use crate::jit::{Mode, Residence, Trigger, jit};
 use std::sync::atomic::Ordering::Relaxed;
 
-/// A counter with this bit has run out.
-const HOT: u32 = 1 << (u32::BITS - 1);
 /// How many runs of an entry are recorded, at most, before it is first compiled.
 const SAMPLES: u32 = 32;
 
@@ -21,37 +21,26 @@ pub enum Verdict {
     Interpret,
 }
 
-fn threshold(role: Role) -> Option<u32> {
-    let config = &jit().config;
-    match role {
-        // What `load` leaves uncompiled, another worker was compiling, or was killed before it could.
-        Role::CountsCalls if config.trigger != Trigger::Counters => Some(1),
-        Role::CountsCalls => Some(config.hot_func.max(1)),
-        Role::CountsIterations => Some(config.hot_loop.max(1)),
-        Role::Idle | Role::Native | Role::NativeLoop => None,
-    }
-}
-
-/// What a stub adds to its counter each time.
-pub fn weight(role: Role) -> Option<u32> {
-    threshold(role).map(|threshold| HOT.div_ceil(threshold))
-}
-
 fn fire_next_time(op: Op) {
-    jit().arena.heat(op.address()).store(HOT - 1, Relaxed);
+    server().arena.heat(op.address()).store(HOT - 1, Relaxed);
 }
 
 pub fn adopt(functions: &[OpArray], residence: Residence) {
     for &function in functions {
         // Opcache may have put a new script where an old one was.
-        Record::forget(jit().arena.space(residence), function);
+        records::forget(function, residence);
         let entries = entries::all(function);
         for &index in &entries {
-            entry::set_role(function.op(index), entries::kind(function, index).counting_role(), residence);
+            let (op, heat) = (function.op(index), server().arena.heat(function.op(index).address()));
+            entry::set_role(op, counting_role(entries::kind(function, index)), residence);
+            // A file that is included again and again comes to the same address, and has earned nothing by that.
+            if heat.load(Relaxed) != 0 && residence == Residence::Private {
+                heat.store(0, Relaxed);
+            }
         }
     }
-    if jit().config.trigger == Trigger::Load {
-        for (&function, record) in functions.iter().filter_map(|function| Some((function, Record::of(*function)?))) {
+    if server().config.trigger == Trigger::Load {
+        for (&function, record) in functions.iter().filter_map(|function| Some((function, records::of(*function)?))) {
             for index in
                 entries::all(function).into_iter().filter(|&index| entries::kind(function, index) != EntryKind::Loop)
             {
@@ -74,8 +63,8 @@ fn compile_or_idle(function: OpArray<'static>, index: u32, record: &'static Reco
 /// loop's place. A loop that gets hot again after that is compiled by itself.
 fn busy_entry_around(function: OpArray, index: u32) -> Option<Op> {
     let is_busy = |&op: &Op| {
-        let weight = EntryHeader::of(op).and_then(|header| weight(header.role));
-        weight.is_some_and(|weight| jit().arena.heat(op.address()).load(Relaxed) / weight >= SAMPLES)
+        let weight = handlers::header(op).and_then(|header| weight(header.role));
+        weight.is_some_and(|weight| server().arena.heat(op.address()).load(Relaxed) / weight >= SAMPLES)
     };
     let mut outer: Vec<_> =
         entries::backward_jumps(function).filter(|it| it.start < index && index < it.end).map(|it| it.start).collect();
@@ -85,24 +74,24 @@ fn busy_entry_around(function: OpArray, index: u32) -> Option<Op> {
 }
 
 pub fn on_hot(function: OpArray<'static>, index: u32) -> Verdict {
-    let (op, kind, pool) = (function.op(index), entries::kind(function, index), jit().arena.pool);
-    jit().arena.heat(op.address()).store(0, Relaxed);
-    let Some(record) = Record::of(function) else {
-        entry::residence(function).inspect(|&residence| compile::give_up_for_room(op, residence));
+    let (op, kind, pool) = (function.op(index), entries::kind(function, index), server().arena.pool);
+    server().arena.heat(op.address()).store(0, Relaxed);
+    let Some(record) = records::of(function) else {
+        handlers::residence(function).inspect(|&residence| compile::give_up_for_room(op, residence));
         return Verdict::Interpret;
     };
     let site = &record.sites()[index as usize];
-    let records = jit().mode_of(record.residence()) == Mode::Tracing && !record.is_excluded.load(Relaxed);
-    if jit().config.trigger == Trigger::Profile {
+    let is_tracing = mode_of(record.residence()) == Mode::Tracing && !record.is_excluded.load(Relaxed);
+    if server().config.trigger == Trigger::Profile {
         if !pool.first_request_is_over.load(Relaxed) {
             if kind == EntryKind::Function {
                 record.calls.fetch_add(1, Relaxed);
                 pool.profiled_calls.fetch_add(1, Relaxed);
             }
-            return if records && u32::from(site.count()) < SAMPLES { Verdict::Record } else { Verdict::Interpret };
+            return if is_tracing && u32::from(site.count()) < SAMPLES { Verdict::Record } else { Verdict::Interpret };
         }
         if f64::from(record.calls.load(Relaxed))
-            <= jit().config.prof_threshold * pool.profiled_calls.load(Relaxed) as f64
+            <= server().config.prof_threshold * pool.profiled_calls.load(Relaxed) as f64
         {
             entry::set_role(op, Role::Idle, record.residence());
             return Verdict::Interpret;
@@ -116,19 +105,19 @@ pub fn on_hot(function: OpArray<'static>, index: u32) -> Verdict {
         fire_next_time(outer);
         return Verdict::Interpret;
     }
-    if records && Some(site.count().into()) < threshold(kind.counting_role()).min(Some(SAMPLES)) {
+    if is_tracing && Some(site.count().into()) < threshold(counting_role(kind)).min(Some(SAMPLES)) {
         fire_next_time(op);
         return Verdict::Record;
     }
     let Some(body) = compile_or_idle(function, index, record) else { return Verdict::Interpret };
-    pool.native_entries.fetch_add(jit().config.verify.into(), Relaxed);
+    pool.native_entries.fetch_add(server().config.verify.into(), Relaxed);
     Verdict::Run(body)
 }
 
 /// Has the entry compiled again when it is next reached, unless that has happened since `handler` was installed.
 pub fn retire(op: Op, handler: usize) {
-    let installed = EntryHeader::of(op).filter(|_| op.raw().handler.addr() == handler);
-    if let Some((header, residence)) = installed.zip(jit().arena.residence_of(handler)) {
+    let installed = handlers::header(op).filter(|_| op.raw().handler.addr() == handler);
+    if let Some((header, residence)) = installed.zip(server().arena.residence_of(handler)) {
         fire_next_time(op);
         let role = if header.role == Role::NativeLoop { Role::CountsIterations } else { Role::CountsCalls };
         entry::set_role(op, role, residence);

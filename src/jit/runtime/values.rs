@@ -1,8 +1,8 @@
 //! Makes objects, arrays and references for native code. None of these runs PHP code.
 
+use super::state::thread;
 use crate::ffi::{ArrayKey, Str, engine, layout, sys};
 use crate::jit::ir::UNDECIDED;
-use crate::jit::jit;
 use std::ptr;
 
 type Array = *mut sys::zend_array;
@@ -54,7 +54,7 @@ pub unsafe extern "C" fn allocate_map(count: u32, capacity: u32) -> Array {
         let array = sys::_zend_new_array(capacity);
         sys::zend_hash_real_init_mixed(array);
         let (buckets, mask) = ((*array).__bindgen_anon_1.arData, (*array).nTableMask);
-        for (index, key) in (0..count).zip(&jit().arena.process.scratch) {
+        for (index, key) in (0..count).zip(&thread().data().scratch) {
             let (bucket, key) = (buckets.add(index as usize), key.get() as *mut sys::zend_string);
             let chain = buckets.cast::<u32>().offset(((*key).h as u32 | mask) as i32 as isize);
             ((*bucket).key, (*bucket).h, (*bucket).val.u2.next) = (key, (*key).h, chain.replace(index));
@@ -122,7 +122,7 @@ pub unsafe extern "C" fn truth(payload: i64, tag: u32) -> i64 {
 }
 
 fn or_undefined(element: *mut sys::zval) -> *mut sys::zval {
-    if element.is_null() { jit().arena.process.undefined.get() } else { element }
+    if element.is_null() { thread().data().undefined.get() } else { element }
 }
 
 /// For keys that have no hash yet.

@@ -2,40 +2,21 @@
 
 mod elf;
 mod perf;
+mod symbol;
 
-use super::{Perf, options};
+pub use perf::Perf;
+
 use crate::ffi::debugger;
 use crate::ffi::engine;
 use crate::ffi::journal::Journal;
 use crate::jit::compiler::log::Log;
 use crate::jit::compiler::plan::Plan;
 use crate::jit::compiler::{Code, cpu::unwind};
-use crate::jit::{Residence, arena, dump, jit};
-use nanoserde::{DeBin, SerBin};
-use std::ops::Range;
+use crate::jit::config::Residence;
+use crate::jit::runtime::{arena, state::server};
 use std::process;
 use std::sync::{Mutex, PoisonError};
-
-#[derive(SerBin, DeBin)]
-struct Symbol {
-    name: String,
-    address: u64,
-    code: Vec<u8>,
-    /// An address, and the line and file that the code from there on came from.
-    lines: Vec<(u64, u32, String)>,
-    time: u64,
-}
-
-impl Symbol {
-    fn new(name: String, address: usize, code: &[u8]) -> Self {
-        let name = name.replace(['\n', '\r'], " ");
-        Self { name, address: address as u64, code: code.into(), lines: Vec::new(), time: debugger::monotonic_time() }
-    }
-
-    fn range(&self) -> Range<usize> {
-        self.address as usize..self.address as usize + self.code.len()
-    }
-}
+use symbol::Symbol;
 
 /// What this process has told the tools. A fork inherits it, but needs files of its own.
 struct Symbols {
@@ -43,13 +24,14 @@ struct Symbols {
     shared: Journal<Option<Symbol>>,
     position: u64,
     process: u32,
+    perf: Option<Perf>,
     tools: Tools,
     routines: Symbol,
     private: Vec<Symbol>,
 }
 
-#[derive(Default)]
 struct Tools {
+    gdb: bool,
     perf: Option<perf::Writer>,
     /// The object files that gdb has, each with where its code lives.
     in_gdb: Vec<(Option<Residence>, Vec<u8>)>,
@@ -65,16 +47,17 @@ fn with_symbols(work: impl FnOnce(&mut Symbols)) {
     }
 }
 
-pub fn start(routines: &[u8]) {
-    if options().perf == Some(Perf::Jitdump) {
+pub fn start(perf: Option<Perf>, gdb: bool, routines: &[u8]) {
+    if perf == Some(Perf::Jitdump) {
         arena::write_through_aliases();
     }
     let symbols = Journal::new().map(|shared| Symbols {
         shared,
         position: 0,
         process: 0,
-        tools: Tools::default(),
-        routines: Symbol::new("tusk routines".into(), jit().arena.routines, routines),
+        perf,
+        tools: Tools { perf: None, gdb, in_gdb: Vec::new() },
+        routines: Symbol::new("tusk routines".into(), server().arena.routines.start, routines),
         private: Vec::new(),
     });
     let symbols = symbols.inspect_err(|error| engine::log(&format!("tusk: cannot name native code: {error}")));
@@ -86,7 +69,7 @@ pub fn catch_up() {
 }
 
 pub fn add_region(plan: &Plan, log: &Log, code: &Code) {
-    let name = dump::place(plan.function, plan.entry);
+    let name = plan.function.place(plan.entry);
     let cold = Symbol::new(format!("{name} cold"), code.cold_address, &code.cold);
     for mut symbol in
         [Symbol::new(name, code.hot_address, &code.hot), cold].into_iter().filter(|it| !it.code.is_empty())
@@ -123,8 +106,8 @@ impl Tools {
         if let Some(perf) = &mut self.perf {
             perf.add(symbol);
         }
-        if options().gdb {
-            let residence = jit().arena.residence_of(symbol.range().start);
+        if self.gdb {
+            let residence = server().arena.residence_of(symbol.range().start);
             let frames = match residence {
                 Some(_) => unwind::of_region(symbol.range()),
                 None => unwind::of_routines(symbol.range(), debugger::inside_interpreter()),
@@ -149,7 +132,8 @@ impl Symbols {
         if self.process != process::id() {
             (self.process, self.position) = (process::id(), 0);
             debugger::unregister_all_with_gdb();
-            self.tools = Tools { perf: options().perf.and_then(perf::Writer::open), in_gdb: Vec::new() };
+            self.tools.perf = self.perf.and_then(perf::Writer::open);
+            self.tools.in_gdb.clear();
             [&self.routines].into_iter().chain(&self.private).for_each(|symbol| self.tools.add(symbol));
         }
         let news = self.shared.read(&mut self.position);

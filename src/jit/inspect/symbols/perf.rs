@@ -1,9 +1,8 @@
 //! The two files that perf reads: a map of names, and a jitdump, which also holds the code and its lines.
 
-use super::Symbol;
+use super::symbol::Symbol;
 use crate::ffi::{debugger, engine};
 use crate::jit::compiler::cpu::unwind::ELF_MACHINE;
-use crate::jit::inspect::Perf;
 use std::fs::{self, File};
 use std::io::Write;
 use std::process;
@@ -14,6 +13,12 @@ const FILE_HEADER_SIZE: u32 = 40;
 const RECORD_HEADER_SIZE: usize = 16;
 const CODE_LOAD: u32 = 0;
 const DEBUG_INFO: u32 = 2;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Perf {
+    Map,
+    Jitdump,
+}
 
 pub struct Writer {
     format: Perf,

@@ -1,15 +1,13 @@
 //! `tusk.dump=counts`: how often native code ran each opline's slow path, and took each exit.
 
-use super::dump::place;
-use super::ir::Reason;
-use super::runtime::state::started;
 use crate::ffi::{OpArray, workers};
+use crate::jit::ir::Reason;
 use crate::optimizer::opcodes;
 use rustc_hash::FxHashMap;
-use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 const SLOW_PATHS: usize = 1 << 17;
 /// A slow path's count, its opcode, then its place.
@@ -21,7 +19,7 @@ pub struct Counts {
     oplines: &'static AtomicU64,
     used: &'static AtomicU64,
     slow_paths: &'static [AtomicU64],
-    exits: RefCell<FxHashMap<String, u64>>,
+    exits: Mutex<FxHashMap<String, u64>>,
 }
 
 /// What has been counted since the last report.
@@ -56,11 +54,6 @@ fn opcode_name(opcode: u32) -> &'static str {
     opcodes::info(opcode).map_or("?", |info| info.name())
 }
 
-/// `None` unless `tusk.dump` has `counts`.
-pub fn totals() -> Option<Totals> {
-    started()?.counts.as_ref().map(Counts::totals)
-}
-
 fn list(title: &str, counts: impl Iterator<Item = (String, u64)>) -> String {
     let mut totals = FxHashMap::<_, u64>::default();
     counts.for_each(|(label, count)| *totals.entry(label).or_default() += count);
@@ -73,7 +66,7 @@ fn list(title: &str, counts: impl Iterator<Item = (String, u64)>) -> String {
 impl Counts {
     pub fn new() -> io::Result<Self> {
         let words = workers::shared_counters(2 + SLOW_PATHS * WORDS)?;
-        Ok(Self { oplines: &words[0], used: &words[1], slow_paths: &words[2..], exits: RefCell::default() })
+        Ok(Self { oplines: &words[0], used: &words[1], slow_paths: &words[2..], exits: Mutex::default() })
     }
 
     pub fn oplines(&self) -> &'static AtomicU64 {
@@ -84,7 +77,7 @@ impl Counts {
     pub fn slow_path(&self, function: OpArray, index: u32) -> Option<&'static AtomicU64> {
         let path = SlowPath::at(self.slow_paths.chunks(WORDS).nth(self.used.fetch_add(1, Relaxed) as usize)?);
         path.opcode.store(function.op(index).opcode().into(), Relaxed);
-        for (word, bytes) in path.place.iter().zip(place(function, index).as_bytes().chunks(size_of::<u64>())) {
+        for (word, bytes) in path.place.iter().zip(function.place(index).as_bytes().chunks(size_of::<u64>())) {
             word.store(bytes.iter().rev().fold(0, |word, &byte| word << u8::BITS | u64::from(byte)), Relaxed);
         }
         Some(path.count)
@@ -92,8 +85,12 @@ impl Counts {
 
     pub fn exit(&self, function: OpArray, index: u32, reason: Reason) {
         let opcode = opcode_name(function.op(index).opcode());
-        let label = format!("{opcode} in {}: {}", place(function, index), reason.describe());
-        *self.exits.borrow_mut().entry(label).or_default() += 1;
+        let label = format!("{opcode} in {}: {}", function.place(index), reason.describe());
+        *self.exits().entry(label).or_default() += 1;
+    }
+
+    fn exits(&self) -> MutexGuard<'_, FxHashMap<String, u64>> {
+        self.exits.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn taken_paths(&self) -> impl Iterator<Item = SlowPath> {
@@ -101,7 +98,7 @@ impl Counts {
         used.map(SlowPath::at).filter(|path| path.count.load(Relaxed) != 0)
     }
 
-    fn totals(&self) -> Totals {
+    pub fn totals(&self) -> Totals {
         let mut handlers = BTreeMap::new();
         for path in self.taken_paths() {
             *handlers.entry(path.opcode_name()).or_default() += path.count.load(Relaxed);
@@ -123,7 +120,7 @@ impl Counts {
             100.0 * handled as f64 / oplines.max(1) as f64,
             list("handlers by opcode", slow.iter().map(|(path, count)| (path.opcode_name().to_owned(), *count))),
             list("handlers by place", slow.iter().map(|(path, count)| (path.label(), *count))),
-            list("exits", self.exits.take().into_iter()),
+            list("exits", self.exits().drain()),
         );
     }
 }

@@ -1,15 +1,13 @@
 //! Notes what an opline is about to work on. It only looks: the engine's handler does the work.
 #![forbid(unsafe_code)]
 
-use super::{Port, Record, Seen, Site};
+use super::records;
+use super::state::server;
 use crate::ffi::{ArrayKey, LiveArray, LiveFrame, Op, Operand, Slot, Zval, sys};
-use crate::jit::inspect;
+use crate::jit::profile::{Port, Record, Seen, Site, records_callee};
 use crate::jit::types::Types;
 use crate::optimizer::opcodes::{self, Access, Traits};
-
-pub(super) fn records_callee(op: Op) -> bool {
-    matches!(op.opcode(), sys::ZEND_DO_FCALL | sys::ZEND_DO_FCALL_BY_NAME | sys::ZEND_DO_UCALL | sys::ZEND_DO_ICALL)
-}
+use std::sync::atomic::Ordering::Relaxed;
 
 struct Observer<'a> {
     frame: LiveFrame<'a>,
@@ -55,7 +53,10 @@ impl<'a> Observer<'a> {
     }
 
     fn note_type(&self, port: Port, types: Types, by_reference: bool) {
-        inspect::observing(self.record, self.site, port, types);
+        // A function without notes has no native code, whose view of the profile would have to be remembered.
+        if self.record.has_notes.load(Relaxed) && self.site.observed(port).is_some_and(|it| !it.types.contains(types)) {
+            server().listener.found_new_type(self.record, self.site, port, types);
+        }
         self.site.note_type(port, types, by_reference);
     }
 
@@ -67,7 +68,7 @@ impl<'a> Observer<'a> {
 
     fn class_of(&self, value: Option<Zval>) {
         if let Some(object) = value.and_then(Zval::live_object) {
-            self.record.note_class(self.site, object.class());
+            records::note_class(self.record, self.site, object.class());
         }
     }
 
@@ -140,7 +141,7 @@ impl<'a> Observer<'a> {
             }
             ZEND_INSTANCEOF | ZEND_VERIFY_RETURN_TYPE => self.class_of(op1),
             ZEND_NEW | ZEND_INIT_STATIC_METHOD_CALL | ZEND_FETCH_CLASS_CONSTANT => {
-                self.record.note_class(self.site, self.frame.called_scope())
+                records::note_class(self.record, self.site, self.frame.called_scope())
             }
             ZEND_RECV | ZEND_RECV_INIT => {
                 self.class_of(self.operand(Port::Op1, Operand::Cv(Slot(self.op.op1_number() - 1))))
@@ -149,7 +150,7 @@ impl<'a> Observer<'a> {
                 let exact = op1?.as_int()?.checked_rem(op2?.as_int()?)? == 0;
                 self.note_type(Port::Found, if exact { Types::INT } else { Types::FLOAT }, false);
             }
-            _ if records_callee(self.op) => self.record.note_callee(self.site, self.frame.pending_callee()?),
+            _ if records_callee(self.op) => records::note_callee(self.record, self.site, self.frame.pending_callee()?),
             _ => {}
         }
         Some(())

@@ -1,19 +1,22 @@
 //! All the memory that native code lives in or addresses directly: one reservation near the engine.
 
+mod capacities;
 mod lock;
 mod mapping;
-pub mod notes;
+mod pages;
 mod space;
 
+pub use capacities::Capacities;
 pub use mapping::write_through_aliases;
-pub use space::{Area, Space};
+pub use space::{Area, Block, Space};
 
-use super::Residence;
-use super::abi::{HEAT_COUNTERS, ThreadData};
-use super::decline::Decline;
-use crate::ffi::{Op, engine, layout, sys};
+use crate::ffi::{Op, layout, sys};
+use crate::jit::abi::{HEAT_COUNTERS, ThreadData};
+use crate::jit::config::Residence;
+use crate::jit::decline::Decline;
 use mapping::{PAGE, Sharing};
 use std::io;
+use std::ops::Range;
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, AtomicUsize, Ordering};
 
 const ROUTINES_SIZE: usize = 2 * PAGE;
@@ -26,6 +29,7 @@ pub struct PoolData {
     pub side_exits: AtomicU64,
     pub native_entries: AtomicU64,
     pub time_ns: AtomicU64,
+    pub longest_ns: AtomicU64,
     /// For the `profile` trigger.
     pub profiled_calls: AtomicU64,
     pub first_request_is_over: AtomicBool,
@@ -34,41 +38,52 @@ pub struct PoolData {
 }
 
 pub struct Arena {
-    pub routines: usize,
-    pub process: &'static ThreadData,
+    pub routines: Range<usize>,
     pub pool: &'static PoolData,
+    pub capacities: Capacities,
     shared: Space,
     private: Space,
 }
 
+const THREAD_SIZE: usize = size_of::<ThreadData>().next_multiple_of(PAGE);
+const POOL_SIZE: usize = size_of::<PoolData>().next_multiple_of(PAGE);
+
+/// Returns the address, and the capacities that there was room for.
+fn reserve(anchor: usize, capacities: Capacities) -> io::Result<(usize, Capacities)> {
+    let spaces = Space::size(capacities.shared, Sharing::Shared) + Space::size(capacities.private, Sharing::Private);
+    match mapping::reserve_near(anchor, ROUTINES_SIZE + THREAD_SIZE + POOL_SIZE + spaces) {
+        Ok(address) => Ok((address, capacities)),
+        Err(error) => reserve(anchor, capacities.halved().ok_or(error)?),
+    }
+}
+
 impl Arena {
-    pub fn new(buffer_size: usize) -> io::Result<Self> {
-        let process_size = size_of::<ThreadData>().next_multiple_of(PAGE);
-        let pool_size = size_of::<PoolData>().next_multiple_of(PAGE);
-        let space_size = Space::size(buffer_size);
-        let routines =
-            mapping::reserve_near(engine::globals().addr(), ROUTINES_SIZE + process_size + pool_size + 2 * space_size)?;
-        let process = routines + ROUTINES_SIZE;
-        let pool = process + process_size;
-        let shared = pool + pool_size;
+    /// It lies within reach of `anchor`, and has the calling thread's data too.
+    pub fn new(anchor: usize, wanted: Capacities) -> io::Result<(Self, &'static ThreadData)> {
+        let (routines, capacities) = reserve(anchor, wanted)?;
+        let thread = routines + ROUTINES_SIZE;
+        let pool = thread + THREAD_SIZE;
+        let shared = pool + POOL_SIZE;
+        let private = shared + Space::size(capacities.shared, Sharing::Shared);
         // SAFETY: the ranges divide the reservation, and both structures are valid when zeroed.
         unsafe {
             mapping::commit(routines..pool, Sharing::Private)?;
             mapping::commit(pool..shared, Sharing::Shared)?;
-            Ok(Self {
-                routines,
-                process: &*(process as *const ThreadData),
+            let arena = Self {
+                routines: routines..thread,
                 pool: &*(pool as *const PoolData),
-                shared: Space::new(shared, buffer_size, Sharing::Shared)?,
-                private: Space::new(shared + space_size, buffer_size, Sharing::Private)?,
-            })
+                capacities,
+                shared: Space::new(shared, capacities.shared, Sharing::Shared)?,
+                private: Space::new(private, capacities.private, Sharing::Private)?,
+            };
+            Ok((arena, &*(thread as *const ThreadData)))
         }
     }
 
     pub fn install_routines(&self, code: &[u8]) -> io::Result<()> {
-        assert!(code.len() <= ROUTINES_SIZE);
+        assert!(code.len() <= self.routines.len());
         // SAFETY: the range is set aside for them, and this runs once.
-        unsafe { mapping::write_code(self.routines, code) }
+        unsafe { mapping::write_code(self.routines.start, code) }
     }
 
     pub fn space(&self, residence: Residence) -> &Space {
@@ -78,18 +93,18 @@ impl Arena {
         }
     }
 
-    #[inline]
-    pub fn holds(&self, address: usize) -> bool {
-        self.shared.holds(address) || self.private.holds(address)
+    pub fn spaces(&self) -> [&Space; 2] {
+        [&self.shared, &self.private]
     }
 
     /// Covers every handler of ours.
-    pub fn span(&self) -> std::ops::Range<usize> {
-        self.shared.start(Area::Stubs)..self.private.start(Area::Cold)
+    #[inline]
+    pub fn span(&self) -> Range<usize> {
+        self.shared.span().start..self.private.span().end
     }
 
     pub fn residence_of(&self, address: usize) -> Option<Residence> {
-        [Residence::Shared, Residence::Private].into_iter().find(|&residence| self.space(residence).holds(address))
+        [Residence::Shared, Residence::Private].into_iter().find(|&it| self.space(it).span().contains(&address))
     }
 
     pub fn heat(&self, opline: usize) -> &AtomicU32 {

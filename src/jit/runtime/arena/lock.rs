@@ -5,6 +5,9 @@ use std::mem::MaybeUninit;
 
 pub struct Lock(UnsafeCell<libc::pthread_mutex_t>);
 
+// SAFETY: it is only reached through the functions that are made for sharing it.
+unsafe impl Sync for Lock {}
+
 /// Whoever holds it publishes its work last, so a dead holder leaves nothing to repair.
 pub struct Held<'a>(&'a Lock);
 

@@ -1,22 +1,18 @@
 //! `tusk.dump`. A reader that has gone away is no reason to stop, so write errors are ignored.
 
-use super::ir::Reason;
-use super::jit;
 use crate::ffi::OpArray;
 use crate::jit::compiler::region::Region;
 use crate::jit::compiler::{Code, cpu};
+use crate::jit::ir::Reason;
+use crate::jit::runtime::state::server;
 use crate::optimizer::opcodes;
 use std::io::{Write, stderr};
 
-pub fn place(function: OpArray, index: u32) -> String {
-    format!("{} ({}:{})", function.display_name(), function.filename(), function.op(index).line())
-}
-
 pub fn region(function: OpArray, index: u32, region: &Region, code: &Code) {
-    let (config, dumps) = (&jit().config, jit().config.dumps);
+    let (config, dumps) = (&server().config, server().config.dumps);
     let (hot, cold) = (code.hot_address, code.cold_address);
     if (dumps.trace || dumps.ir || dumps.asm) && (config.is_dumped)(function) {
-        let name = place(function, index);
+        let name = function.place(index);
         if dumps.trace {
             let _ = write!(stderr(), "--- trace of {name}\n{}", region.trace);
         }
@@ -32,9 +28,9 @@ pub fn region(function: OpArray, index: u32, region: &Region, code: &Code) {
 }
 
 pub fn exit(function: OpArray, index: u32, reason: Reason) {
-    if jit().config.dumps.exits && (jit().config.is_dumped)(function) {
+    if server().config.dumps.exits && (server().config.is_dumped)(function) {
         let opcode = opcodes::info(function.op(index).opcode()).map_or("?", |info| info.name());
         let _ = stderr()
-            .write_all(format!("exit at {opcode} in {}: {}\n", place(function, index), reason.describe()).as_bytes());
+            .write_all(format!("exit at {opcode} in {}: {}\n", function.place(index), reason.describe()).as_bytes());
     }
 }
