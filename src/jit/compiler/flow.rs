@@ -1,8 +1,10 @@
 //! A function's blocks, grouped by loop.
 
 use crate::ffi::{OpArray, Operand};
+use crate::jit::entries::body_index;
 use crate::optimizer::opcodes::{self, Access};
 use crate::optimizer::{Block, FlowFacts, Loop};
+use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 use std::cell::RefCell;
 use std::ops::Range;
@@ -14,6 +16,11 @@ pub struct Flow {
     members: FxHashMap<Option<Loop>, Vec<Block>>,
     /// From each loop's first opline to its last, with whatever else lies between.
     spans: FxHashMap<Loop, Range<u32>>,
+    /// Of each block that can be reached, in reverse postorder.
+    ranks: SecondaryMap<Block, u32>,
+    side_entries: FxHashMap<Option<Loop>, usize>,
+    /// For each variable, whether an opline may change it once the arguments have been received.
+    pub changes: Vec<bool>,
 }
 
 /// The flows of the functions that one compilation has looked at. They outlast each build of its region.
@@ -59,15 +66,38 @@ impl Flow {
                 widen(parent, span);
             }
         }
-        Some(Self { facts, members, spans })
+        let mut ranks = SecondaryMap::<Block, u32>::new();
+        (0..).zip(facts.cfg.reverse_postorder()).for_each(|(rank, &block)| ranks[block] = rank);
+        let mut side_entries = FxHashMap::default();
+        for &block in facts.cfg.reverse_postorder().iter().filter(|&&block| !facts.loops.is_header(block)) {
+            if facts.cfg.predecessors(block).iter().any(|&from| ranks[from] >= ranks[block]) {
+                *side_entries.entry(facts.loops.innermost(block)).or_default() += 1;
+            }
+        }
+        let changes = written_variables(function, body_index(function)..function.op_count());
+        Some(Self { facts, members, spans, ranks, side_entries, changes })
     }
 
     pub fn span(&self, of: Loop) -> Range<u32> {
         self.spans[&of].clone()
     }
 
-    pub fn members(&self, of: Option<Loop>) -> &[Block] {
+    fn members(&self, of: Option<Loop>) -> &[Block] {
         self.members.get(&of).map_or(&[], Vec::as_slice)
+    }
+
+    /// Without those that come before `start`, or before the outermost loop that it is in.
+    pub fn members_from(&self, of: Option<Loop>, start: Option<Block>) -> &[Block] {
+        let (members, loops) = (self.members(of), &self.facts.loops);
+        let Some(start) = start.filter(|_| of.is_none()) else { return members };
+        let outermost = loops.innermost(start).and_then(|inner| loops.enclosing(inner).last());
+        let first = self.ranks[outermost.map_or(start, |outermost| loops.header(outermost))];
+        &members[members.partition_point(|&block| self.ranks[block] < first)..]
+    }
+
+    /// How many of the blocks directly in a loop, or in none, start a cycle that has other ways in, as `goto` allows.
+    pub fn side_entries(&self, of: Option<Loop>) -> usize {
+        self.side_entries.get(&of).copied().unwrap_or(0)
     }
 
     pub fn header_opline(&self, of: Loop) -> u32 {
@@ -79,28 +109,24 @@ impl Flow {
     }
 
     pub fn summary(&self, function: OpArray, of: Loop) -> LoopSummary {
-        let mut summary = LoopSummary {
-            writes: vec![false; function.variable_count() as usize],
-            oplines: Vec::new(),
-            has_inner_loops: false,
-        };
-        let mut loops = vec![of];
+        let (mut loops, mut oplines, mut has_inner_loops) = (vec![of], Vec::new(), false);
         while let Some(current) = loops.pop() {
             for &block in self.members(Some(current)) {
                 match self.facts.loops.innermost(block).filter(|&inner| inner != current) {
                     Some(inner) => loops.push(inner),
-                    None => summary.oplines.extend(self.facts.cfg.oplines(block)),
+                    None => oplines.extend(self.facts.cfg.oplines(block)),
                 }
             }
-            summary.has_inner_loops |= current != of;
+            has_inner_loops |= current != of;
         }
-        for &index in &summary.oplines {
-            for (slot, _) in modified_variables(function, index) {
-                summary.writes[slot as usize] = true;
-            }
-        }
-        summary
+        LoopSummary { writes: written_variables(function, oplines.iter().copied()), oplines, has_inner_loops }
     }
+}
+
+fn written_variables(function: OpArray, oplines: impl Iterator<Item = u32>) -> Vec<bool> {
+    let mut writes = vec![false; function.variable_count() as usize];
+    oplines.flat_map(|index| modified_variables(function, index)).for_each(|(slot, _)| writes[slot as usize] = true);
+    writes
 }
 
 /// The variables that an opline may change, and how.

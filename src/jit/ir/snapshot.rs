@@ -22,7 +22,6 @@ pub enum Reason {
     Target,
     Unresolved,
     Destructor,
-    /// Checked after the attempt to append, so it may only be taken where that has failed.
     Full,
 }
 

@@ -9,6 +9,9 @@ use crate::jit::ir::{Args, Op, Value};
 use crate::jit::types::Types;
 use std::rc::Rc;
 
+/// Finding what more paths than this all leave unallocated would take too long.
+const MAX_PATHS_COMPARED: usize = 32;
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Storage {
     InFrame,
@@ -150,6 +153,9 @@ fn align_stacks(values: &mut Values, paths: &mut [Path], leads: &[bool]) {
 
 /// Allocates whatever is not unallocated, with the same owners, on every path.
 fn align_fresh(values: &mut Values, paths: &mut [Path]) {
+    if paths.len() > MAX_PATHS_COMPARED {
+        return on_each(values, paths, |values, _| values.allocate_all());
+    }
     while let Some((index, id)) =
         (0..paths.len()).find_map(|index| Some((index, stray_fresh(paths, &paths[index].state)?)))
     {

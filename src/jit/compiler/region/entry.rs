@@ -1,7 +1,6 @@
 //! What is known of the variables where a region is entered.
 
 use crate::ffi::Slot;
-use crate::jit::compiler::flow::modified_variables;
 use crate::jit::compiler::model::{Context, Type};
 use crate::jit::compiler::ops::{declared, proven_scope};
 use crate::jit::compiler::plan::Plan;
@@ -43,18 +42,13 @@ fn declared_types(cx: &Context) -> Vec<Type> {
         cfg.oplines(block).start == entry && cfg.predecessors(block).iter().any(|&from| cfg.oplines(from).end > entry);
     let is_first_time = kind == EntryKind::Function && !is_jumped_to && function.function_name().is_some();
 
-    let mut is_untouched = vec![is_first_time || !facts.has_dynamic_locals(); parameters as usize];
-    if !is_first_time && parameters != 0 {
-        for (variable, _) in (parameters..function.op_count()).flat_map(|opline| modified_variables(function, opline)) {
-            is_untouched.get_mut(variable as usize).into_iter().for_each(|it| *it = false);
-        }
-    }
-    let type_of = |index: u32| match is_untouched.get(index as usize) {
-        None if is_first_time => Types::UNDEF.into(),
-        None | Some(false) => Types::VARIABLE.into(),
+    let may_have_changed = |index: u32| facts.has_dynamic_locals() || cx.current().flow.changes[index as usize];
+    let type_of = |index: u32| match index {
+        _ if !is_first_time && (index >= parameters || may_have_changed(index)) => Types::VARIABLE.into(),
+        _ if index >= parameters => Types::UNDEF.into(),
         // An argument that a named one skipped, or that C code passed, need not be a reference.
-        Some(true) if callable.takes_reference(index) => (Types::ANY | Types::REFERENCE).into(),
-        Some(true) => declared(cx, callable.parameter_type(index), proven_scope(cx)),
+        _ if callable.takes_reference(index) => (Types::ANY | Types::REFERENCE).into(),
+        _ => declared(cx, callable.parameter_type(index), proven_scope(cx)),
     };
     (0..function.variable_count()).map(type_of).collect()
 }

@@ -1,6 +1,7 @@
 //! Builds the IR of a region: a function or a loop, with what is inlined into it. It follows the bytecode with the
 //! `model`, and has `ops` lower each opline. Function and tracing mode differ only in whether they go by the profile.
 
+mod budget;
 mod entry;
 mod hints;
 mod pending;
@@ -13,12 +14,17 @@ use super::log::Log;
 use super::model::{Activation, Model};
 use super::plan::Plan;
 use crate::jit::decline::Decline;
+use crate::jit::entries::EntryKind;
 use crate::jit::ir::Graph;
+use budget::Budget;
 use hints::Hints;
 use walk::Walk;
 
 /// A loop whose back edge brings what its header did not allow for has the region built again.
 const MAX_BUILDS: usize = 24;
+/// A region ends at each jump back into a cycle that has several ways in. With more of those, as in a generated state
+/// machine, leaving and entering native code would cost more than it saves.
+const MAX_SIDE_ENTRIES: usize = 8;
 
 pub struct Region {
     pub graph: Graph,
@@ -29,15 +35,19 @@ pub struct Region {
 }
 
 pub fn build(plan: &Plan, environment: &dyn Environment) -> Result<Region, Decline> {
-    let (flows, mut hints) = (Flows::default(), Hints::default());
+    let (flows, mut hints, mut budget) = (Flows::default(), Hints::default(), Budget::default());
     let flow = flows.of(plan.function).ok_or(Decline::UnknownOpcode)?;
+    let entered = flow.facts.loops.innermost(flow.facts.cfg.block_at(plan.entry));
+    if plan.kind == EntryKind::Loop && flow.side_entries(entered) > MAX_SIDE_ENTRIES {
+        return Err(Decline::TooLarge);
+    }
     let (Plan { function, record, .. }, scope) = (*plan, plan.scope(environment));
     let mut variables = None;
     for _ in 0..MAX_BUILDS {
         let model =
             Model::new(plan, environment, &flows, Activation { function, record, flow: flow.clone(), scope, index: 0 });
         let variables = variables.get_or_insert_with(|| entry::variable_types(&model));
-        if let Some((model, trace)) = Walk::new(model, &mut hints).run(variables)? {
+        if let Some((model, trace)) = Walk::new(model, &mut hints, &mut budget).run(variables)? {
             let oplines = model.lowered_oplines();
             let (graph, log) = model.finish();
             return Ok(Region { graph, oplines, trace, log });

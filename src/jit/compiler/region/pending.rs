@@ -19,6 +19,14 @@ impl Pending {
         self.0.range(oplines).map(|it| *it.0)
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn only_opline(&self) -> Option<u32> {
+        self.0.keys().next().copied().filter(|_| self.0.len() == 1)
+    }
+
     pub fn first_in(&self, oplines: Range<u32>) -> Option<u32> {
         self.oplines_in(oplines).next()
     }

@@ -3,6 +3,7 @@
 //! The first iteration of a small innermost loop is built apart. Its loads and guards then dominate the loop, so value
 //! numbering removes the invariant ones from it, and types have settled by the time the header is made.
 
+use super::budget::Budget;
 use super::hints::Hints;
 use super::pending::{Paths, Pending};
 use super::{entry, trace};
@@ -19,7 +20,6 @@ use crate::optimizer::{Block, Loop};
 use smallvec::smallvec;
 use std::ops::Range;
 
-const MAX_INSTRUCTIONS: usize = 400_000;
 /// How many paths may each get their own copy of a small opline, to keep what they know.
 const MAX_SEPARATE_PATHS: usize = 6;
 const MAX_PEELED_OPLINES: usize = 150;
@@ -41,14 +41,15 @@ pub struct Walk<'a, 'h> {
     model: Model<'a>,
     visit: Visit,
     hints: &'h mut Hints,
+    budget: &'h mut Budget,
     must_rebuild: bool,
     trace: String,
 }
 
 /// Regions, blocks and oplines.
 impl<'a, 'h> Walk<'a, 'h> {
-    pub fn new(model: Model<'a>, hints: &'h mut Hints) -> Self {
-        Self { model, visit: Visit::default(), hints, must_rebuild: false, trace: String::new() }
+    pub fn new(model: Model<'a>, hints: &'h mut Hints, budget: &'h mut Budget) -> Self {
+        Self { model, visit: Visit::default(), hints, budget, must_rebuild: false, trace: String::new() }
     }
 
     /// `variables` are their types at the entry. Gives `None` if a loop has added to the hints, and needs another build.
@@ -66,19 +67,21 @@ impl<'a, 'h> Walk<'a, 'h> {
             Some(entered) => self.build_loop(entered),
             None => self.walk(None),
         }
+        if self.is_too_large() {
+            return Err(Decline::TooLarge);
+        }
         self.abandon_all();
         if !self.visit.returns.is_empty() {
             self.model.return_together(self.visit.returns.drain(..).map(|it| it.0).collect());
         }
-        if self.is_too_large() {
-            Err(Decline::TooLarge)
-        } else {
-            Ok((!self.must_rebuild).then_some((self.model, self.trace)))
+        if self.must_rebuild {
+            self.budget.note_rebuild(&self.model);
         }
+        Ok((!self.must_rebuild).then_some((self.model, self.trace)))
     }
 
     fn is_too_large(&self) -> bool {
-        self.model.instruction_count() > MAX_INSTRUCTIONS
+        self.budget.is_spent(&self.model)
     }
 
     /// The code for callers that have not checked their arguments, which runs on into the body.
@@ -93,7 +96,12 @@ impl<'a, 'h> Walk<'a, 'h> {
     /// Lowers a loop's body once, or the whole function.
     fn walk(&mut self, within: Option<Loop>) {
         let flow = self.model.current().flow.clone();
-        for &block in flow.members(within) {
+        // An entry in the middle of a long function must not cost as much as the function.
+        let start = self.visit.pending.only_opline().map(|opline| flow.facts.cfg.block_at(opline));
+        for &block in flow.members_from(within, start) {
+            if self.visit.pending.is_empty() || self.is_too_large() {
+                return;
+            }
             match flow.facts.loops.innermost(block) {
                 Some(inner) if Some(inner) != within => self.build_loop(inner),
                 _ => self.walk_oplines(flow.facts.cfg.oplines(block), Some(block)),
@@ -135,6 +143,7 @@ impl<'a, 'h> Walk<'a, 'h> {
     fn lower_opline(&mut self, path: Path) {
         let (plan, index) = (self.model.plan(), self.model.index());
         self.model.note_origin();
+        self.budget.note_opline(&self.model);
         let never_ran = self.model.site().count() == 0 && !self.model.info().has(Traits::UNSEEN);
         if plan.speculates && !plan.is_last && never_ran {
             return self.model.exit_to(path, index, Reason::NeverRan);
