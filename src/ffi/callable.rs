@@ -1,10 +1,11 @@
 //! Functions as their callers see them: signature, flags and frame size.
 
-use super::{Class, OpArray, Str, census, engine, layout, sys};
-use std::{ptr, slice};
+use super::symbols::ClassView;
+use super::{Class, DeclaredType, OpArray, Str, census, engine, layout, sys};
+use std::ptr;
 
 /// A user function or a builtin. Only the fields that both have are read through this view.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Callable(*const sys::zend_function);
 
 /// Where a function keeps a pointer that each request sets anew.
@@ -25,6 +26,14 @@ impl RequestPointer {
     }
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Passing {
+    Value,
+    Reference,
+    /// By reference where the argument is a variable.
+    Either,
+}
+
 macro_rules! common {
     ($callable:expr, $field:ident) => {
         // SAFETY: a `Callable` is alive, and every kind of function starts with the common fields.
@@ -39,6 +48,28 @@ impl Callable {
     /// `address` is that of a function that lives while the view is used.
     pub unsafe fn at(address: usize) -> Self {
         Self(address as *const sys::zend_function)
+    }
+
+    /// # Safety
+    /// `raw` is null, or as `at` requires.
+    pub unsafe fn from_raw(raw: *const sys::zend_function) -> Option<Self> {
+        (!raw.is_null()).then_some(Self(raw))
+    }
+
+    /// One that every request has.
+    pub fn builtin(lower_case_name: &[u8]) -> Option<Self> {
+        // SAFETY: the shim returns only functions that last as long as the process.
+        unsafe { Self::from_raw(sys::tusk_builtin_function(lower_case_name.as_ptr().cast(), lower_case_name.len())) }
+    }
+
+    /// The builtin behind a frameless call's `extended_value`.
+    pub fn frameless(number: u32) -> Option<Self> {
+        // SAFETY: the compiler took the number from the engine's table, which lasts as long as the process.
+        unsafe { Self::from_raw(sys::tusk_frameless_function(number)) }
+    }
+
+    pub fn as_ptr(self) -> *const sys::zend_function {
+        self.0
     }
 
     pub fn address(self) -> usize {
@@ -67,6 +98,18 @@ impl Callable {
         (!name.is_null()).then(|| unsafe { Str::from_raw(name) })
     }
 
+    /// Empty for top-level code.
+    pub fn name_bytes(self) -> &'static [u8] {
+        self.name().map_or(&[], Str::bytes)
+    }
+
+    /// Its class, linked or not.
+    pub fn declaring_class(self) -> Option<ClassView<'static>> {
+        let scope = common!(self, scope);
+        // SAFETY: a function's scope outlives it.
+        unsafe { scope.as_ref() }.map(ClassView)
+    }
+
     pub fn scope_address(self) -> usize {
         common!(self, scope).addr()
     }
@@ -79,16 +122,30 @@ impl Callable {
     }
 
     #[inline]
+    pub fn is_builtin(self) -> bool {
+        u32::from(common!(self, type_)) == sys::ZEND_INTERNAL_FUNCTION
+    }
+
+    #[inline]
     pub fn code(self) -> Option<OpArray<'static>> {
-        let is_user = u32::from(common!(self, type_)) != sys::ZEND_INTERNAL_FUNCTION;
         // SAFETY: every function that is not internal is an op_array.
-        is_user.then(|| unsafe { OpArray::from_raw(self.0.cast()) })
+        (!self.is_builtin()).then(|| unsafe { OpArray::from_raw(self.0.cast()) })
     }
 
     /// The C function of a builtin.
     pub fn handler(self) -> Option<usize> {
         // SAFETY: a function that has no oplines is an internal one.
         self.code().is_none().then(|| unsafe { (*self.0).internal_function.handler })?.map(|handler| handler as usize)
+    }
+
+    /// Runs a builtin's C function.
+    ///
+    /// # Safety
+    /// It is a builtin, `frame` is a call of it, and `result` may be written.
+    #[inline(always)]
+    pub unsafe fn run(self, frame: *mut sys::zend_execute_data, result: *mut sys::zval) {
+        // SAFETY: the caller's promise; a builtin that can be called has a function.
+        unsafe { (*self.0).internal_function.handler.unwrap_unchecked()(frame, result) }
     }
 
     /// Whether every request of every worker finds it at this address.
@@ -138,17 +195,35 @@ impl Callable {
         unsafe { (*first.offset(index)).type_ }
     }
 
-    /// Whether the argument at `index` is, or may be, passed by reference.
-    pub fn takes_reference(self, index: u32) -> bool {
-        if index >= self.parameter_count() && !self.has_flag(sys::ZEND_ACC_VARIADIC) {
-            return false;
-        }
-        let mode = self.arg_info(index.min(self.parameter_count()) as isize).type_mask >> sys::_ZEND_SEND_MODE_SHIFT;
-        mode & (sys::ZEND_SEND_BY_REF | sys::ZEND_SEND_PREFER_REF) != 0
+    /// Of the parameter, variadic or not, that takes argument `number`. Oplines count arguments from 1.
+    fn arg_info_taking(self, number: u32) -> Option<sys::zend_type> {
+        let index = number.checked_sub(1)?.min(self.parameter_count());
+        (index < self.parameter_count() || self.has_flag(sys::ZEND_ACC_VARIADIC)).then(|| self.arg_info(index as isize))
     }
 
+    /// The type that argument `number`, counted from 1, is checked against.
+    pub fn type_of_argument(self, number: u32) -> Option<DeclaredType> {
+        DeclaredType::new(self.arg_info_taking(number)?)
+    }
+
+    /// `None` where no parameter takes argument `number`, counted from 1.
+    pub fn passing(self, number: u32) -> Option<Passing> {
+        let mode = self.arg_info_taking(number)?.type_mask >> sys::_ZEND_SEND_MODE_SHIFT;
+        Some(match mode & (sys::ZEND_SEND_BY_REF | sys::ZEND_SEND_PREFER_REF) {
+            sys::ZEND_SEND_BY_VAL => Passing::Value,
+            sys::ZEND_SEND_BY_REF => Passing::Reference,
+            _ => Passing::Either,
+        })
+    }
+
+    /// Whether the argument at `index`, counted from 0, is or may be passed by reference.
+    pub fn takes_reference(self, index: u32) -> bool {
+        self.passing(index.saturating_add(1)).is_some_and(|passing| passing != Passing::Value)
+    }
+
+    /// Of the parameter whose variable is at `index`, unless that is variadic and so holds an array.
     pub fn parameter_type(self, index: u32) -> Option<DeclaredType> {
-        (index < self.parameter_count()).then(|| DeclaredType::new(self.arg_info(index as isize)))?
+        (index < self.parameter_count()).then(|| self.type_of_argument(index + 1))?
     }
 
     pub fn variadic_type(self) -> Option<DeclaredType> {
@@ -156,8 +231,16 @@ impl Callable {
             .then(|| DeclaredType::new(self.arg_info(self.parameter_count() as isize)))?
     }
 
+    /// Tentative types promise nothing, and are left out.
     pub fn return_type(self) -> Option<DeclaredType> {
-        self.has_flag(sys::ZEND_ACC_HAS_RETURN_TYPE).then(|| DeclaredType::new(self.arg_info(-1)))?
+        let declared = self.has_flag(sys::ZEND_ACC_HAS_RETURN_TYPE).then(|| self.arg_info(-1))?;
+        DeclaredType::new(declared).filter(|_| declared.type_mask & sys::_ZEND_IS_TENTATIVE_BIT == 0)
+    }
+
+    /// The opcode with which the compiler would call this function, had it known it.
+    pub fn call_opcode(self, init_opcode: u32, is_result_used: bool) -> u32 {
+        // SAFETY: the function is alive, and is only read.
+        unsafe { sys::tusk_call_opcode(init_opcode as u8, self.0, is_result_used) }.into()
     }
 
     /// The bytes of VM stack that a call with this many arguments takes.
@@ -217,46 +300,5 @@ impl OpArray<'_> {
 
     pub fn statics(self) -> RequestPointer {
         RequestPointer::of(self.raw().static_variables_ptr__ptr.addr())
-    }
-}
-
-#[derive(Clone, Copy)]
-pub struct DeclaredType(sys::zend_type);
-
-impl DeclaredType {
-    pub(super) fn new(raw: sys::zend_type) -> Option<Self> {
-        (raw.type_mask & sys::_ZEND_TYPE_MASK != 0).then_some(Self(raw))
-    }
-
-    /// The `MAY_BE_*` bits of the types that it names, apart from classes.
-    pub fn mask(self) -> u32 {
-        self.0.type_mask & sys::_ZEND_TYPE_MAY_BE_MASK
-    }
-
-    pub fn names_classes(self) -> bool {
-        self.0.type_mask & (sys::_ZEND_TYPE_NAME_BIT | sys::_ZEND_TYPE_LIST_BIT) != 0
-    }
-
-    /// The class that it names, if it names just one.
-    pub fn only_class_name(self) -> Option<Str<'static>> {
-        // SAFETY: the bit says that the pointer is to a name.
-        (self.0.type_mask & sys::_ZEND_TYPE_NAME_BIT != 0).then(|| unsafe { Str::from_raw(self.0.ptr.cast()) })
-    }
-
-    /// The classes any one of which satisfies it. Intersections are left out.
-    pub fn class_names(self) -> Vec<Str<'static>> {
-        let flags = self.0.type_mask;
-        // SAFETY: the mask says whether the pointer is to a name or to a list of `num_types` types.
-        unsafe {
-            if flags & sys::_ZEND_TYPE_NAME_BIT != 0 {
-                return vec![Str::from_raw(self.0.ptr.cast())];
-            }
-            if flags & sys::_ZEND_TYPE_LIST_BIT == 0 || flags & sys::_ZEND_TYPE_INTERSECTION_BIT != 0 {
-                return Vec::new();
-            }
-            let list = self.0.ptr.cast::<sys::zend_type_list>();
-            let members = slice::from_raw_parts((&raw const (*list).types).cast(), (*list).num_types as usize);
-            members.iter().flat_map(|&member| Self(member).class_names()).collect()
-        }
     }
 }

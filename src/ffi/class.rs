@@ -217,7 +217,7 @@ impl Class {
 }
 
 #[derive(Clone, Copy)]
-pub struct Property(&'static sys::zend_property_info);
+pub struct Property(pub(super) &'static sys::zend_property_info);
 
 impl Property {
     /// In bytes from the start of the object.
@@ -240,6 +240,14 @@ impl Property {
 
     pub fn declared_type(self) -> Option<DeclaredType> {
         DeclaredType::new(self.0.type_)
+    }
+
+    /// Public, and read and written with nothing in between but its type's check.
+    pub fn is_plain(self) -> bool {
+        self.has_flag(sys::ZEND_ACC_PUBLIC)
+            && !self.has_flag(sys::ZEND_ACC_STATIC)
+            && !self.restricts_writes()
+            && !self.has_hooks()
     }
 
     /// Whether only some scopes may write it, or only once.

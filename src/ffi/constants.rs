@@ -1,6 +1,6 @@
 //! Values computed at compile time, by the engine's own operators.
 
-use super::symbols::Signature;
+use super::Callable;
 use super::{ArrayKey, LiveArray, Str, Zval, sys};
 use std::cell::{Cell, RefCell};
 use std::mem::MaybeUninit;
@@ -153,7 +153,7 @@ impl Constants {
     }
 
     /// Calls a builtin that has no effects and raises no warnings. `None` if it throws.
-    pub fn call(&self, builtin: Signature, entrance: Entrance, arguments: &[Zval]) -> Option<Zval<'_>> {
+    pub fn call(&self, builtin: Callable, entrance: Entrance, arguments: &[Zval]) -> Option<Zval<'_>> {
         assert!(builtin.is_builtin());
         let arguments: Vec<_> = arguments.iter().map(|argument| ptr::from_ref(argument.raw())).collect();
         let frameless = if let Entrance::Frameless(number) = entrance { number.into() } else { -1 };

@@ -159,12 +159,6 @@ pub fn constant_named_by(op: Op) -> Option<*mut sys::zend_constant> {
     (unsafe { (*constant).value.u2.constant_flags } & sys::CONST_DEPRECATED == 0).then_some(constant)
 }
 
-/// Stands for an opcode that this version lacks, and differs from all that it has.
-#[cfg(not(php84))]
-const fn absent(index: u32) -> u32 {
-    u8::MAX as u32 + 1 + index
-}
-
 macro_rules! since {
     ($($version:ident: $name:ident = $source:ident or $otherwise:expr;)*) => {$(
         #[cfg($version)]
@@ -175,11 +169,6 @@ macro_rules! since {
 }
 
 since! {
-    php83: BIND_INIT_STATIC_OR_JMP = ZEND_BIND_INIT_STATIC_OR_JMP or absent(0);
-    php84: FRAMELESS_ICALL_1 = ZEND_FRAMELESS_ICALL_1 or absent(1);
-    php84: FRAMELESS_ICALL_2 = ZEND_FRAMELESS_ICALL_2 or absent(2);
-    php84: FRAMELESS_ICALL_3 = ZEND_FRAMELESS_ICALL_3 or absent(3);
-    php84: JMP_FRAMELESS = ZEND_JMP_FRAMELESS or absent(4);
     php84: ACC_RESTRICTED_SET = ZEND_ACC_PPP_SET_MASK or 0;
     php85: ACC_NODISCARD = ZEND_ACC_NODISCARD or 0;
 }
@@ -203,7 +192,7 @@ pub const SUSPENDED_OPLINE_DISTANCE: u32 = if cfg!(php84) { 0 } else { 1 };
 #[cfg(php84)]
 pub const FRAMELESS_VERDICTS: (u32, u32) = (sys::ZEND_JMP_FL_HIT, sys::ZEND_JMP_FL_MISS);
 #[cfg(not(php84))]
-pub const FRAMELESS_VERDICTS: (u32, u32) = (absent(0), absent(1));
+pub const FRAMELESS_VERDICTS: (u32, u32) = (0, 0);
 
 /// The builtin that a frameless call runs, unless this process has disabled it.
 #[cfg(php84)]

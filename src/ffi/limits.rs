@@ -1,6 +1,5 @@
 //! What the system allows this process, and how much CPU time it has had.
 
-use std::ptr;
 use std::time::Duration;
 
 fn limit(resource: libc::__rlimit_resource_t) -> Option<usize> {
@@ -18,17 +17,6 @@ pub fn stack() -> Option<usize> {
 /// The lesser of `ulimit -v` and `ulimit -d`, which both count memory that is reserved and never used.
 pub fn address_space() -> Option<usize> {
     limit(libc::RLIMIT_AS).into_iter().chain(limit(libc::RLIMIT_DATA)).min()
-}
-
-/// Whether the system would give this much more memory now. A failed allocation aborts Rust, so work that needs much
-/// asks first.
-pub fn has_memory_for(bytes: usize) -> bool {
-    let (rights, flags) = (libc::PROT_READ | libc::PROT_WRITE, libc::MAP_PRIVATE | libc::MAP_ANONYMOUS);
-    // SAFETY: a new mapping, at an address of the kernel's choice, which is given back untouched.
-    unsafe {
-        let probe = libc::mmap(ptr::null_mut(), bytes.max(1), rights, flags, -1, 0);
-        probe != libc::MAP_FAILED && libc::munmap(probe, bytes.max(1)) == 0
-    }
 }
 
 /// Of the calling thread. It starts again from zero in a forked child.

@@ -29,8 +29,7 @@ impl<'a> ArrayKey<'a> {
 
 impl<'a> LiveArray<'a> {
     pub fn is_packed(self) -> bool {
-        // SAFETY: both members of the union are plain numbers.
-        unsafe { self.0.u.flags & sys::HASH_FLAG_PACKED != 0 }
+        self.0.flags() & sys::HASH_FLAG_PACKED != 0
     }
 
     pub fn is_shared(self) -> bool {
@@ -137,8 +136,7 @@ impl<'a> Zval<'a> {
 
     /// The spare word: a foreach position, or a property's flags.
     pub fn extra(self) -> u32 {
-        // SAFETY: every member of the union is a 32-bit number.
-        unsafe { self.raw().u2.extra }
+        self.raw().extra()
     }
 }
 

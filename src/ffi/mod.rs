@@ -36,11 +36,14 @@ pub mod workers;
 mod callable;
 pub mod census;
 mod class;
+mod declared_type;
 pub mod engine;
+mod fields;
 pub mod layout;
 pub mod limits;
 mod live_value;
 
-pub use callable::{Callable, DeclaredType, RequestPointer};
+pub use callable::{Callable, Passing, RequestPointer};
 pub use class::{Class, Found, Property};
+pub use declared_type::DeclaredType;
 pub use live_value::{ArrayKey, LiveArray, LiveFrame, LiveObject};

@@ -20,8 +20,7 @@ impl<'a> Str<'a> {
 
     /// An interned string has its hash, and no count.
     pub fn is_interned(self) -> bool {
-        // SAFETY: both members of the union are the same word.
-        (unsafe { self.0.gc.u.type_info }) & sys::IS_STR_INTERNED != 0
+        self.0.gc.type_info() & sys::IS_STR_INTERNED != 0
     }
 
     /// `None` until the engine has needed it.
@@ -60,8 +59,7 @@ impl<'a> Zval<'a> {
 
     /// The type with its flags, such as `sys::IS_STRING_EX`.
     pub fn type_info(self) -> u32 {
-        // SAFETY: both members of the union are plain numbers.
-        unsafe { self.0.u1.type_info }
+        self.0.tag()
     }
 
     /// One of `sys::IS_NULL` and its kin.
@@ -71,8 +69,7 @@ impl<'a> Zval<'a> {
 
     /// The value's eight bytes, whatever they mean.
     pub fn bits(self) -> i64 {
-        // SAFETY: any bit pattern is an integer.
-        unsafe { self.0.value.lval }
+        self.0.bits()
     }
 
     pub fn as_int(self) -> Option<i64> {

@@ -1,9 +1,8 @@
 //! The working copy of a function. The op_array keeps its own oplines until every pass has succeeded.
 
 use super::opcodes::{self, Access, OpInfo, Traits};
-use crate::ffi::symbols::{Passing, Signature};
 use crate::ffi::zend::*;
-use crate::ffi::{HandlerTypes, Literal, OpArray, Operand, Slot, Str, Zval};
+use crate::ffi::{HandlerTypes, Literal, OpArray, Operand, Passing, Slot, Str, Zval};
 
 const ROOM_FOR_LITERALS: usize = 4;
 
@@ -282,7 +281,7 @@ impl<'a> Code<'a> {
     /// Whether an opline receives a parameter that may be a reference.
     pub fn receives_reference(&self, inst: &Inst) -> bool {
         matches!(inst.opcode, ZEND_RECV | ZEND_RECV_INIT)
-            && Signature::of(self.source).passing(inst.op1.number()) != Some(Passing::Value)
+            && self.source.callable().passing(inst.op1.number()) != Some(Passing::Value)
     }
 
     pub fn table_index(&self, inst: &Inst) -> Option<usize> {

@@ -10,7 +10,7 @@ use super::code::Code;
 use super::options::{Options, Pass, Report, Skip};
 use super::pipeline::Pipeline;
 use super::{budget, emit};
-use crate::ffi::symbols::{HookedOpcodes, Signature, calls_are_observed};
+use crate::ffi::symbols::{HookedOpcodes, calls_are_observed};
 use crate::ffi::zend::{zend_op, zval};
 use crate::ffi::{Constants, Draft, OpArray, Script, dump_op_array};
 use rustc_hash::FxHashMap;
@@ -148,7 +148,7 @@ impl<'d, 'a> Driver<'d, 'a> {
             Some((&self.world.summaries[member as usize], &self.functions[member as usize].as_ref()?.0))
         });
         let undeclared: Vec<_> =
-            undeclared.filter(|(_, code)| Signature::of(code.source).return_type().is_none()).collect();
+            undeclared.filter(|(_, code)| code.source.callable().return_type().is_none()).collect();
         for (summary, _) in &undeclared {
             summary.set(Summary { returns: Some(Fact::NOTHING), constant: None });
         }

@@ -3,7 +3,7 @@
 use super::code::{Arg, Code};
 use super::literal_groups::{has_global_fallback, is_static_property_access};
 use super::opcodes::Traits;
-use crate::ffi::symbols::{DeclaredType, Signature};
+use crate::ffi::DeclaredType;
 use crate::ffi::zend::*;
 
 pub const WORD: u32 = size_of::<usize>() as u32;
@@ -92,9 +92,9 @@ pub fn slot(code: &Code, index: usize) -> Option<CacheSlot> {
     };
     match inst.opcode {
         ZEND_RECV | ZEND_RECV_INIT | ZEND_RECV_VARIADIC => {
-            type_check(Field::Extended, Signature::of(code.source).parameter_type(op1.number()))
+            type_check(Field::Extended, code.source.callable().type_of_argument(op1.number()))
         }
-        ZEND_VERIFY_RETURN_TYPE => type_check(Field::Op2, Signature::of(code.source).return_type()),
+        ZEND_VERIFY_RETURN_TYPE => type_check(Field::Op2, code.source.callable().return_type()),
         ZEND_INIT_FCALL | ZEND_INIT_FCALL_BY_NAME => named(Field::Result, Lookup::Function, op2),
         // Each use of a name that may fall back on the global one decides for itself, when it first runs.
         ZEND_INIT_NS_FCALL_BY_NAME => own(Field::Result, 1),

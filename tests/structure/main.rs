@@ -47,6 +47,19 @@ fn src_has_no_circle_of_imports() {
     assert!(found.is_empty(), "these modules use each other: {found:#?}");
 }
 
+#[test]
+fn the_runtime_leaves_the_engines_unions_to_ffi() {
+    let runtime = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("src/jit/runtime");
+    let files = runtime.read_dir().unwrap().map(|entry| entry.unwrap().path()).filter(|path| path.is_file());
+    let sources: Vec<_> = files.map(|path| (std::fs::read_to_string(&path).unwrap(), path)).collect();
+    assert!(!sources.is_empty());
+    for (source, path) in sources {
+        for union in [".u.", ".u1", ".u2", ".value.", ".common.", "__bindgen"] {
+            assert!(!source.contains(union), "{} reaches into `{union}`: see ffi/fields.rs", path.display());
+        }
+    }
+}
+
 /// The circles of a small crate, in which `low/inner.rs` is `planted`.
 fn circles_with(planted: &str) -> Vec<String> {
     let files = BTreeMap::from([

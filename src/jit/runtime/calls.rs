@@ -4,7 +4,6 @@ use super::frames::{extra_arguments, open_frame, pop, rethrow, run_time_cache, s
 use super::release::{release, release_counted, release_unrooted};
 use super::session::{Frame, NativeFrame, Session};
 use super::state::server;
-use super::values::set_tag;
 use crate::ffi::{Callable, engine, layout, sys};
 
 /// Runs a builtin whose frame is filled but not linked, and frees the frame. `result` may be null.
@@ -17,22 +16,22 @@ pub unsafe extern "C" fn call_builtin(call: Frame, result: *mut sys::zval) -> bo
         let mut unused: sys::zval = std::mem::zeroed();
         let destination = if result.is_null() { &raw mut unused } else { result };
         (*call).prev_execute_data = caller;
-        set_tag(destination, sys::IS_NULL);
-        (*(*call).func).internal_function.handler.unwrap_unchecked()(call, destination);
+        (*destination).set_tag(sys::IS_NULL);
+        Callable::at((*call).func.addr()).run(call, destination);
         let was_interrupted = engine::INTERRUPTS_BUILTINS && engine::is_interrupted();
         if was_interrupted {
             sys::tusk_interrupt_builtin(call);
         }
         (*globals).current_execute_data = caller;
 
-        (0..(*call).This.u2.num_args).for_each(|index| release_unrooted(slot(call, index)));
-        let info = (*call).This.u1.type_info;
+        (0..(*call).arg_count()).for_each(|index| release_unrooted(slot(call, index)));
+        let info = (*call).info();
         if info & sys::ZEND_CALL_HAS_EXTRA_NAMED_PARAMS != 0 {
             sys::zend_free_extra_named_params((*call).extra_named_params);
         }
         release(&raw const unused);
         if info & sys::ZEND_CALL_RELEASE_THIS != 0 {
-            release_counted((*call).This.value.counted);
+            release_counted((*call).this().cast());
         }
         pop(call);
         // The interrupt may have been the request to stop native code.
@@ -89,7 +88,7 @@ pub unsafe extern "C" fn finish_return(frame: Frame) -> Return {
         sys::ZEND_CALL_HAS_SYMBOL_TABLE | sys::ZEND_CALL_FREE_EXTRA_ARGS | sys::ZEND_CALL_HAS_EXTRA_NAMED_PARAMS;
     // SAFETY: the frame is a function's and the last on the VM stack, and its flags say what it still holds.
     unsafe {
-        let (globals, caller, info) = (engine::globals(), (*frame).prev_execute_data, (*frame).This.u1.type_info);
+        let (globals, caller, info) = (engine::globals(), (*frame).prev_execute_data, (*frame).info());
         (*globals).current_execute_data = caller;
         if info & EXTRAS == sys::ZEND_CALL_FREE_EXTRA_ARGS {
             extra_arguments(frame).for_each(|argument| release(argument));
@@ -99,7 +98,7 @@ pub unsafe extern "C" fn finish_return(frame: Frame) -> Return {
         // C code that called the function keeps `$this` and the frame.
         let called_from_c = info & sys::ZEND_CALL_TOP != 0;
         if info & sys::ZEND_CALL_RELEASE_THIS != 0 && !called_from_c {
-            release_counted((*frame).This.value.counted);
+            release_counted((*frame).this().cast());
         } else if info & sys::ZEND_CALL_CLOSURE != 0 {
             release_counted((*frame).func.byte_sub(layout::closure::FUNCTION as usize).cast());
         }

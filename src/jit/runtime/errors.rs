@@ -4,7 +4,7 @@
 //! that raises the error later notes the file at once, so there the code also sets the engine's override for it.
 
 use super::records;
-use crate::ffi::{LiveFrame, engine, sys};
+use crate::ffi::{Callable, LiveFrame, engine, sys};
 use crate::jit::config::Residence;
 use std::ptr;
 
@@ -18,7 +18,7 @@ unsafe fn inlined_file() -> Option<*mut sys::zend_string> {
     // SAFETY: the current frame, where there is one, is valid, and is only read further if it is of user code.
     unsafe {
         let mut frame = (*engine::globals()).current_execute_data.as_ref()?;
-        while u32::from(frame.func.as_ref()?.type_) == sys::ZEND_INTERNAL_FUNCTION {
+        while Callable::from_raw(frame.func)?.is_builtin() {
             frame = frame.prev_execute_data.as_ref()?;
         }
         if LiveFrame::from_raw(frame).code().holds_opline(frame.opline.addr()) {

@@ -2,7 +2,7 @@
 
 use super::session::Frame;
 use super::state::thread;
-use super::values::{allocate_list, set_tag};
+use super::values::allocate_list;
 use crate::ffi::{Callable, OpArray, RequestPointer, Slot, engine, layout, sys};
 use std::ptr;
 
@@ -43,8 +43,8 @@ pub unsafe fn push_call(function: *mut sys::zend_function, mut info: u32, arg_co
             (*globals).vm_stack_top = frame.byte_add(size).cast();
         }
         (*frame).func = function;
-        (*frame).This.u1.type_info = info;
-        (*frame).This.u2.num_args = arg_count;
+        (*frame).set_info(info);
+        (*frame).set_arg_count(arg_count);
         frame
     }
 }
@@ -55,12 +55,13 @@ pub unsafe extern "C" fn push_closure_call(closure: *mut sys::zend_object, arg_c
     unsafe {
         let function = closure.byte_add(layout::closure::FUNCTION as usize).cast::<sys::zend_function>();
         let this = &*closure.byte_add(layout::closure::THIS as usize).cast::<sys::zval>();
-        let has_this = this.u1.type_info != sys::IS_UNDEF;
-        let info =
-            sys::ZEND_CALL_DYNAMIC | sys::ZEND_CALL_CLOSURE | (*function).common.fn_flags & sys::ZEND_ACC_FAKE_CLOSURE;
+        let has_this = this.tag() != sys::IS_UNDEF;
+        let info = sys::ZEND_CALL_DYNAMIC
+            | sys::ZEND_CALL_CLOSURE
+            | Callable::at(function.addr()).flags() & sys::ZEND_ACC_FAKE_CLOSURE;
         let frame = push_call(function, if has_this { info | sys::ZEND_CALL_HAS_THIS } else { info }, arg_count);
-        (*frame).This.value.ptr =
-            if has_this { this.value.ptr } else { *closure.byte_add(layout::closure::CALLED_SCOPE as usize).cast() };
+        let called_scope = closure.byte_add(layout::closure::CALLED_SCOPE as usize).cast();
+        (*frame).set_this(if has_this { this.counted().cast() } else { *called_scope });
         frame
     }
 }
@@ -69,7 +70,7 @@ pub unsafe extern "C" fn push_closure_call(closure: *mut sys::zend_object, arg_c
 pub unsafe fn pop(frame: Frame) {
     // SAFETY: the frame is the last on the VM stack.
     unsafe {
-        if (*frame).This.u1.type_info & sys::ZEND_CALL_ALLOCATED == 0 {
+        if (*frame).info() & sys::ZEND_CALL_ALLOCATED == 0 {
             (*engine::globals()).vm_stack_top = frame.cast();
         } else {
             sys::tusk_frame_pop(frame);
@@ -81,8 +82,8 @@ pub unsafe fn pop(frame: Frame) {
 pub unsafe fn extra_arguments(frame: Frame) -> impl ExactSizeIterator<Item = *mut sys::zval> + DoubleEndedIterator {
     // SAFETY: the frame was sized for them.
     unsafe {
-        let function = &(*(*frame).func).op_array;
-        let (count, home) = ((*frame).This.u2.num_args - function.num_args, function.last_var as u32 + function.T);
+        let function = OpArray::from_raw((*frame).func.cast()).raw();
+        let (count, home) = ((*frame).arg_count() - function.num_args, function.last_var as u32 + function.T);
         (home..home + count).map(move |index| slot(frame, index))
     }
 }
@@ -93,35 +94,27 @@ pub unsafe extern "C" fn collect_arguments(frame: Frame) -> *mut sys::zend_array
         let count = extra_arguments(frame).len() as u32;
         let list = allocate_list(count, count);
         for (index, argument) in extra_arguments(frame).enumerate() {
-            if (*argument).u1.v.type_flags != 0 {
-                (*(*argument).value.counted).gc.refcount += 1;
+            if (*argument).is_counted() {
+                (*(*argument).counted()).gc.refcount += 1;
             }
-            move_value((*list).__bindgen_anon_1.arPacked.add(index), argument);
+            (*(*list).elements().add(index)).set_parts((*argument).parts());
         }
         list
     }
-}
-
-/// Field by field: the processor stalls on reading at once what it has just written in two parts.
-#[inline(always)]
-unsafe fn move_value(to: *mut sys::zval, from: *const sys::zval) {
-    // SAFETY: callers pass two slots, which may be the same.
-    unsafe {
-        ((*to).value.lval, (*to).u1.type_info) = ((&raw const (*from).value.lval).read_volatile(), (*from).u1.type_info)
-    };
 }
 
 /// Arguments beyond the parameters are kept after the temporaries.
 pub unsafe extern "C" fn move_extra_arguments(frame: Frame) {
     // SAFETY: the frame is a user function's, and was sized for them.
     unsafe {
-        let (first, mut tags) = (slot(frame, (*(*frame).func).common.num_args), 0);
+        let (first, mut tags) = (slot(frame, Callable::at((*frame).func.addr()).parameter_count()), 0);
         for (index, home) in extra_arguments(frame).enumerate().rev() {
-            move_value(home, first.add(index));
-            tags |= (*home).u1.type_info;
+            let parts = (*first.add(index)).parts();
+            (*home).set_parts(parts);
+            tags |= (*home).tag();
         }
         if tags & layout::COUNTED_TAG != 0 {
-            (*frame).This.u1.type_info |= sys::ZEND_CALL_FREE_EXTRA_ARGS;
+            (*frame).set_info((*frame).info() | sys::ZEND_CALL_FREE_EXTRA_ARGS);
         }
     }
 }
@@ -130,7 +123,7 @@ pub unsafe extern "C" fn move_extra_arguments(frame: Frame) {
 pub unsafe extern "C" fn open_frame(frame: Frame) {
     // SAFETY: the caller has done its part.
     unsafe {
-        let (parameters, arg_count) = (Callable::at((*frame).func.addr()).parameter_count(), (*frame).This.u2.num_args);
+        let (parameters, arg_count) = (Callable::at((*frame).func.addr()).parameter_count(), (*frame).arg_count());
         if arg_count > parameters {
             move_extra_arguments(frame);
         }
@@ -145,7 +138,7 @@ pub unsafe fn open_frame_keeping(frame: Frame, kept: u32) {
     unsafe {
         let function = OpArray::from_raw((*frame).func.cast());
         for variable in kept..function.variable_count() {
-            set_tag(slot(frame, variable), sys::IS_UNDEF);
+            (*slot(frame, variable)).set_tag(sys::IS_UNDEF);
         }
         (*frame).call = ptr::null_mut();
         (*frame).opline = function.raw().opcodes;

@@ -4,7 +4,7 @@ use super::frames::{pop, rethrow};
 use super::release::release_counted;
 use super::session::Frame;
 use super::stack;
-use crate::ffi::{engine, sys};
+use crate::ffi::{Callable, engine, sys};
 
 /// Interprets from `opline` of the current frame until `frame` has returned, as when C code has called it. Returns the
 /// opline at which its caller goes on; `None` if nothing was done.
@@ -16,19 +16,19 @@ pub unsafe fn finish_call(frame: Frame, opline: usize) -> Option<usize> {
     const UNSUITABLE: u32 = sys::ZEND_CALL_TOP | sys::ZEND_CALL_CODE | sys::ZEND_CALL_HAS_EXTRA_NAMED_PARAMS;
     // SAFETY: the caller's promise. The engine leaves such a frame, and its `$this`, to whoever ran it.
     unsafe {
-        let (globals, info, caller) = (engine::globals(), (*frame).This.u1.type_info, (*frame).prev_execute_data);
+        let (globals, info, caller) = (engine::globals(), (*frame).info(), (*frame).prev_execute_data);
         if info & UNSUITABLE != 0
-            || (*(*frame).func).common.fn_flags & (sys::ZEND_ACC_GENERATOR | sys::ZEND_ACC_CALL_VIA_TRAMPOLINE) != 0
+            || Callable::at((*frame).func.addr()).has_flag(sys::ZEND_ACC_GENERATOR | sys::ZEND_ACC_CALL_VIA_TRAMPOLINE)
             || !stack::has_room_to_nest()
             || engine::calls_are_watched()
         {
             return None;
         }
-        (*frame).This.u1.type_info |= sys::ZEND_CALL_TOP;
+        (*frame).set_info(info | sys::ZEND_CALL_TOP);
         (*(*globals).current_execute_data).opline = opline as *const _;
         sys::execute_ex((*globals).current_execute_data);
         if info & sys::ZEND_CALL_RELEASE_THIS != 0 {
-            release_counted((*frame).This.value.counted);
+            release_counted((*frame).this().cast());
         }
         pop(frame);
         Some(if (*globals).exception.is_null() { (*caller).opline.add(1).addr() } else { rethrow(caller) })

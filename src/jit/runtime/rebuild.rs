@@ -2,7 +2,6 @@
 
 use super::frames::{open_frame_keeping, push_call, push_closure_call};
 use super::session::NativeFrame;
-use super::values::set_tag;
 use crate::ffi::{Op, layout, sys};
 use crate::jit::abi::ExitRecord;
 use crate::jit::ir::{Action, Form, MAX_FRESH, Step};
@@ -20,7 +19,7 @@ unsafe fn value(step: Step<i64>, fresh: &Fresh) -> sys::zval {
             Form::Tagged => (first, second as u32),
             Form::Bool => (0, sys::IS_FALSE + first as u32),
             Form::Fresh => fresh[first as usize],
-            Form::Headed if (*(first as *const sys::zend_refcounted_h)).u.type_info & sys::GC_IMMUTABLE != 0 => {
+            Form::Headed if (*(first as *const sys::zend_refcounted_h)).type_info() & sys::GC_IMMUTABLE != 0 => {
                 (first, second as u32)
             }
             Form::Headed => (first, if second as u32 == sys::IS_STRING { sys::IS_STRING_EX } else { sys::IS_ARRAY_EX }),
@@ -29,8 +28,7 @@ unsafe fn value(step: Step<i64>, fresh: &Fresh) -> sys::zval {
             (*(payload as *mut sys::zend_refcounted_h)).refcount += 1;
         }
         let mut value: sys::zval = std::mem::zeroed();
-        value.value.lval = payload;
-        set_tag(&raw mut value, tag);
+        value.set_parts((payload, tag));
         value
     }
 }
@@ -107,19 +105,17 @@ pub unsafe fn rebuild(exit: &ExitRecord, native: &NativeFrame) -> *mut sys::zend
                 Action::Element => add_element(target as *mut _, std::mem::take(&mut key), value(step, &fresh)),
                 Action::Zval | Action::Property => {
                     let (value, destination) = (value(step, &fresh), destination as *mut sys::zval);
-                    (*destination).value = value.value;
-                    (*destination).u1 = value.u1;
+                    (*destination).set_parts((value.bits(), value.tag()));
                     if step.action == Action::Property {
-                        (*destination).u2.extra =
-                            if value.u1.type_info == sys::IS_UNDEF { sys::IS_PROP_UNINIT } else { 0 };
+                        (*destination).set_extra(if value.tag() == sys::IS_UNDEF { sys::IS_PROP_UNINIT } else { 0 });
                     }
                 }
-                Action::Pointer => *(destination as *mut i64) = value(step, &fresh).value.lval,
+                Action::Pointer => *(destination as *mut i64) = value(step, &fresh).bits(),
                 Action::Half => *(destination as *mut u32) = step.sources[0] as u32,
                 Action::Call | Action::ClosureCall => {
                     let call = match step.action {
                         Action::Call => push_call(step.sources[0] as *mut _, step.sources[1] as u32, step.number),
-                        _ => push_closure_call(value(step, &fresh).value.obj, step.number),
+                        _ => push_closure_call(value(step, &fresh).counted().cast(), step.number),
                     };
                     (*call).prev_execute_data = std::mem::replace(&mut (*frame).call, call);
                     target = call.addr();

@@ -97,14 +97,14 @@ pub unsafe extern "C" fn settle(counted: Counted) {
 unsafe fn offer_to_collector(mut counted: Counted) {
     // SAFETY: the value is alive, and so is whatever a reference holds.
     unsafe {
-        if (*counted).gc.u.type_info == sys::GC_REFERENCE {
+        if (*counted).gc.type_info() == sys::GC_REFERENCE {
             let inner = &(*counted.cast::<sys::zend_reference>()).val;
-            if u32::from(inner.u1.v.type_flags) & sys::IS_TYPE_COLLECTABLE == 0 {
+            if u32::from(inner.type_flags()) & sys::IS_TYPE_COLLECTABLE == 0 {
                 return;
             }
-            counted = inner.value.counted;
+            counted = inner.counted();
         }
-        if (*counted).gc.u.type_info & layout::KNOWN_TO_COLLECTOR == 0 {
+        if (*counted).gc.type_info() & layout::KNOWN_TO_COLLECTOR == 0 {
             sys::gc_possible_root(counted);
         }
     }
@@ -123,8 +123,8 @@ pub(super) unsafe fn release_counted(counted: Counted) {
 pub(super) unsafe fn release(value: *const sys::zval) {
     // SAFETY: the caller owns the value.
     unsafe {
-        if (*value).u1.v.type_flags != 0 {
-            release_counted((*value).value.counted);
+        if (*value).is_counted() {
+            release_counted((*value).counted());
         }
     }
 }
@@ -134,8 +134,8 @@ pub(super) unsafe fn release(value: *const sys::zval) {
 pub(super) unsafe fn release_unrooted(value: *const sys::zval) {
     // SAFETY: the caller owns the value.
     unsafe {
-        if (*value).u1.v.type_flags != 0 {
-            let counted = (*value).value.counted;
+        if (*value).is_counted() {
+            let counted = (*value).counted();
             (*counted).gc.refcount -= 1;
             if (*counted).gc.refcount == 0 {
                 destroy(counted);
@@ -156,7 +156,7 @@ unsafe fn destroy_in_engine(counted: Counted) {
 pub(super) unsafe fn destroy(counted: Counted) {
     // SAFETY: the value is dead, and its header says what it is.
     unsafe {
-        match (*counted).gc.u.type_info & sys::GC_TYPE_MASK {
+        match (*counted).gc.type_info() & sys::GC_TYPE_MASK {
             sys::IS_STRING => sys::tusk_heap_free(counted.cast()),
             sys::IS_OBJECT => destroy_object(counted.cast()),
             sys::IS_ARRAY => destroy_array(counted.cast()),
@@ -179,7 +179,7 @@ unsafe fn destroy_reference(reference: *mut sys::zend_reference) {
 unsafe fn withdraw_from_collector(counted: Counted) {
     // SAFETY: the header says whether the collector holds it.
     unsafe {
-        if (*counted).gc.u.type_info & sys::GC_INFO_MASK != 0 {
+        if (*counted).gc.type_info() & sys::GC_INFO_MASK != 0 {
             sys::gc_remove_from_buffer(counted);
         }
     }
@@ -191,20 +191,19 @@ unsafe fn destroy_array(array: *mut sys::zend_array) {
     unsafe {
         let holds_values =
             (*array).pDestructor.is_some_and(|it| it as usize == sys::zval_ptr_dtor as *const () as usize);
-        if (*array).u.v.nIteratorsCount != 0 || !holds_values || !stack::has_room_to_recurse() {
+        if (*array).iterator_count() != 0 || !holds_values || !stack::has_room_to_recurse() {
             return destroy_in_engine(array.cast());
         }
         withdraw_from_collector(array.cast());
-        let (flags, data, used) = ((*array).u.flags, (*array).__bindgen_anon_1, (*array).nNumUsed as usize);
+        let (flags, elements, buckets, used) =
+            ((*array).flags(), (*array).elements(), (*array).buckets(), (*array).nNumUsed as usize);
         if flags & sys::HASH_FLAG_PACKED != 0 {
-            (0..used).for_each(|index| release(data.arPacked.add(index)));
+            (0..used).for_each(|index| release(elements.add(index)));
         } else {
-            for bucket in
-                (0..used).map(|index| data.arData.add(index)).filter(|&it| (*it).val.u1.type_info != sys::IS_UNDEF)
-            {
+            for bucket in (0..used).map(|index| buckets.add(index)).filter(|&it| (*it).val.tag() != sys::IS_UNDEF) {
                 release(&raw const (*bucket).val);
                 let key = (*bucket).key;
-                if !key.is_null() && (*key).gc.u.type_info & sys::IS_STR_INTERNED == 0 {
+                if !key.is_null() && (*key).gc.type_info() & sys::IS_STR_INTERNED == 0 {
                     sys::tusk_string_release(key);
                 }
             }
@@ -222,7 +221,7 @@ unsafe fn destroy_object(object: *mut sys::zend_object) {
             && (*class).destructor.is_null()
             && (*class).ce_flags & sys::ZEND_ACC_USE_GUARDS == 0
             && (*object).properties.is_null()
-            && (*object).gc.u.type_info & (sys::IS_OBJ_WEAKLY_REFERENCED | sys::IS_OBJ_FREE_CALLED) == 0
+            && (*object).gc.type_info() & (sys::IS_OBJ_WEAKLY_REFERENCED | sys::IS_OBJ_FREE_CALLED) == 0
             && !engine::is_lazy(object)
             && stack::has_room_to_recurse();
         if !is_simple {
@@ -234,7 +233,9 @@ unsafe fn destroy_object(object: *mut sys::zend_object) {
         withdraw_from_collector(object.cast());
         let properties = (&raw mut (*object).properties_table).cast::<sys::zval>();
         for property in (0..(*class).default_properties_count as usize).map(|index| properties.add(index)) {
-            if (*property).u1.type_info == sys::IS_REFERENCE_EX && !(*(*property).value.ref_).sources.ptr.is_null() {
+            if (*property).tag() == sys::IS_REFERENCE_EX
+                && !(*(*property).counted().cast::<sys::zend_reference>()).type_sources().is_null()
+            {
                 sys::tusk_object_untype_reference(object, property);
             }
             release(property);

@@ -7,12 +7,6 @@ use std::ptr;
 
 type Array = *mut sys::zend_array;
 
-#[inline(always)]
-pub(super) unsafe fn set_tag(value: *mut sys::zval, tag: u32) {
-    // SAFETY: the caller may write the value.
-    unsafe { (*value).u1.type_info = tag };
-}
-
 pub unsafe extern "C" fn new_object(class: *mut sys::zend_class_entry) -> *mut sys::zend_object {
     // SAFETY: native code passes a plain class, whose table has a default for each property.
     unsafe {
@@ -29,8 +23,8 @@ pub unsafe extern "C" fn new_object(class: *mut sys::zend_class_entry) -> *mut s
         let properties = (&raw mut (*object).properties_table).cast::<sys::zval>();
         for index in 0..count {
             let default = *defaults.add(index);
-            if default.u1.v.type_flags != 0 {
-                (*default.value.counted).gc.refcount += 1;
+            if default.is_counted() {
+                (*default.counted()).gc.refcount += 1;
             }
             properties.add(index).write(default);
         }
@@ -53,11 +47,12 @@ pub unsafe extern "C" fn allocate_map(count: u32, capacity: u32) -> Array {
     unsafe {
         let array = sys::_zend_new_array(capacity);
         sys::zend_hash_real_init_mixed(array);
-        let (buckets, mask) = ((*array).__bindgen_anon_1.arData, (*array).nTableMask);
+        let (buckets, mask) = ((*array).buckets(), (*array).nTableMask);
         for (index, key) in (0..count).zip(&thread().data().scratch) {
             let (bucket, key) = (buckets.add(index as usize), key.get() as *mut sys::zend_string);
             let chain = buckets.cast::<u32>().offset(((*key).h as u32 | mask) as i32 as isize);
-            ((*bucket).key, (*bucket).h, (*bucket).val.u2.next) = (key, (*key).h, chain.replace(index));
+            ((*bucket).key, (*bucket).h) = (key, (*key).h);
+            (*bucket).val.set_extra(chain.replace(index));
         }
         ((*array).nNumUsed, (*array).nNumOfElements) = (count, count);
         array
@@ -69,10 +64,10 @@ pub unsafe extern "C" fn new_reference(payload: i64, tag: u32) -> *mut sys::zend
     // SAFETY: every field of the new block is written.
     unsafe {
         let reference = sys::tusk_heap_allocate(size_of::<sys::zend_reference>()).cast::<sys::zend_reference>();
-        ((*reference).gc.refcount, (*reference).gc.u.type_info) = (1, sys::GC_REFERENCE);
-        (*reference).val.value.lval = payload;
-        set_tag(&raw mut (*reference).val, tag);
-        (*reference).sources.ptr = ptr::null_mut();
+        (*reference).gc.refcount = 1;
+        (*reference).gc.set_type_info(sys::GC_REFERENCE);
+        (*reference).val.set_parts((payload, tag));
+        (*reference).set_type_sources(ptr::null_mut());
         reference
     }
 }
@@ -82,7 +77,7 @@ pub unsafe extern "C" fn separate_array(array: Array) -> Array {
     // SAFETY: the array is alive, and has another owner.
     unsafe {
         let copy = sys::zend_array_dup(array);
-        if (*array).gc.u.type_info & sys::GC_IMMUTABLE == 0 {
+        if (*array).gc.type_info() & sys::GC_IMMUTABLE == 0 {
             (*array).gc.refcount -= 1;
         }
         copy

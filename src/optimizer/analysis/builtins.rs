@@ -2,24 +2,24 @@
 
 use super::fact::NUMBER;
 use crate::builtins::{Domain, named};
-use crate::ffi::Zval;
-use crate::ffi::symbols::{Signature, calls_are_observed};
+use crate::ffi::symbols::calls_are_observed;
 use crate::ffi::zend::*;
+use crate::ffi::{Callable, Zval};
 
 const LONGEST_STRING: usize = 1024;
 const LARGEST_ARRAY: u32 = 256;
 /// The bound on a count that sizes the result.
 const LARGEST_COUNT: i64 = 256;
 
-fn domain(function: Signature) -> Option<Domain> {
-    named(function.name())?.folds
+fn domain(function: Callable) -> Option<Domain> {
+    named(function.name_bytes())?.folds
 }
 
-pub fn keeps_return_type(function: Signature) -> bool {
-    named(function.name()).is_some_and(|row| row.keeps_type)
+pub fn keeps_return_type(function: Callable) -> bool {
+    named(function.name_bytes()).is_some_and(|row| row.keeps_type)
 }
 
-pub fn is_pure(function: Signature) -> bool {
+pub fn is_pure(function: Callable) -> bool {
     function.is_builtin()
         && !function.has_flag(ZEND_ACC_DEPRECATED)
         && domain(function).is_some()
@@ -50,10 +50,10 @@ fn has_pitfall(domain: Domain, arguments: &[Zval]) -> bool {
 }
 
 /// For a function that `is_pure`: whether the call neither converts an argument nor warns. It may still throw.
-pub fn runs_quietly(function: Signature, arguments: &[Zval]) -> bool {
+pub fn runs_quietly(function: Callable, arguments: &[Zval]) -> bool {
     let Some(domain) = domain(function) else { return false };
     let is_taken_as_is = |(number, argument): (u32, &Zval)| {
-        let mask = function.parameter_type(number).map_or(0, |declared| declared.mask());
+        let mask = function.type_of_argument(number).map_or(0, |declared| declared.mask());
         let widens = if mask & MAY_BE_DOUBLE != 0 { MAY_BE_LONG } else { 0 };
         (1 << argument.type_code()) & (mask | widens) != 0 && fits(domain, *argument)
     };

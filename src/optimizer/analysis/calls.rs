@@ -8,20 +8,20 @@ use smallvec::SmallVec;
 
 const NO_CALL: u32 = u32::MAX;
 
-pub struct Call<'a> {
+pub struct Call {
     pub init: u32,
     pub end: u32,
-    pub callee: Option<Callee<'a>>,
+    pub callee: Option<Callee>,
 }
 
-pub struct Calls<'a> {
-    pub all: Vec<Call<'a>>,
+pub struct Calls {
+    pub all: Vec<Call>,
     /// For each opline that is part of a call.
     call_of: Vec<u32>,
 }
 
-impl<'a> Calls<'a> {
-    pub fn of(code: &Code<'a>, world: &World<'a>) -> Self {
+impl Calls {
+    pub fn of<'a>(code: &Code<'a>, world: &World<'a>) -> Self {
         let mut calls = Self { all: Vec::new(), call_of: Vec::new() };
         if !code.may_know_callees {
             return calls;
@@ -50,7 +50,7 @@ impl<'a> Calls<'a> {
         calls
     }
 
-    pub fn at(&self, opline: usize) -> Option<&Call<'a>> {
+    pub fn at(&self, opline: usize) -> Option<&Call> {
         self.all.get(*self.call_of.get(opline)? as usize)
     }
 

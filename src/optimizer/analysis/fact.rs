@@ -1,8 +1,8 @@
 //! What is known of a value: a lattice from nothing (no value gets here) up to anything.
 
-use crate::ffi::symbols::{ClassView, DeclaredType};
+use crate::ffi::symbols::ClassView;
 use crate::ffi::zend::*;
-use crate::ffi::{ArrayKey, Constants, Str, Zval};
+use crate::ffi::{ArrayKey, Constants, DeclaredType, Str, Zval};
 
 /// The value may have a reference count. Interned strings and the empty array have none.
 pub const COUNTED: u32 = MAY_BE_RC1 | MAY_BE_RCN;
@@ -86,14 +86,14 @@ impl<'a> Fact<'a> {
     }
 
     /// A value that has passed a type check. `scope` is the class that `self` means.
-    pub fn declared(declared: DeclaredType<'a>, scope: Option<ClassView<'a>>) -> Self {
+    pub fn declared(declared: DeclaredType, scope: Option<ClassView<'a>>) -> Self {
         let mask = declared.mask();
         let mut kinds = mask & MAY_BE_ANY;
         for (bit, adds) in [(MAY_BE_VOID, MAY_BE_NULL), (MAY_BE_CALLABLE, MAY_BE_STRING | MAY_BE_ARRAY | MAY_BE_OBJECT)]
         {
             kinds |= if mask & bit != 0 { adds } else { 0 };
         }
-        let detail = match declared.class_name() {
+        let detail = match declared.only_class_name() {
             _ if kinds & MAY_BE_OBJECT != 0 => Detail::None,
             Some(name) if mask & MAY_BE_STATIC == 0 => match name.bytes() {
                 word if word.eq_ignore_ascii_case(b"self") => {

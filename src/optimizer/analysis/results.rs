@@ -23,7 +23,7 @@ pub enum Flow {
 pub struct Analysis<'a> {
     pub cfg: Cfg,
     pub ssa: Ssa,
-    pub calls: Calls<'a>,
+    pub calls: Calls,
     pub ranges: Ranges,
     pub(super) facts: Vec<Fact<'a>>,
     pub(super) flows: Vec<Flow>,

@@ -2,9 +2,9 @@
 
 use super::builtins;
 use super::fact::{Fact, same_name};
-use crate::ffi::symbols::{ClassView, Signature};
+use crate::ffi::symbols::ClassView;
 use crate::ffi::zend::*;
-use crate::ffi::{Constants, OpArray, Operand, Script, Sharing, Str, Zval};
+use crate::ffi::{Callable, Constants, OpArray, Operand, Script, Sharing, Str, Zval};
 use crate::optimizer::code::{Arg, Code, Inst};
 use rustc_hash::FxHashMap;
 use std::cell::Cell;
@@ -33,14 +33,14 @@ pub struct World<'a> {
 /// The lower-case name of a function that exists as soon as its file is loaded.
 pub fn hoisted_name(function: OpArray) -> Option<Vec<u8>> {
     let is_hoisted = function.has_flag(ZEND_ACC_TOP_LEVEL) && !function.has_flag(ZEND_ACC_CLOSURE);
-    let name = function.function_name().filter(|_| is_hoisted && Signature::of(function).scope().is_none())?;
+    let name = function.function_name().filter(|_| is_hoisted && function.callable().declaring_class().is_none())?;
     Some(name.bytes().to_ascii_lowercase())
 }
 
 /// The class that `self` means. Closures can be rebound, and a trait's methods belong to each class that uses it.
 pub fn fixed_scope(function: OpArray) -> Option<ClassView> {
     let is_movable = function.has_flag(ZEND_ACC_CLOSURE | ZEND_ACC_TRAIT_CLONE) || function.function_name().is_none();
-    Signature::of(function).scope().filter(|scope| !is_movable && !scope.has_flag(ZEND_ACC_TRAIT))
+    function.callable().declaring_class().filter(|scope| !is_movable && !scope.has_flag(ZEND_ACC_TRAIT))
 }
 
 /// A returned reference stays one after its type is checked. On the way out, a `finally` or the destructor of a loop's
@@ -70,19 +70,19 @@ impl<'a> World<'a> {
             sharing: script.sharing(),
             functions: script.functions().filter_map(|function| Some((hoisted_name(function)?, function))).collect(),
             classes: classes.collect(),
-            indices: script.functions().map(|function| Signature::of(function).as_ptr()).zip(0..).collect(),
+            indices: script.functions().map(|function| function.callable().as_ptr()).zip(0..).collect(),
             summaries: vec![Cell::default(); script.functions().len()],
             loose_results: script.functions().map(may_change_checked_result).collect(),
         }
     }
 
     /// The function's place among the script's.
-    pub fn index_of(&self, function: Signature) -> Option<u32> {
+    pub fn index_of(&self, function: Callable) -> Option<u32> {
         self.indices.get(&function.as_ptr()).copied()
     }
 
     /// Whether every result of the function has its declared type.
-    pub fn keeps_return_type(&self, function: Signature) -> bool {
+    pub fn keeps_return_type(&self, function: Callable) -> bool {
         if function.is_builtin() {
             builtins::keeps_return_type(function)
         } else {
@@ -92,13 +92,13 @@ impl<'a> World<'a> {
 
     /// The builtin behind a frameless call. Only the process that compiled the file surely has it: an FPM pool frees
     /// the functions that it disables.
-    pub fn frameless(&self, call: &Inst) -> Option<Signature<'a>> {
+    pub fn frameless(&self, call: &Inst) -> Option<Callable> {
         let has_file = !self.indices.is_empty();
-        has_file.then(|| Signature::frameless(call.extended))?
+        has_file.then(|| Callable::frameless(call.extended))?
     }
 
-    pub fn own_function(&self, lower_case_name: &[u8]) -> Option<Signature<'a>> {
-        self.functions.get(lower_case_name).map(|&function| Signature::of(function))
+    pub fn own_function(&self, lower_case_name: &[u8]) -> Option<Callable> {
+        self.functions.get(lower_case_name).map(|&function| function.callable())
     }
 
     pub fn class(&self, code: &Code<'a>, lower_case_name: Str) -> Option<ClassView<'a>> {
@@ -129,9 +129,9 @@ impl<'a> World<'a> {
     }
 
     /// The function that an opline starts a call of.
-    pub fn callee(&self, code: &Code<'a>, init: &Inst) -> Option<Callee<'a>> {
+    pub fn callee(&self, code: &Code<'a>, init: &Inst) -> Option<Callee> {
         let exactly = |signature| Callee { signature, is_exact: true };
-        let function = |name: Str| self.own_function(name.bytes()).or_else(|| Signature::builtin(name.bytes()));
+        let function = |name: Str| self.own_function(name.bytes()).or_else(|| Callable::builtin(name.bytes()));
         match init.opcode {
             ZEND_INIT_FCALL => function(code.name(init.op2, 0)?).map(exactly),
             ZEND_INIT_FCALL_BY_NAME | ZEND_INIT_NS_FCALL_BY_NAME if !self.functions.is_empty() => {
@@ -165,14 +165,14 @@ impl<'a> World<'a> {
 }
 
 #[derive(Clone, Copy)]
-pub struct Callee<'a> {
-    pub signature: Signature<'a>,
+pub struct Callee {
+    pub signature: Callable,
     /// If not, an override may run: it takes the declared arguments the same way, and returns within the same type.
     pub is_exact: bool,
 }
 
-impl<'a> Callee<'a> {
-    fn method(signature: Signature<'a>, may_be_subclass: bool) -> Option<Self> {
+impl Callee {
+    fn method(signature: Callable, may_be_subclass: bool) -> Option<Self> {
         let is_exact = !may_be_subclass || signature.has_flag(ZEND_ACC_FINAL);
         // A constructor need not be compatible with its parent's.
         (is_exact || !signature.has_flag(ZEND_ACC_CTOR)).then_some(Self { signature, is_exact })

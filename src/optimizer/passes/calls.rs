@@ -1,9 +1,9 @@
 //! Specialises the calls of known functions, and folds those of functions that only return a constant.
 
 use super::Function;
-use crate::ffi::Zval;
-use crate::ffi::symbols::{OVERRIDES_MAY_WARN, Passing, calls_are_observed};
+use crate::ffi::symbols::{OVERRIDES_MAY_WARN, calls_are_observed};
 use crate::ffi::zend::*;
+use crate::ffi::{Passing, Zval};
 use crate::optimizer::analysis::calls::{Call, Calls};
 use crate::optimizer::analysis::ssa::OP1;
 use crate::optimizer::analysis::world::Callee;
@@ -118,7 +118,7 @@ pub fn fold(function: &mut Function) -> u32 {
             let has_arguments = function.code.insts[call.init as usize].extended >= callee.signature.required_count();
             // An internal ancestor may refuse every call, as SPL's classes do until their constructor has run.
             let may_be_refused = function.code.insts[call.init as usize].opcode == ZEND_INIT_METHOD_CALL
-                && !callee.signature.scope()?.has_standard_handlers();
+                && !callee.signature.declaring_class()?.has_standard_handlers();
             (has_arguments && !needs_object && !may_be_refused).then_some(())?;
             function.replace_call(index, value)
         },

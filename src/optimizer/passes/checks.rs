@@ -1,7 +1,6 @@
 //! Drops the return-type checks that always pass, and the casts that change nothing.
 
 use super::Function;
-use crate::ffi::symbols::Signature;
 use crate::ffi::zend::*;
 use crate::optimizer::analysis::effects::cast_kind;
 use crate::optimizer::analysis::ssa::OP1;
@@ -15,7 +14,7 @@ pub fn run(function: &mut Function) -> u32 {
         let is_needless = match inst.opcode {
             ZEND_BOOL => subject.is(MAY_BE_BOOL),
             ZEND_CAST => subject.is(cast_kind(inst.extended)),
-            _ => function.typed().admits(Signature::of(function.code.source).return_type()?, subject),
+            _ => function.typed().admits(function.code.source.callable().return_type()?, subject),
         };
         is_needless.then_some(())?;
         if inst.result.is_unused() {

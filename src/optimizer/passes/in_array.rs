@@ -1,9 +1,9 @@
 //! Turns `in_array()` over a constant haystack into a lookup in a hash table.
 
 use super::Function;
-use crate::ffi::symbols::{Signature, calls_are_observed};
+use crate::ffi::symbols::calls_are_observed;
 use crate::ffi::zend::*;
-use crate::ffi::{Constants, Zval};
+use crate::ffi::{Callable, Constants, Zval};
 use crate::optimizer::analysis::ssa::{OP1, RESULT, User};
 use crate::optimizer::code::{Arg, Inst};
 
@@ -18,8 +18,8 @@ pub fn run(function: &mut Function) -> u32 {
     })
 }
 
-fn is_in_array(callee: Signature) -> bool {
-    callee.name() == b"in_array" && !calls_are_observed()
+fn is_in_array(callee: Callable) -> bool {
+    callee.name_bytes() == b"in_array" && !calls_are_observed()
 }
 
 /// The table and the strictness, where a lookup is exactly a search. `needle` and `strict` are the oplines that

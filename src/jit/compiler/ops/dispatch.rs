@@ -6,10 +6,7 @@ use super::{
     updates, variables,
 };
 use crate::ffi::Operand;
-use crate::ffi::engine::{
-    BIND_INIT_STATIC_OR_JMP, FRAMELESS_ICALL_1, FRAMELESS_ICALL_2, FRAMELESS_ICALL_3, JMP_FRAMELESS,
-};
-use crate::ffi::sys::*;
+use crate::ffi::zend::*;
 use crate::jit::compiler::model::{Checking, Lowered};
 use crate::jit::profile::Port;
 use crate::jit::types::Types;
@@ -57,7 +54,7 @@ fn fast_path(cx: &Checking) -> fn(Checking) -> Lowered {
         ZEND_COALESCE => branches::coalesce,
         ZEND_JMP_NULL => branches::jump_if_null,
         ZEND_ASSERT_CHECK => branches::jump_unless_asserting,
-        JMP_FRAMELESS => branches::jump_if_builtin,
+        ZEND_JMP_FRAMELESS => branches::jump_if_builtin,
         ZEND_SWITCH_LONG | ZEND_SWITCH_STRING | ZEND_MATCH => switches::jump_table,
 
         ZEND_ASSIGN => variables::assign,
@@ -68,7 +65,7 @@ fn fast_path(cx: &Checking) -> fn(Checking) -> Lowered {
         ZEND_ISSET_ISEMPTY_CV => variables::isset,
         ZEND_FETCH_THIS => variables::fetch_this,
         ZEND_BIND_GLOBAL => variables::bind_global,
-        ZEND_BIND_STATIC | BIND_INIT_STATIC_OR_JMP => variables::bind_static,
+        ZEND_BIND_STATIC | ZEND_BIND_INIT_STATIC_OR_JMP => variables::bind_static,
         ZEND_ASSIGN_REF => references::assign_reference,
         ZEND_MAKE_REF => references::make_reference,
         ZEND_SEPARATE => references::separate_temp,
@@ -123,7 +120,7 @@ fn fast_path(cx: &Checking) -> fn(Checking) -> Lowered {
         ZEND_CHECK_FUNC_ARG => arguments::check_argument_mode,
         ZEND_DO_FCALL | ZEND_DO_FCALL_BY_NAME | ZEND_DO_UCALL | ZEND_DO_ICALL => calls::make_call,
         ZEND_STRLEN | ZEND_COUNT | ZEND_ARRAY_KEY_EXISTS | ZEND_GET_CLASS => builtins::lower_opcode,
-        FRAMELESS_ICALL_1 | FRAMELESS_ICALL_2 | FRAMELESS_ICALL_3 => builtins::lower_frameless,
+        ZEND_FRAMELESS_ICALL_1 | ZEND_FRAMELESS_ICALL_2 | ZEND_FRAMELESS_ICALL_3 => builtins::lower_frameless,
         _ => |_| None,
     }
 }

@@ -4,8 +4,8 @@ use super::places::{replaceable, target};
 use super::scope::{function_value, method_has_this};
 use super::tables::find_name;
 use super::truth::conclude_isset;
-use crate::ffi::sys::*;
-use crate::ffi::{Operand, RequestPointer, engine, layout};
+use crate::ffi::zend::*;
+use crate::ffi::{Operand, RequestPointer, layout};
 use crate::jit::compiler::model::{CallKind, Checking, Hold, Lowered, Next, Place, Val, Values};
 use crate::jit::ir::{EnginePart, Heap, IntOp, Op, Reason, Relation, Symbol, Value, Width};
 use crate::jit::profile::Port;
@@ -121,7 +121,7 @@ pub fn bind_static(mut cx: Checking) -> Lowered {
     let base = cx.load(Width::Word, table, layout::array::DATA, Heap::TABLES);
     let place = Place { base, offset, heap: Heap::STATIC };
     // It skips the initialiser of a variable that has been bound before.
-    let skips_initialiser = op.opcode() == engine::BIND_INIT_STATIC_OR_JMP;
+    let skips_initialiser = op.opcode() == ZEND_BIND_INIT_STATIC_OR_JMP;
     let val = if skips_initialiser || op.extended_value() & ZEND_BIND_REF != 0 {
         reference_at(&mut cx, place)
     } else {

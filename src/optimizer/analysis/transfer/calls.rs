@@ -1,8 +1,7 @@
 //! Parameters, return values and the results of calls.
 
-use crate::ffi::symbols::Signature;
 use crate::ffi::zend::*;
-use crate::ffi::{Entrance, Zval};
+use crate::ffi::{Callable, Entrance, Zval};
 use crate::optimizer::analysis::fact::{Detail, Fact};
 use crate::optimizer::analysis::ssa::{OP1, OP2};
 use crate::optimizer::analysis::world::{Callee, fixed_scope};
@@ -12,9 +11,10 @@ use smallvec::SmallVec;
 
 impl<'a> Typed<'_, 'a> {
     /// What the callee's declaration says of its result, where that can be trusted.
-    fn declared_result(self, callee: Signature<'a>) -> Fact<'a> {
-        let scope =
-            callee.scope().filter(|scope| !scope.has_flag(ZEND_ACC_TRAIT) && !callee.has_flag(ZEND_ACC_CLOSURE));
+    fn declared_result(self, callee: Callable) -> Fact<'a> {
+        let scope = callee
+            .declaring_class()
+            .filter(|scope| !scope.has_flag(ZEND_ACC_TRAIT) && !callee.has_flag(ZEND_ACC_CLOSURE));
         match callee.return_type().filter(|_| self.world.keeps_return_type(callee)) {
             Some(declared) => Fact::declared(declared, scope),
             None if callee.has_flag(ZEND_ACC_GENERATOR) => Fact::of(MAY_BE_OBJECT),
@@ -27,7 +27,7 @@ impl<'a> Typed<'_, 'a> {
         if self.code.receives_reference(inst) {
             return Fact::REFERENCE;
         }
-        let Some(declared) = Signature::of(self.code.source).parameter_type(inst.op1.number()) else {
+        let Some(declared) = self.code.source.callable().type_of_argument(inst.op1.number()) else {
             return Fact::ANY;
         };
         let passed = Fact::declared(declared, fixed_scope(self.code.source));
@@ -38,7 +38,7 @@ impl<'a> Typed<'_, 'a> {
 
     /// A value after the function's own return check.
     pub(super) fn verified(self, fact: Fact<'a>) -> Fact<'a> {
-        match Signature::of(self.code.source).return_type() {
+        match self.code.source.callable().return_type() {
             Some(declared) if self.admits(declared, fact) => fact,
             Some(declared) => Fact::declared(declared, fixed_scope(self.code.source)),
             None => Fact::ANY,
@@ -47,7 +47,7 @@ impl<'a> Typed<'_, 'a> {
 
     /// What the function returns, for its callers. `None` where its declaration says as much.
     pub(in crate::optimizer) fn returned(self) -> Option<Fact<'a>> {
-        let signature = Signature::of(self.code.source);
+        let signature = self.code.source.callable();
         (!signature.has_flag(ZEND_ACC_GENERATOR | ZEND_ACC_RETURN_REFERENCE)).then_some(())?;
         let exits = self.analysis.cfg.blocks().map(|block| self.analysis.cfg.last_opline(block));
         let returns = exits.filter(|&index| self.code.insts[index].has(Traits::RETURNS) && self.analysis.runs(index));
@@ -57,7 +57,7 @@ impl<'a> Typed<'_, 'a> {
     }
 
     /// What the call returns by value, or what is behind the reference that it returns.
-    pub(in crate::optimizer) fn returned_by(self, callee: Callee<'a>, init: usize) -> Fact<'a> {
+    pub(in crate::optimizer) fn returned_by(self, callee: Callee, init: usize) -> Fact<'a> {
         let fact = match self.world.summary(callee).returns {
             _ if !callee.is_exact && callee.signature.return_type().is_none() => Fact::ANY,
             Some(inferred) => inferred,
@@ -66,7 +66,7 @@ impl<'a> Typed<'_, 'a> {
         // The callee's `static` is ours only in a call on `$this`.
         match fact.detail {
             Detail::Static if self.code.insts[init].opcode != ZEND_INIT_METHOD_CALL => Fact {
-                detail: callee.signature.scope().map_or(Detail::None, |scope| Detail::Instance(scope.name())),
+                detail: callee.signature.declaring_class().map_or(Detail::None, |scope| Detail::Instance(scope.name())),
                 ..fact
             },
             _ => fact,

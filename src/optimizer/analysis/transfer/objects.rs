@@ -3,9 +3,9 @@
 //! A property's declared type says nothing here. `ArrayObject`, hooks, an internal class's handlers and builtins that
 //! convert a reference in place all get round it.
 
-use crate::ffi::Str;
-use crate::ffi::symbols::{ClassView, DeclaredType};
+use crate::ffi::symbols::ClassView;
 use crate::ffi::zend::*;
+use crate::ffi::{DeclaredType, Str};
 use crate::optimizer::analysis::Typed;
 use crate::optimizer::analysis::fact::{Detail, Fact, same_name};
 use crate::optimizer::analysis::ssa::{OP1, RESULT};
@@ -72,7 +72,7 @@ impl<'a> Typed<'_, 'a> {
     }
 
     /// Whether a type check in this function surely passes, without converting the value.
-    pub(in crate::optimizer) fn admits(self, declared: DeclaredType<'a>, fact: Fact<'a>) -> bool {
+    pub(in crate::optimizer) fn admits(self, declared: DeclaredType, fact: Fact<'a>) -> bool {
         let unlisted = fact.kinds() & !(declared.mask() & MAY_BE_ANY);
         let is_static = matches!(fact.detail, Detail::Static);
         let is_instance_of = |name: Str| match name.bytes().eq_ignore_ascii_case(b"self") {

@@ -1,8 +1,8 @@
 //! Escape analysis: finds the variables that only ever hold a fresh array or object, used only by constant keys.
 
-use crate::ffi::symbols::{ClassView, DeclaredType};
+use crate::ffi::symbols::ClassView;
 use crate::ffi::zend::*;
-use crate::ffi::{ArrayKey, Slot, Zval};
+use crate::ffi::{ArrayKey, DeclaredType, Slot, Zval};
 use crate::optimizer::analysis::ssa::{OP1, OP2, RESULT};
 use crate::optimizer::code::Arg;
 use crate::optimizer::opcodes::Traits;
@@ -12,7 +12,7 @@ const MOST_FIELDS: usize = 8;
 
 pub struct Field<'a> {
     key: ArrayKey<'a>,
-    pub declared: Option<DeclaredType<'a>>,
+    pub declared: Option<DeclaredType>,
 }
 
 impl Field<'_> {
