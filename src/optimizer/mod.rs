@@ -23,6 +23,7 @@ mod verify;
 pub use analysis::cfg::Block;
 pub use analysis::dynamic_locals::{may_use_default_autoloader, reaches_locals_by_name};
 pub use analysis::loops::Loop;
+pub use budget::system_has_room;
 pub use driver::optimize;
 pub use flow_facts::FlowFacts;
 pub use options::{Options, PASS_NAMES, PassSet, Report, SKIP_REASONS};

@@ -1,5 +1,6 @@
 //! All that the compiler knows of the world beyond the bytecode and its profile.
 
+use super::flow::Flows;
 use crate::ffi::{Callable, Class, Op, OpArray, Str, Zval};
 use crate::jit::ir::Symbol;
 use crate::jit::profile::Record;
@@ -22,6 +23,8 @@ pub struct Options {
 
 pub trait Environment {
     fn options(&self) -> Options;
+    /// What earlier compilations have found out about functions.
+    fn flows(&self) -> &Flows;
 
     /// `None` for a function that the JIT has not adopted, or has no room to profile.
     fn record(&self, function: OpArray) -> Option<&'static Record>;

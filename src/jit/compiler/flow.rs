@@ -3,10 +3,10 @@
 use crate::ffi::{OpArray, Operand};
 use crate::jit::entries::body_index;
 use crate::optimizer::opcodes::{self, Access};
-use crate::optimizer::{Block, FlowFacts, Loop};
+use crate::optimizer::{Block, FlowFacts, Loop, proven_types};
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -23,14 +23,54 @@ pub struct Flow {
     pub changes: Vec<bool>,
 }
 
-/// The flows of the functions that one compilation has looked at. They outlast each build of its region.
+/// The flows of the functions that compilations have looked at, so that each entry does not analyse them again.
 #[derive(Default)]
-pub struct Flows(RefCell<FxHashMap<usize, Option<Rc<Flow>>>>);
+pub struct Flows {
+    /// By the address of the oplines.
+    known: RefCell<FxHashMap<usize, Option<Rc<Flow>>>>,
+    oplines: Cell<usize>,
+    /// For how many entries of each function types have been inferred.
+    inferences: RefCell<FxHashMap<usize, u32>>,
+}
+
+/// Types are inferred for this many entries of a function, and then until that many oplines have been visited.
+const INFERRED_ENTRIES: u32 = 4;
+const INFERRED_OPLINES: u32 = 50_000;
 
 impl Flows {
     /// `None` if the function holds an unknown opcode.
     pub fn of(&self, function: OpArray) -> Option<Rc<Flow>> {
-        self.0.borrow_mut().entry(function.opcodes_address()).or_insert_with(|| Flow::of(function).map(Rc::new)).clone()
+        let analyse = || {
+            self.oplines.update(|oplines| oplines + function.op_count() as usize);
+            Flow::of(function).map(Rc::new)
+        };
+        self.known.borrow_mut().entry(function.opcodes_address()).or_insert_with(analyse).clone()
+    }
+
+    /// See `optimizer::proven_types`. Each answer takes a pass over the function, so a large one gives only a few.
+    pub fn proven_types(&self, function: OpArray, entry: u32) -> Option<Vec<u32>> {
+        let mut inferences = self.inferences.borrow_mut();
+        let count = inferences.entry(function.opcodes_address()).or_default();
+        *count += 1;
+        (*count <= INFERRED_ENTRIES.max(INFERRED_OPLINES / function.op_count()))
+            .then(|| proven_types(function, entry))?
+    }
+
+    pub fn has(&self, function: OpArray) -> bool {
+        self.known.borrow().contains_key(&function.opcodes_address())
+    }
+
+    /// Call before other oplines can come to the function's address.
+    pub fn forget(&self, function: OpArray) {
+        self.inferences.borrow_mut().remove(&function.opcodes_address());
+        if self.known.borrow_mut().remove(&function.opcodes_address()).is_some() {
+            self.oplines.update(|oplines| oplines.saturating_sub(function.op_count() as usize));
+        }
+    }
+
+    /// How large the functions are, together.
+    pub fn oplines(&self) -> usize {
+        self.oplines.get()
     }
 }
 

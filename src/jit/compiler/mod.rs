@@ -2,7 +2,7 @@
 #![forbid(unsafe_code)]
 
 pub mod environment;
-mod flow;
+pub mod flow;
 pub mod log;
 pub mod lower;
 pub mod machine;

@@ -23,6 +23,9 @@ pub struct Record {
     notes: &'static [Notes],
     scope: AtomicUsize,
     pub calls: AtomicU32,
+    /// What its last compilation cost, and how many oplines have first been seen to run since.
+    pub last_cost_us: AtomicU32,
+    pub newly_recorded: AtomicU32,
     residence: Residence,
     pub has_notes: AtomicBool,
     pub scope_varies: AtomicBool,
@@ -48,6 +51,8 @@ impl Record {
             notes,
             scope: 0.into(),
             calls: 0.into(),
+            last_cost_us: 0.into(),
+            newly_recorded: 0.into(),
             residence,
             has_notes: false.into(),
             scope_varies: false.into(),

@@ -2,9 +2,9 @@
 
 use super::arena::{Area, Space};
 use super::environment::Live;
-use super::state::{mode_of, server};
-use super::{belongings, entry, handlers};
-use crate::ffi::{Op, OpArray, engine, limits, sys};
+use super::state::{mode_of, request, server};
+use super::{belongings, entry, handlers, pace};
+use crate::ffi::{Op, OpArray, engine, sys};
 use crate::jit::abi::{RegionState, Role};
 use crate::jit::compiler::plan::Plan;
 use crate::jit::compiler::{self, Compiled, Placement};
@@ -12,6 +12,7 @@ use crate::jit::config::{Mode, Residence, Tier};
 use crate::jit::decline::Decline;
 use crate::jit::profile::Record;
 use crate::jit::{entries, ir};
+use crate::optimizer::system_has_room;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::ptr;
 use std::sync::atomic::Ordering::Relaxed;
@@ -23,6 +24,13 @@ const OPLINES_PER_PATIENCE: u32 = 4;
 /// About as many as one call or iteration runs.
 const OPLINES_PER_FUEL: u32 = 32;
 
+/// Analyses are kept for functions of about this many oplines together.
+const KEPT_OPLINES: usize = 200_000;
+
+const MEMORY_PER_OPLINE: usize = 8 << 10;
+const MEMORY_FOR_INLINING: usize = 16 << 20;
+const MEMORY_FOR_ANY_REGION: usize = 256 << 20;
+
 pub enum Outcome {
     Compiled {
         body: usize,
@@ -30,6 +38,19 @@ pub enum Outcome {
     /// Another worker is compiling, or this is no place to.
     Later,
     Never,
+}
+
+#[derive(Clone, Copy)]
+struct Installed {
+    body: usize,
+    /// Of its code and its exits.
+    bytes: u32,
+}
+
+/// Rust aborts where the system refuses an allocation, so a compilation starts only with room for the largest region
+/// that the function could make.
+fn has_memory_for(function: OpArray) -> bool {
+    system_has_room(MEMORY_FOR_INLINING + (function.op_count() as usize * MEMORY_PER_OPLINE).min(MEMORY_FOR_ANY_REGION))
 }
 
 fn note_decline(decline: Decline) {
@@ -59,20 +80,23 @@ pub fn region(function: OpArray<'static>, index: u32, record: &'static Record) -
         return Outcome::Compiled { body: header.body };
     }
 
-    let (listener, started) = (server().listener, limits::cpu_time());
+    let listener = server().listener;
     listener.set_compiling(true);
     let attempt = |inlines| match catch_unwind(AssertUnwindSafe(|| install(function, index, record, space, inlines))) {
         Ok(result) => result,
         Err(_) if config.verify => std::process::abort(),
         Err(_) => Err(Decline::Panic),
     };
-    let result = unless_fatal(space, record, || {
-        attempt(true).or_else(|decline| if decline == Decline::TooLarge { attempt(false) } else { Err(decline) })
+    let (result, spent) = pace::timed(function, record, || {
+        let result = unless_fatal(space, record, || {
+            has_memory_for(function).then_some(()).ok_or(Decline::MemoryShort)?;
+            attempt(true).or_else(|decline| if decline == Decline::TooLarge { attempt(false) } else { Err(decline) })
+        });
+        (result.map(|installed| installed.body), result.ok().map(|installed| installed.bytes))
     });
     listener.set_compiling(false);
-    let spent = (limits::cpu_time() - started).as_nanos() as u64;
-    pool.time_ns.fetch_add(spent, Relaxed);
-    pool.longest_ns.fetch_max(spent, Relaxed);
+    pool.time_ns.fetch_add(spent.as_nanos() as u64, Relaxed);
+    pool.longest_ns.fetch_max(spent.as_nanos() as u64, Relaxed);
     match result {
         Ok(body) => {
             pool.compiled.fetch_add(1, Relaxed);
@@ -90,8 +114,8 @@ pub fn region(function: OpArray<'static>, index: u32, record: &'static Record) -
 fn unless_fatal(
     space: &Space,
     record: &Record,
-    work: impl FnOnce() -> Result<usize, Decline>,
-) -> Result<usize, Decline> {
+    work: impl FnOnce() -> Result<Installed, Decline>,
+) -> Result<Installed, Decline> {
     let unfinished = space.header.compiling.swap(ptr::from_ref(record).addr(), Relaxed);
     // SAFETY: it is zero, or the address of a record of this space that the lock's last holder left there.
     if let Some(record) = unsafe { (unfinished as *const Record).as_ref() } {
@@ -104,6 +128,9 @@ fn unless_fatal(
 
 /// Compiles for the addresses at which the space's next code will lie, and again if the code turns out not to fit there.
 fn compile_to_fit(plan: &Plan, space: &Space, state: &'static RegionState) -> Result<Compiled, Decline> {
+    let mut kept = request().flows.borrow_mut();
+    kept.take_if(|flows| flows.oplines() > KEPT_OPLINES && !flows.has(plan.function));
+    let environment = Live { flows: kept.get_or_insert_default() };
     let mut sizes = [space.usual_room(); PARTS.len()];
     loop {
         let tops = |sizes: [usize; PARTS.len()]| -> Result<_, Decline> {
@@ -111,7 +138,7 @@ fn compile_to_fit(plan: &Plan, space: &Space, state: &'static RegionState) -> Re
             Ok([top(0)?, top(1)?, top(2)?])
         };
         let [hot, cold, exit_records] = tops(sizes)?;
-        let compiled = compiler::compile(plan, &Live, Placement { hot, cold, exit_records, state })?;
+        let compiled = compiler::compile(plan, &environment, Placement { hot, cold, exit_records, state })?;
         sizes = parts(&compiled).map(<[u8]>::len);
         if tops(sizes)? == [hot, cold, exit_records] {
             return Ok(compiled);
@@ -153,7 +180,7 @@ fn install(
     record: &'static Record,
     space: &Space,
     inlines: bool,
-) -> Result<usize, Decline> {
+) -> Result<Installed, Decline> {
     let (op, site, kind) = (function.op(index), &record.sites()[index as usize], entries::kind(function, index));
     let is_last = site.versions() + 1 >= MAX_VERSIONS;
     let speculates = mode_of(record.residence()) == Mode::Tracing && site.count() != 0;
@@ -177,6 +204,7 @@ fn install(
     for (area, bytes) in PARTS.into_iter().zip(parts(&compiled)) {
         belongings::keep(record, space.append(area, bytes)?);
     }
+    let bytes = parts(&compiled).iter().map(|part| part.len() as u32).sum();
     let Compiled { region, code } = compiled;
     if may_outlive_function(function, &region.graph) {
         belongings::keep_until_request_ends(record);
@@ -189,5 +217,5 @@ fn install(
     state.fuel.store(if is_very_hot { i32::MAX } else { fuel(region.oplines) }, Relaxed);
     site.note_version();
     entry::install(op, code.handler, record.residence());
-    Ok(code.body)
+    Ok(Installed { body: code.body, bytes })
 }

@@ -43,7 +43,9 @@ fn stub(op: Op, role: Role, residence: Residence) -> Option<usize> {
         match slot.load(Acquire) as usize {
             0 if held.is_none() => held = Some(space.header.lock.acquire()?),
             0 => {
-                let (code, handler) = compiler::stub(&Live, space.next_stub(), role, engine_handler(op), weight(role));
+                let environment = Live { flows: &Default::default() };
+                let (code, handler) =
+                    compiler::stub(&environment, space.next_stub(), role, engine_handler(op), weight(role));
                 space.append_stub(&code).ok()?;
                 slot.store((handler - base) as u32, Release);
             }

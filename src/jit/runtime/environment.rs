@@ -6,13 +6,16 @@ use super::{handlers, late_classes, records};
 use crate::ffi::{Callable, Class, Op, OpArray, Str, Zval, census, engine, layout};
 use crate::jit::abi::{EntryHeader, ThreadData};
 use crate::jit::compiler::environment::{Environment, Options};
+use crate::jit::compiler::flow::Flows;
 use crate::jit::entries::body_index;
 use crate::jit::ir::{EnginePart, PoolPart, Symbol};
 use crate::jit::profile::Record;
 
 const FAILURES_TOLERATED: u32 = 8;
 
-pub struct Live;
+pub struct Live<'a> {
+    pub flows: &'a Flows,
+}
 
 fn entry_header(function: OpArray) -> Option<&'static EntryHeader> {
     handlers::header(function.op(body_index(function)))
@@ -44,7 +47,7 @@ impl FixedAddresses<'_> {
     }
 }
 
-impl Environment for Live {
+impl Environment for Live<'_> {
     fn options(&self) -> Options {
         let config = &server().config;
         Options {
@@ -55,6 +58,10 @@ impl Environment for Live {
             traces: config.dumps.trace,
             wants_lines: server().listener.wants_lines(),
         }
+    }
+
+    fn flows(&self) -> &Flows {
+        self.flows
     }
 
     fn record(&self, function: OpArray) -> Option<&'static Record> {

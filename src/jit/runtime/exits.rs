@@ -4,13 +4,16 @@ use super::frames::serve_interrupt;
 use super::observe::observe;
 use super::session::{Frame, NativeFrame, Session};
 use super::state::{mode_of, server};
-use super::{rebuild, records, trigger};
+use super::{pace, rebuild, records, trigger};
 use crate::ffi::{LiveFrame, Op, OpArray, engine, layout};
 use crate::jit::abi::{ExitRecord, RegionState};
 use crate::jit::config::Mode;
 use crate::jit::ir::Reason;
 use crate::jit::profile::WELL_KNOWN;
 use std::sync::atomic::Ordering::Relaxed;
+
+/// Very hot code that cannot be compiled again yet asks again after this many calls and iterations.
+const FUEL_WHILE_WAITING: i32 = 20_000;
 
 /// Called by every guard's stub. Returns the opline to go on at, in the engine's current frame.
 pub unsafe extern "C" fn on_exit(native: &mut NativeFrame, exit: &'static ExitRecord) -> usize {
@@ -47,9 +50,13 @@ pub(super) unsafe fn root_frame(mut frame: Frame, exit: &ExitRecord) -> Frame {
 }
 
 fn promote(region: &RegionState, function: OpArray) {
+    let record = records::of(function);
+    if !pace::affords(function, record) {
+        return region.fuel.store(FUEL_WHILE_WAITING, Relaxed);
+    }
     // Calls that are under way go on in this code.
     region.fuel.store(i32::MAX, Relaxed);
-    records::of(function).inspect(|record| record.is_very_hot.store(true, Relaxed));
+    record.inspect(|record| record.is_very_hot.store(true, Relaxed));
     retire(region);
 }
 

@@ -114,6 +114,7 @@ pub fn forget(function: OpArray) {
 /// Call when the request's last PHP code has run, while its heap still exists.
 pub fn end_request() {
     let Some(server) = started() else { return };
+    request().flows.take();
     belongings::end_request();
     server.counts.iter().for_each(Counts::report);
     empty(server, Residence::Private);

@@ -1,5 +1,6 @@
 //! The Rust that native code calls. A bailout may cross any of it, so none of it owns anything meanwhile.
 
+mod allowance;
 pub mod arena;
 mod belongings;
 mod calls;
@@ -20,6 +21,7 @@ mod lookups;
 mod nesting;
 mod numbers;
 mod observe;
+mod pace;
 mod rebuild;
 mod recorder;
 pub mod records;

@@ -19,6 +19,9 @@ struct Observer<'a> {
 pub fn observe(frame: LiveFrame, record: &Record, index: u32) {
     let function = frame.code();
     let (op, site) = (function.op(index), &record.sites()[index as usize]);
+    if site.count() == 0 {
+        record.newly_recorded.fetch_add(1, Relaxed);
+    }
     site.note_run();
     record.note_scope(function.callable());
     let Some(info) = opcodes::info(op.opcode()) else { return };

@@ -14,6 +14,9 @@ use crate::jit::profile::{Record, WELL_KNOWN};
 /// known. Others would not be inlined.
 const CALLEE_SIZES: [u32; 2] = [24, 300];
 
+/// A recording goes on while it finds code that is new, so that a long function is seen to its end.
+const STEPS_PER_NEW_OPLINE: u32 = 16;
+
 fn ends_at(session: &Session, op: Op) -> bool {
     let is_last = |role| role == Role::NativeLoop || role == Role::CountsIterations && op.address() == session.origin;
     session.budget == 0 || handlers::header(op).is_some_and(|header| is_last(header.role))
@@ -74,7 +77,11 @@ pub unsafe extern "C" fn step(native: &mut NativeFrame, frame: Frame, opline: us
             session.record = session.record.filter(|_| frame == session.latest).or_else(|| records::of(live.code()));
             (session.latest, session.budget) = (frame, session.budget - 1);
             if let Some(record) = session.record {
-                observe(live, record, live.code().index_of(opline));
+                let index = live.code().index_of(opline);
+                if record.sites()[index as usize].count() == 0 {
+                    session.budget += STEPS_PER_NEW_OPLINE;
+                }
+                observe(live, record, index);
             }
         }
         Next { handler: handlers::engine_handler(op).1, opline }

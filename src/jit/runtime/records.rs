@@ -1,7 +1,7 @@
 //! Finds a function's record by its oplines, and finds room for what is added to one.
 
 use super::arena::{Area, Space};
-use super::state::server;
+use super::state::{request, server};
 use super::{belongings, handlers};
 use crate::ffi::{Callable, Class, OpArray, sys};
 use crate::jit::config::Residence;
@@ -81,6 +81,9 @@ fn unlink(space: &Space, opcodes: usize) -> bool {
 /// Drops the record of a function whose oplines are gone. Returns whether it had one.
 pub fn forget(function: OpArray, residence: Residence) -> bool {
     let had_one = unlink(server().arena.space(residence), function.opcodes_address());
+    if had_one {
+        request().flows.borrow().iter().for_each(|flows| flows.forget(function));
+    }
     if had_one && residence == Residence::Private {
         belongings::abandon(function.opcodes_address());
     }

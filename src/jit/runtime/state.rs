@@ -1,10 +1,12 @@
 //! The JIT's state, by how long it lasts and who shares it.
 
+use super::allowance::Allowance;
 use super::arena::{Arena, Block};
 use super::counts::Counts;
 use super::listener::Listener;
 use crate::ffi::sys;
 use crate::jit::abi::{ExitRecord, Routines, ThreadData};
+use crate::jit::compiler::flow::Flows;
 use crate::jit::config::{Config, Mode, Residence};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use std::cell::{Cell, RefCell};
@@ -33,6 +35,8 @@ pub struct Thread {
     pub map_base: Cell<usize>,
     /// How much of its own C stack native code may take.
     pub stack_allowance: Cell<usize>,
+    /// The CPU time that it may spend on compiling.
+    pub allowance: Cell<Allowance>,
     /// The exit to take before anything looks at the frames, while a release runs without them.
     pub pending_exit: Cell<Option<&'static ExitRecord>>,
     /// The address of the native frame that has that exit's registers.
@@ -45,6 +49,8 @@ pub struct Thread {
 /// What ends with a request.
 pub struct Request {
     pub mode: Cell<Mode>,
+    /// Those of the functions that it has compiled lately.
+    pub flows: RefCell<Option<Flows>>,
     /// What private functions own, by the address of their oplines.
     pub belongings: RefCell<FxHashMap<usize, Belongings>>,
     /// Those of functions that have been freed. Their code may still have a few instructions to run.
@@ -75,11 +81,13 @@ static THREAD: OnlyThread = OnlyThread(Thread {
     data: Cell::new(None),
     map_base: Cell::new(0),
     stack_allowance: Cell::new(0),
+    allowance: Cell::new(Allowance::new()),
     pending_exit: Cell::new(None),
     pending_native: Cell::new(0),
     collector_ran: Cell::new(false),
     request: Request {
         mode: Cell::new(Mode::Tracing),
+        flows: RefCell::new(None),
         belongings: RefCell::new(FxHashMap::with_hasher(FxBuildHasher)),
         abandoned: RefCell::new(Vec::new()),
     },

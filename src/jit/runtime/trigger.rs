@@ -3,7 +3,7 @@
 use super::compile::{self, Outcome};
 use super::entry::{self, HOT, counting_role, threshold, weight};
 use super::state::{mode_of, server};
-use super::{handlers, records};
+use super::{handlers, pace, records};
 use crate::ffi::{Op, OpArray};
 use crate::jit::abi::Role;
 use crate::jit::config::{Mode, Residence, Trigger};
@@ -66,16 +66,19 @@ fn busy_entry_around(function: OpArray, index: u32) -> Option<Op> {
         let weight = handlers::header(op).and_then(|header| weight(header.role));
         weight.is_some_and(|weight| server().arena.heat(op.address()).load(Relaxed) / weight >= SAMPLES)
     };
-    let mut outer: Vec<_> =
-        entries::backward_jumps(function).filter(|it| it.start < index && index < it.end).map(|it| it.start).collect();
-    outer.push(entries::body_index(function));
-    outer.sort_unstable();
-    outer.into_iter().map(|index| function.op(index)).find(is_busy)
+    Some(function.op(entries::body_index(function))).filter(is_busy).or_else(|| {
+        pace::charge(pace::PER_SCANNED_OPLINE * function.op_count());
+        let outer = entries::backward_jumps(function).filter(|it| it.start < index && index < it.end);
+        outer.map(|it| function.op(it.start)).filter(is_busy).min_by_key(|op| op.address())
+    })
 }
 
 pub fn on_hot(function: OpArray<'static>, index: u32) -> Verdict {
     let (op, kind, pool) = (function.op(index), entries::kind(function, index), server().arena.pool);
     server().arena.heat(op.address()).store(0, Relaxed);
+    if !pace::affords(function, records::find(function)) {
+        return Verdict::Interpret;
+    }
     let Some(record) = records::of(function) else {
         handlers::residence(function).inspect(|&residence| compile::give_up_for_room(op, residence));
         return Verdict::Interpret;

@@ -6,7 +6,6 @@ use crate::jit::compiler::ops::{declared, proven_scope};
 use crate::jit::compiler::plan::Plan;
 use crate::jit::entries::{EntryKind, body_index};
 use crate::jit::types::Types;
-use crate::optimizer::proven_types;
 
 /// Before the function has received its arguments.
 pub fn unchecked_types(plan: &Plan) -> impl Iterator<Item = Type> {
@@ -22,7 +21,7 @@ pub fn variable_types(cx: &Context) -> Vec<Type> {
     let (Plan { function, entry, kind, speculates, .. }, facts) = (*cx.plan(), &cx.current().flow.facts);
     // A profile says more than inference can, and sooner.
     let infers = kind != EntryKind::Function && !speculates && !facts.has_dynamic_locals();
-    let inferred = infers.then(|| proven_types(function, entry)).flatten().unwrap_or_default();
+    let inferred = infers.then(|| cx.flows().proven_types(function, entry)).flatten().unwrap_or_default();
     let with_inferred = |(index, known): (u32, Type)| {
         let types = inferred.get(index as usize).map(|&mask| Types::of_mask(mask)).filter(|types| !types.is_empty());
         // Earlier native code may never have stored a value that nothing reads.

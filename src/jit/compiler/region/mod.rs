@@ -9,7 +9,6 @@ mod trace;
 mod walk;
 
 use super::environment::Environment;
-use super::flow::Flows;
 use super::log::Log;
 use super::model::{Activation, Model};
 use super::plan::Plan;
@@ -35,7 +34,7 @@ pub struct Region {
 }
 
 pub fn build(plan: &Plan, environment: &dyn Environment) -> Result<Region, Decline> {
-    let (flows, mut hints, mut budget) = (Flows::default(), Hints::default(), Budget::default());
+    let (flows, mut hints, mut budget) = (environment.flows(), Hints::default(), Budget::default());
     let flow = flows.of(plan.function).ok_or(Decline::UnknownOpcode)?;
     let entered = flow.facts.loops.innermost(flow.facts.cfg.block_at(plan.entry));
     if plan.kind == EntryKind::Loop && flow.side_entries(entered) > MAX_SIDE_ENTRIES {
@@ -45,7 +44,7 @@ pub fn build(plan: &Plan, environment: &dyn Environment) -> Result<Region, Decli
     let mut variables = None;
     for _ in 0..MAX_BUILDS {
         let model =
-            Model::new(plan, environment, &flows, Activation { function, record, flow: flow.clone(), scope, index: 0 });
+            Model::new(plan, environment, flows, Activation { function, record, flow: flow.clone(), scope, index: 0 });
         let variables = variables.get_or_insert_with(|| entry::variable_types(&model));
         if let Some((model, trace)) = Walk::new(model, &mut hints, &mut budget).run(variables)? {
             let oplines = model.lowered_oplines();

@@ -1,0 +1,86 @@
+//! Keeps compiling to a share of the CPU time that the program has had, so that code which gains nothing costs little.
+#![forbid(unsafe_code)]
+
+use std::time::Duration;
+
+/// The program earns one part in this many of its own time.
+const SHARE: u32 = 8;
+/// Enough for a program's first few loops.
+const AT_START: Duration = Duration::from_millis(1);
+/// No more is saved up, so that a worker which has run for long does not stall one request.
+const MOST: Duration = Duration::from_millis(100);
+
+/// All times are of one thread's CPU clock.
+#[derive(Clone, Copy)]
+pub struct Allowance {
+    earned: Duration,
+    spent: Duration,
+    /// The time up to which it has been earned.
+    counted_to: Duration,
+}
+
+impl Allowance {
+    pub const fn new() -> Self {
+        Self { earned: AT_START, spent: Duration::ZERO, counted_to: Duration::ZERO }
+    }
+
+    /// Whether work of this cost may start, by what had been earned at the last look at the clock.
+    pub fn covers(self, cost: Duration) -> bool {
+        self.spent + cost.min(MOST) <= self.earned
+    }
+
+    /// The program has run until `now`. A forked child's clock starts again.
+    pub fn earning_until(self, now: Duration) -> Self {
+        let earned = self.earned + now.saturating_sub(self.counted_to) / SHARE;
+        Self { earned: earned.min(self.spent + MOST), counted_to: now, ..self }
+    }
+
+    /// The time until `now` was not the program's.
+    pub fn pausing_until(self, now: Duration) -> Self {
+        Self { counted_to: now, ..self }
+    }
+
+    /// It may be more than there is, and then has to be earned before anything else starts.
+    pub fn spending(self, cost: Duration) -> Self {
+        Self { spent: self.spent + cost, ..self }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const fn ms(count: u64) -> Duration {
+        Duration::from_millis(count)
+    }
+
+    #[test]
+    fn a_program_that_always_asks_spends_its_share() {
+        let (mut allowance, mut now, mut compiling) = (Allowance::new(), ms(0), ms(0));
+        for _ in 0..10_000 {
+            now += ms(1);
+            allowance = allowance.earning_until(now);
+            // Each costs five times its estimate.
+            if allowance.covers(ms(1)) {
+                (now, compiling) = (now + ms(5), compiling + ms(5));
+                allowance = allowance.spending(ms(5)).pausing_until(now);
+            }
+        }
+        assert!(compiling.abs_diff(ms(10_000) / SHARE) <= ms(5), "{compiling:?}");
+    }
+
+    #[test]
+    fn savings_are_bounded_and_still_pay_for_anything() {
+        assert!(Allowance::new().covers(AT_START) && !Allowance::new().covers(2 * AT_START));
+        let rested = Allowance::new().earning_until(ms(1_000_000));
+        assert!(rested.covers(100 * MOST));
+        assert!(!rested.spending(MOST).covers(ms(1)));
+    }
+
+    #[test]
+    fn a_forked_child_earns_from_its_own_start() {
+        let parent = Allowance::new().earning_until(ms(1_000_000)).spending(MOST);
+        let child = parent.earning_until(ms(0));
+        assert!(!child.covers(ms(1)) && child.earning_until(ms(1) * SHARE).covers(ms(1)));
+    }
+}

@@ -1,0 +1,65 @@
+//! What compiling costs, and whether the thread can afford it now.
+#![forbid(unsafe_code)]
+
+use super::state::{server, thread};
+use crate::ffi::{OpArray, limits};
+use crate::jit::config::Trigger;
+use crate::jit::profile::Record;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
+
+/// A threshold below this asks for code at once, whatever it costs.
+const EAGER_BELOW: u32 = 100;
+
+/// Rough costs of compiling. The clock has the last word, up to `ceiling`.
+const PER_REGION: Duration = Duration::from_micros(100);
+const PER_ANALYSED_OPLINE: Duration = Duration::from_nanos(500);
+const PER_LOWERED_OPLINE: Duration = Duration::from_micros(3);
+const MOST_PER_BYTE: Duration = Duration::from_nanos(500);
+/// Of one look at each opline.
+pub const PER_SCANNED_OPLINE: Duration = Duration::from_nanos(10);
+
+fn is_paced() -> bool {
+    let config = &server().config;
+    let must_repeat = config.verify || config.bisect_limit.is_some();
+    config.trigger == Trigger::Counters && config.hot_func.min(config.hot_loop) >= EAGER_BELOW && !must_repeat
+}
+
+/// Like the function's last compilation, with what has been recorded since.
+fn estimate(function: OpArray, record: Option<&Record>) -> Duration {
+    let (last, new) = record.map_or((0, 0), |it| (it.last_cost_us.load(Relaxed), it.newly_recorded.load(Relaxed)));
+    let first = PER_REGION + PER_ANALYSED_OPLINE * function.op_count();
+    PER_LOWERED_OPLINE * new + if last == 0 { first } else { Duration::from_micros(last.into()) }
+}
+
+/// Whether an entry of the function may be recorded or compiled now.
+pub fn affords(function: OpArray, record: Option<&Record>) -> bool {
+    let (allowance, cost) = (&thread().allowance, estimate(function, record));
+    let after_earning = || {
+        allowance.update(|it| it.earning_until(limits::cpu_time()));
+        allowance.get().covers(cost)
+    };
+    !is_paced() || allowance.get().covers(cost) || after_earning()
+}
+
+pub fn charge(cost: Duration) {
+    thread().allowance.update(|it| it.spending(cost));
+}
+
+/// The most that a compilation's size explains. The rest is the machine's doing, such as paging the compiler in, and
+/// says nothing of the next one.
+fn ceiling(function: OpArray, bytes: u32) -> Duration {
+    4 * (PER_REGION + PER_ANALYSED_OPLINE * function.op_count()) + MOST_PER_BYTE * bytes
+}
+
+/// Times a compilation, which tells how many bytes it has made if it has not declined.
+pub fn timed<T>(function: OpArray, record: &Record, compile: impl FnOnce() -> (T, Option<u32>)) -> (T, Duration) {
+    let start = limits::cpu_time();
+    let (result, bytes) = compile();
+    let end = limits::cpu_time();
+    let cost = bytes.map_or(end - start, |bytes| ceiling(function, bytes).min(end - start));
+    thread().allowance.update(|it| it.earning_until(start).spending(cost).pausing_until(end));
+    record.last_cost_us.store(cost.as_micros().clamp(1, u32::MAX.into()) as u32, Relaxed);
+    record.newly_recorded.store(0, Relaxed);
+    (result, end - start)
+}
