@@ -77,7 +77,8 @@ impl Order {
         let mut parent = vec![0; count];
         for (index, &block) in self.blocks.iter().enumerate().skip(1) {
             let forward = self.predecessors[block].iter().map(|&from| self.position(from)).filter(|&from| from < index);
-            let common = forward.reduce(|mut left, mut right| {
+            // From the last, so that many paths that leave one chain of blocks climb it once.
+            let common = forward.rev().reduce(|mut left, mut right| {
                 while left != right {
                     if left > right { left = parent[left] } else { right = parent[right] }
                 }

@@ -26,7 +26,12 @@ impl Allowance {
 
     /// Whether work of this cost may start, by what had been earned at the last look at the clock.
     pub fn covers(self, cost: Duration) -> bool {
-        self.spent + cost.min(MOST) <= self.earned
+        self.wait_for(cost).is_zero()
+    }
+
+    /// How long the program has yet to run, from the last look at the clock, before it `covers` this cost.
+    pub fn wait_for(self, cost: Duration) -> Duration {
+        (self.spent + cost.min(MOST)).saturating_sub(self.earned) * SHARE
     }
 
     /// The program has run until `now`. A forked child's clock starts again.

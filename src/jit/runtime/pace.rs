@@ -6,7 +6,7 @@ use crate::ffi::{OpArray, limits};
 use crate::jit::config::Trigger;
 use crate::jit::profile::Record;
 use std::sync::atomic::Ordering::Relaxed;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 /// A threshold below this asks for code at once, whatever it costs.
 const EAGER_BELOW: u32 = 100;
@@ -14,10 +14,21 @@ const EAGER_BELOW: u32 = 100;
 /// Rough costs of compiling. The clock has the last word, up to `ceiling`.
 const PER_REGION: Duration = Duration::from_micros(100);
 const PER_ANALYSED_OPLINE: Duration = Duration::from_nanos(500);
-const PER_LOWERED_OPLINE: Duration = Duration::from_micros(3);
+const PER_LOWERED_OPLINE: Duration = Duration::from_micros(6);
 const MOST_PER_BYTE: Duration = Duration::from_nanos(500);
+const PER_RECORDED_STEP: Duration = Duration::from_nanos(25);
 /// Of one look at each opline.
 pub const PER_SCANNED_OPLINE: Duration = Duration::from_nanos(10);
+
+/// A function of more oplines is mostly generated code, which runs each of them seldom and gains less.
+const LARGE: u32 = 1500;
+/// How many times its cost such a function is charged, and code that has been freed is charged again.
+const LARGE_WEIGHT: u32 = 3;
+const FREED_WEIGHT: u32 = 2;
+
+fn weight(function: OpArray) -> u32 {
+    if function.op_count() > LARGE { LARGE_WEIGHT } else { 1 }
+}
 
 fn is_paced() -> bool {
     let config = &server().config;
@@ -34,12 +45,23 @@ fn estimate(function: OpArray, record: Option<&Record>) -> Duration {
 
 /// Whether an entry of the function may be recorded or compiled now.
 pub fn affords(function: OpArray, record: Option<&Record>) -> bool {
-    let (allowance, cost) = (&thread().allowance, estimate(function, record));
-    let after_earning = || {
-        allowance.update(|it| it.earning_until(limits::cpu_time()));
-        allowance.get().covers(cost)
-    };
-    !is_paced() || allowance.get().covers(cost) || after_earning()
+    let (thread, cost) = (thread(), estimate(function, record) * weight(function));
+    charge(PER_RECORDED_STEP * thread.recorded_steps.take() * weight(function));
+    if !is_paced() || thread.allowance.get().covers(cost) {
+        return true;
+    }
+    // The CPU's clock takes a system call, and is never ahead of the wall's.
+    let (now, wait) = (Instant::now(), thread.allowance.get().wait_for(cost));
+    if thread.clock_read_at.get().is_none_or(|earlier| now - earlier >= wait) {
+        thread.clock_read_at.set(Some(now));
+        thread.allowance.update(|it| it.earning_until(limits::cpu_time()));
+    }
+    thread.allowance.get().covers(cost)
+}
+
+/// A program that frees compiled code, as one that evaluates many short scripts does, has had little time to gain by it.
+pub fn note_freed(record: &Record) {
+    charge(Duration::from_micros(record.last_cost_us.load(Relaxed).into()) * FREED_WEIGHT);
 }
 
 pub fn charge(cost: Duration) {
@@ -58,7 +80,7 @@ pub fn timed<T>(function: OpArray, record: &Record, compile: impl FnOnce() -> (T
     let (result, bytes) = compile();
     let end = limits::cpu_time();
     let cost = bytes.map_or(end - start, |bytes| ceiling(function, bytes).min(end - start));
-    thread().allowance.update(|it| it.earning_until(start).spending(cost).pausing_until(end));
+    thread().allowance.update(|it| it.earning_until(start).spending(cost * weight(function)).pausing_until(end));
     record.last_cost_us.store(cost.as_micros().clamp(1, u32::MAX.into()) as u32, Relaxed);
     record.newly_recorded.store(0, Relaxed);
     (result, end - start)

@@ -2,7 +2,7 @@
 
 use super::observe::observe;
 use super::session::{Frame, NativeFrame, Session};
-use super::state::server;
+use super::state::{server, thread};
 use super::{handlers, nesting, records, trigger};
 use crate::ffi::{LiveFrame, Op, OpArray, engine, sys};
 use crate::jit::abi::Role;
@@ -76,6 +76,7 @@ pub unsafe extern "C" fn step(native: &mut NativeFrame, frame: Frame, opline: us
             // Another frame's function may have been freed by now, with its record.
             session.record = session.record.filter(|_| frame == session.latest).or_else(|| records::of(live.code()));
             (session.latest, session.budget) = (frame, session.budget - 1);
+            thread().recorded_steps.update(|steps| steps.saturating_add(1));
             if let Some(record) = session.record {
                 let index = live.code().index_of(opline);
                 if record.sites()[index as usize].count() == 0 {

@@ -1,8 +1,8 @@
 //! Finds a function's record by its oplines, and finds room for what is added to one.
 
-use super::arena::{Area, Space};
+use super::arena::{Area, Block, Space};
 use super::state::{request, server};
-use super::{belongings, handlers};
+use super::{belongings, handlers, pace};
 use crate::ffi::{Callable, Class, OpArray, sys};
 use crate::jit::config::Residence;
 use crate::jit::profile::{Note, Noted, Notes, Record, Seen, Site, Targets, Topic};
@@ -48,7 +48,7 @@ fn create(
     function: OpArray,
     residence: Residence,
     is_excluded: bool,
-) -> Option<(&'static Record, super::arena::Block)> {
+) -> Option<(&'static Record, Block)> {
     let (site_count, list_count) = (function.op_count() as usize, Record::list_count(function));
     let size = size_of::<Record>() + site_count * size_of::<Site>() + list_count * size_of::<Notes>();
     let block = space.allocate(Area::Profiles, size)?;
@@ -71,23 +71,23 @@ fn create(
     Some((record, block))
 }
 
-/// Returns whether there was such a record.
-fn unlink(space: &Space, opcodes: usize) -> bool {
-    let held = find_in(space, opcodes).and_then(|_| space.header.records_lock.acquire());
-    let found = held.as_ref().and_then(|_| chain(bucket(space, opcodes)).find(|(_, record)| record.opcodes == opcodes));
-    found.inspect(|(link, record)| link.store(record.next.load(Relaxed), Release)).is_some()
+fn unlink(space: &Space, opcodes: usize) -> Option<&'static Record> {
+    find_in(space, opcodes)?;
+    let _held = space.header.records_lock.acquire()?;
+    let (link, record) = chain(bucket(space, opcodes)).find(|(_, record)| record.opcodes == opcodes)?;
+    link.store(record.next.load(Relaxed), Release);
+    Some(record)
 }
 
 /// Drops the record of a function whose oplines are gone. Returns whether it had one.
 pub fn forget(function: OpArray, residence: Residence) -> bool {
-    let had_one = unlink(server().arena.space(residence), function.opcodes_address());
-    if had_one {
-        request().flows.borrow().iter().for_each(|flows| flows.forget(function));
+    let Some(record) = unlink(server().arena.space(residence), function.opcodes_address()) else { return false };
+    request().flows.borrow().iter().for_each(|flows| flows.forget(function));
+    if residence == Residence::Private {
+        pace::note_freed(record);
+        belongings::abandon(record.opcodes);
     }
-    if had_one && residence == Residence::Private {
-        belongings::abandon(function.opcodes_address());
-    }
-    had_one
+    true
 }
 
 /// The name of the file that holds a recorded opline.

@@ -12,6 +12,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use std::cell::{Cell, RefCell};
 use std::ptr;
 use std::sync::atomic::{AtomicPtr, Ordering::Relaxed};
+use std::time::Instant;
 
 /// What is decided at start-up, and is the same in every worker and thread. Its fields never change.
 pub struct Server {
@@ -37,6 +38,9 @@ pub struct Thread {
     pub stack_allowance: Cell<usize>,
     /// The CPU time that it may spend on compiling.
     pub allowance: Cell<Allowance>,
+    pub clock_read_at: Cell<Option<Instant>>,
+    /// Those that the allowance has yet to pay for.
+    pub recorded_steps: Cell<u32>,
     /// The exit to take before anything looks at the frames, while a release runs without them.
     pub pending_exit: Cell<Option<&'static ExitRecord>>,
     /// The address of the native frame that has that exit's registers.
@@ -82,6 +86,8 @@ static THREAD: OnlyThread = OnlyThread(Thread {
     map_base: Cell::new(0),
     stack_allowance: Cell::new(0),
     allowance: Cell::new(Allowance::new()),
+    clock_read_at: Cell::new(None),
+    recorded_steps: Cell::new(0),
     pending_exit: Cell::new(None),
     pending_native: Cell::new(0),
     collector_ran: Cell::new(false),

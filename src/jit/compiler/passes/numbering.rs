@@ -11,6 +11,9 @@ use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+/// A switch tests one value thousands of times. Only this many of the first tests, and of the latest, are looked at.
+const NARROWINGS_READ: usize = 16;
+
 type Versions = [u32; Heap::CLASSES];
 
 /// Each fact holds in the blocks that its own dominates; blocks are named by their position.
@@ -124,7 +127,10 @@ impl Numbering<'_> {
         if let Op::Const(number) = self.graph.op(value) {
             return Range::new(number, number);
         }
-        let narrowed = self.narrowed.get(&value).into_iter().flatten().filter(|&&(_, home)| self.holds_here(home));
+        let all = self.narrowed.get(&value).map_or(&[][..], |all| all);
+        let (first, later) = all.split_at(all.len().min(NARROWINGS_READ));
+        let latest = &later[later.len().saturating_sub(NARROWINGS_READ)..];
+        let narrowed = first.iter().chain(latest).filter(|&&(_, home)| self.holds_here(home));
         narrowed.fold(self.ranges[value], |range, &(narrower, _)| range.meet(narrower))
     }
 
