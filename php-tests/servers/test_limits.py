@@ -2,6 +2,7 @@
 
 import ctypes
 import json
+import resource
 import subprocess
 
 from harness.fastcgi import Server
@@ -39,21 +40,92 @@ HOARD = {
         ($argv[1] . '_forever')();""",
 }
 
+LOOP = "for ($sum = $i = 0; $i < $n; $i++) $sum += $i; return $sum;"
+MANY_LOOPS = "<?php function total($n) { return total1499($n); }" + "".join(
+    f"function total{n}($n) {{ {LOOP} }}\n" for n in range(1500)
+)
+
 
 class Limits(CommandLineCase):
     def logged_lines(self):
         return [line for line in (self.folder / "errors.log").read_text().splitlines() if "tusk" in line]
 
     def test_a_full_buffer_is_noted_and_logged_once(self):
-        loop = "for ($sum = $i = 0; $i < $n; $i++) $sum += $i; return $sum;"
-        many = "".join(f"function total{n}($n) {{ {loop} }}\n" for n in range(1500))
-        (self.folder / "total.php").write_text(f"<?php {many} function total($n) {{ return total1499($n); }}")
+        (self.folder / "total.php").write_text(MANY_LOOPS)
         for runs, cached in enumerate("01", 1):
             small = {"opcache.enable": cached, "tusk.jit_buffer_size": "64K", "tusk.jit_trigger": "load"}
             answer = self.work(TUSK | small | {"tusk.jit": "function", "error_log": "errors.log"})
             self.assertGreater(answer["jit"]["failed"], 0)
             self.assertTrue(any("full" in note for note in answer["notes"]), answer["notes"])
             self.assertEqual(len(self.logged_lines()), runs)
+
+    def test_the_buffer_is_mostly_used_before_it_is_full(self):
+        (self.folder / "total.php").write_text(MANY_LOOPS)
+        for cached in "01":
+            small = {"opcache.enable": cached, "tusk.jit_buffer_size": "512K", "tusk.jit_trigger": "load"}
+            jit = self.work(TUSK | small | {"error_log": "errors.log"})["jit"]
+            self.assertIn("buffer full", jit["failures"])
+            self.assertGreater(jit["buffer_used"], jit["buffer_size"] * 0.7)
+
+    @needs_server
+    def test_the_note_of_a_full_buffer_goes_when_a_restart_empties_it(self):
+        small = {"tusk.jit_buffer_size": "256K", "tusk.jit_trigger": "load"}
+        with Server(PHP, TUSK | small, FILES | {"total.php": MANY_LOOPS}) as server:
+            self.assertIn("full", work(server)["notes"][0])
+            server.deploy("total.php", FILES["total.php"])
+            server.get("reset.php")
+            answer = work(server)
+            self.assertEqual((answer["notes"], answer["native"]), ([], True))
+
+    def test_the_largest_buffer_works(self):
+        for cached in "01":
+            answer = self.work(TUSK | {"opcache.enable": cached, "tusk.jit_buffer_size": "1G"})
+            self.assertEqual((answer["notes"], answer["native"], answer["jit"]["buffer_size"]), ([], True, 1 << 30))
+
+    def test_a_limit_on_address_space_makes_the_buffer_smaller(self):
+        def limit():
+            resource.setrlimit(resource.RLIMIT_AS, (380000 << 10, 380000 << 10))
+
+        routes = "".join(f"case '/{n}': return ['id' => strlen($path) + {n}];" for n in range(5000))
+        router = f"function route($path) {{ switch ($path) {{ {routes} }} }} for ($i = 0; $i < 5000; $i++) route(\"/$i\");"
+        (self.folder / "total.php").write_text(FILES["total.php"] + router)
+        command = [PHP.binary, *PHP.flags(TUSK | {"opcache.enable": "0"}), "work.php"]
+        answer = json.loads(subprocess.check_output(command, cwd=self.folder, preexec_fn=limit))
+        self.assertEqual((answer["total"], answer["native"]), (TOTAL, True))
+        self.assertLess(answer["jit"]["buffer_size"], 16 << 20)
+        self.assertIn("address space is short", answer["notes"][0])
+
+    def run_with(self, modules, source, ini):
+        """Loads those of the modules that are libraries, and gives the script's JSON."""
+        loaded = self.php("-n", "-m").split()
+        libraries = [PHP.extension_dir / f"{name}.so" for name in modules if name not in loaded]
+        if not all(library.exists() for library in libraries):
+            self.skipTest(f"needs {modules}")
+        (self.folder / "page.php").write_text(f"<?php require 'total.php'; {source}")
+        command = [PHP.binary, *PHP.flags(TUSK | ini, bundled=False), *(f"-dextension={it}" for it in libraries)]
+        with (self.folder / "stderr").open("w") as errors:
+            return json.loads(subprocess.check_output([*command, "page.php"], cwd=self.folder, stderr=errors))
+
+    def test_a_compilation_declines_when_memory_is_short(self):
+        source = """preg_match('/VmSize:\\s*(\\d+)/', file_get_contents('/proc/self/status'), $size);
+            posix_setrlimit(POSIX_RLIMIT_AS, $size[1] + 4096 << 10, $size[1] + 4096 << 10);
+            echo json_encode([total(1000), tusk_status()['jit']['failures']]);"""
+        self.assertEqual(self.run_with(["posix"], source, {}), [TOTAL, {"memory is short": 1}])
+
+    def test_a_compilation_that_died_is_not_tried_again(self):
+        # The child may write no file, so the dump kills it while it holds the compiler's lock.
+        source = """function other() { for ($i = 0; $i < 1000; $i++); }
+            if (pcntl_fork() === 0) {
+                posix_setrlimit(POSIX_RLIMIT_CORE, 0, 0);
+                posix_setrlimit(POSIX_RLIMIT_FSIZE, 0, 0);
+                exit(total(1000));
+            }
+            pcntl_wait($status);
+            other();
+            $states = fn () => [tusk_explain('total')['jit']['compiled'], tusk_explain('other')['jit']['compiled']];
+            echo json_encode([pcntl_wifsignaled($status), total(1000), $states(), tusk_status()['jit']['failures']]);"""
+        answer = self.run_with(["posix", "pcntl"], source, {"tusk.dump": "ir"})
+        self.assertEqual(answer, [True, TOTAL, [False, True], {"a process died compiling it": 1}])
 
     def test_refused_executable_memory_is_noted_and_logged_once(self):
         def refuse():

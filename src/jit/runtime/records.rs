@@ -147,3 +147,53 @@ fn prototype(closure: OpArray) -> Option<usize> {
     }
     Some(record.prototype.load(Acquire))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::super::arena::{Arena, Capacities};
+    use super::*;
+
+    fn private_space() -> &'static Space {
+        let (arena, _) = Arena::new(private_space as *const () as usize, Capacities::of(1 << 20, false, None)).unwrap();
+        Box::leak(Box::new(arena)).space(Residence::Private)
+    }
+
+    /// For a function of 100 oplines at that address, which nothing reads.
+    fn record_at(space: &Space, opcodes: usize) -> &'static Record {
+        // SAFETY: a zeroed op_array is valid, and only its own fields are read.
+        unsafe {
+            let raw = sys::zend_op_array { opcodes: opcodes as *mut _, last: 100, ..std::mem::zeroed() };
+            create(space, OpArray::from_raw(&raw), Residence::Private, false).unwrap().0
+        }
+    }
+
+    #[test]
+    fn a_forgotten_record_leaves_its_chain_and_its_neighbours_stay() {
+        let space = private_space();
+        let in_one_chain = [1, 2, 3].map(|it| it * space.header.records.len() * size_of::<sys::zend_op>());
+        let listed = || chain(bucket(space, 0)).map(|(_, record)| record.opcodes).collect::<Vec<_>>();
+        let records = in_one_chain.map(|opcodes| record_at(space, opcodes));
+        assert!(ptr::eq(record_at(space, in_one_chain[1]), records[1]));
+        assert!(ptr::eq(unlink(space, in_one_chain[1]).unwrap(), records[1]));
+        assert!(unlink(space, in_one_chain[1]).is_none());
+        assert_eq!(listed(), [in_one_chain[2], in_one_chain[0]]);
+        assert!(!ptr::eq(record_at(space, in_one_chain[1]), records[1]));
+    }
+
+    #[test]
+    fn notes_and_targets_may_lie_before_their_record() {
+        let space = private_space();
+        let [note, targets] = [(); 2].map(|()| space.allocate(Area::Profiles, 100).unwrap().bytes.start);
+        let (record, topic) = (record_at(space, 4096), Topic { kind: 1, opline: 99, key: 7 });
+        // SAFETY: each block is large enough, zeroed, and used for nothing else.
+        unsafe {
+            record.notes_near(99).add(note, topic, "words").unwrap();
+            record.sites()[99].attach(&*(targets as *const Targets)).unwrap();
+        }
+        assert_eq!(record.notes().map(Note::text).collect::<Vec<_>>(), ["words"]);
+        assert!(record.notes_near(99).find(topic).is_some() && record.notes_near(0).find(topic).is_none());
+        let noted = [1, 2, 1, 3, 4, 5, 6, 7].map(|target| record.sites()[99].targets().unwrap().note(target));
+        assert_eq!((noted[1], noted[2], noted[6], noted[7]), (Noted::First, Noted::Again, Noted::First, Noted::NoRoom));
+        assert_eq!(record.sites()[99].digest(), 6);
+    }
+}

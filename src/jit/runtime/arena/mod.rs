@@ -5,6 +5,8 @@ mod lock;
 mod mapping;
 mod pages;
 mod space;
+#[cfg(test)]
+mod tests;
 
 pub use capacities::Capacities;
 pub use mapping::write_through_aliases;
