@@ -71,11 +71,13 @@ class Limits(CommandLineCase):
     def test_the_note_of_a_full_buffer_goes_when_a_restart_empties_it(self):
         small = {"tusk.jit_buffer_size": "256K", "tusk.jit_trigger": "load"}
         with Server(PHP, TUSK | small, FILES | {"total.php": MANY_LOOPS}) as server:
-            self.assertIn("full", work(server)["notes"][0])
+            full = work(server)
+            self.assertIn("full", full["notes"][0])
             server.deploy("total.php", FILES["total.php"])
             server.get("reset.php")
             answer = work(server)
-            self.assertEqual((answer["notes"], answer["native"]), ([], True))
+            self.assertEqual((answer["notes"], answer["jit"]["failed"]), ([], full["jit"]["failed"]))
+            self.assertGreater(answer["jit"]["compiled"], full["jit"]["compiled"])
 
     def test_the_largest_buffer_works(self):
         for cached in "01":

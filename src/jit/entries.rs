@@ -3,6 +3,7 @@
 
 use crate::ffi::{Op, OpArray, sys};
 use crate::optimizer::opcodes;
+use smallvec::SmallVec;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum EntryKind {
@@ -21,20 +22,24 @@ pub fn body_index(function: OpArray) -> u32 {
 }
 
 pub fn kind(function: OpArray, index: u32) -> EntryKind {
-    use sys::*;
     if index == body_index(function) {
         return EntryKind::Function;
     }
-    match function.op(index - 1).opcode() {
-        ZEND_GENERATOR_CREATE | ZEND_YIELD | ZEND_YIELD_FROM | ZEND_CATCH | ZEND_FAST_CALL => EntryKind::Resume,
-        _ => EntryKind::Loop,
-    }
+    if resumes_after(function.op(index - 1)) { EntryKind::Resume } else { EntryKind::Loop }
+}
+
+fn resumes_after(op: Op) -> bool {
+    use sys::*;
+    matches!(op.opcode(), ZEND_GENERATOR_CREATE | ZEND_YIELD | ZEND_YIELD_FROM | ZEND_CATCH | ZEND_FAST_CALL)
+}
+
+fn may_jump(op: Op) -> bool {
+    opcodes::info(op.opcode()).is_some_and(|info| info.may_jump())
 }
 
 /// From each one's target to the jump itself.
 pub fn backward_jumps(function: OpArray) -> impl Iterator<Item = std::ops::Range<u32>> {
-    let jumps =
-        (0..).zip(function.ops()).filter(|(_, op)| opcodes::info(op.opcode()).is_some_and(|info| info.may_jump()));
+    let jumps = (0..).zip(function.ops()).filter(|&(_, op)| may_jump(op));
     jumps.flat_map(move |(index, _)| {
         opcodes::jump_targets(function, index)
             .into_iter()
@@ -44,15 +49,22 @@ pub fn backward_jumps(function: OpArray) -> impl Iterator<Item = std::ops::Range
 }
 
 /// The function's own entry comes last.
-pub fn all(function: OpArray) -> Vec<u32> {
+pub fn all(function: OpArray) -> SmallVec<[u32; 8]> {
     let body = body_index(function);
     let receives = |op: Op| matches!(op.opcode(), sys::ZEND_RECV | sys::ZEND_RECV_INIT);
     if body >= function.op_count() || !function.ops().take(body as usize).all(receives) {
-        return Vec::new();
+        return SmallVec::new();
     }
-    let resumes = (body + 1..function.op_count()).filter(|&index| kind(function, index) == EntryKind::Resume);
-    let loops = backward_jumps(function).map(|oplines| oplines.start).filter(|&target| target > body);
-    let mut entries: Vec<_> = resumes.chain(loops).collect();
+    // One pass, since every function that is loaded pays for it.
+    let mut entries = SmallVec::new();
+    for (index, op) in (0..).zip(function.ops()).skip(body as usize) {
+        if resumes_after(op) && index + 1 < function.op_count() {
+            entries.push(index + 1);
+        }
+        if may_jump(op) {
+            entries.extend(opcodes::jump_targets(function, index).into_iter().filter(|&to| body < to && to <= index));
+        }
+    }
     entries.sort_unstable();
     entries.dedup();
     entries.push(body);

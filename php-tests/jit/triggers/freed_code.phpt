@@ -22,7 +22,7 @@ function growth(Closure $work): int {
 var_dump(evaluate(0, 100));
 $native = growth(fn () => var_dump(evaluate(100, 1100)));
 $jit = tusk_status()['jit'];
-var_dump($jit['compiled'] >= 1100, $jit['failures'], $jit['buffer_used'] < 64 << 10);
+var_dump($jit['compiled'] > 1000, $jit['failures'], $jit['buffer_used'] < 64 << 10);
 ini_set('tusk.jit', 'off');
 var_dump($native < growth(fn () => evaluate(1100, 2100)) + (200 << 10));
 ?>

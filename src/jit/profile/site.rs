@@ -122,6 +122,11 @@ impl Site {
         self.count.load(Relaxed)
     }
 
+    /// Whether it is worth recording again when native code leaves for it.
+    pub fn is_new(&self) -> bool {
+        self.count() < WELL_KNOWN / 4
+    }
+
     pub fn note_run(&self) {
         increment(&self.count, WELL_KNOWN);
     }

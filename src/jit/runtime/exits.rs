@@ -9,7 +9,6 @@ use crate::ffi::{LiveFrame, Op, OpArray, engine, layout};
 use crate::jit::abi::{ExitRecord, RegionState};
 use crate::jit::config::Mode;
 use crate::jit::ir::Reason;
-use crate::jit::profile::WELL_KNOWN;
 use std::sync::atomic::Ordering::Relaxed;
 
 /// Very hot code that cannot be compiled again yet asks again after this many calls and iterations.
@@ -83,7 +82,7 @@ pub(super) fn note(exit: &ExitRecord, frame: LiveFrame) -> bool {
         return false;
     };
     let is_tracing = mode_of(record.residence()) == Mode::Tracing;
-    let is_new = next.count() < WELL_KNOWN / 4;
+    let is_new = next.is_new();
     let mut learned = false;
     match departure.reason {
         Reason::End => return is_tracing && is_new,

@@ -113,6 +113,16 @@ impl<'a> Model<'a> {
         exits::exit_to(&mut self.values, opline, reason);
     }
 
+    /// Writes the frame, and has the interpreter go on at the current opline. The runtime hears nothing of it.
+    pub fn hand_over(&mut self, path: Path) {
+        path.resume(&mut self.values);
+        frames::sync(&mut self.values);
+        let current = self.values.current();
+        let opline = Symbol::Opline(current.function, current.index);
+        let opline = self.values.address(opline);
+        self.values.emit(Op::Dispatch, &[opline]);
+    }
+
     /// Call before anything is emitted for the current opline.
     pub fn note_origin(&mut self) {
         if self.options().wants_lines {

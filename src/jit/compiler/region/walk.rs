@@ -200,8 +200,24 @@ impl<'a, 'h> Walk<'a, 'h> {
     /// Sends the paths that wait at these oplines to the interpreter.
     fn abandon(&mut self, oplines: Vec<u32>) {
         for index in oplines {
-            self.visit.pending.take(index).into_iter().for_each(|path| self.model.exit_to(path, index, Reason::End));
+            for path in self.visit.pending.take(index) {
+                if self.ends_quietly_at(index) {
+                    self.model.move_to(index);
+                    self.model.hand_over(path);
+                } else {
+                    self.model.exit_to(path, index, Reason::End);
+                }
+            }
         }
+    }
+
+    /// An exit costs more than a short loop gains. A loop's region needs none where it ends: no native caller waits for
+    /// it, and what follows has been recorded or will not be.
+    fn ends_quietly_at(&self, index: u32) -> bool {
+        let plan = self.model.plan();
+        plan.kind == EntryKind::Loop
+            && self.model.activations().len() == 1
+            && !(plan.speculates && plan.record.sites()[index as usize].is_new())
     }
 
     fn abandon_all(&mut self) {
