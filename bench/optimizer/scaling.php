@@ -29,6 +29,8 @@ function shapes(): array
             . $repeat($n, fn(int $i): string => "$i => \$b[$i] + $i,") . '};',
         'switch' => fn(int $n): string => '$x = 1; for ($i = 0; $i < $a; $i++) switch ($b[$i]) {'
             . $repeat($n, fn(int $i): string => "case $i: \$x = (\$x * $i + \$a) & 0xffff; break;") . '} return $x;',
+        'router' => fn(int $n): string => 'switch ($b[0]) {'
+            . $repeat($n, fn(int $i): string => "case '/$i': \$x = [$i, \$a]; if (\$a) break; return \$x;") . '} return $x;',
         'elseif' => fn(int $n): string => '$x = 1; while ($a--) { if ($x < 0) continue;'
             . $repeat($n, fn(int $i): string => "elseif (\$b[\$a] === $i) { \$x += $i; if (\$x > \$a) break; }") . '} return $x;',
         'goto' => fn(int $n): string => '$x = 0;' . $repeat($n, fn(int $i): string =>

@@ -1,6 +1,8 @@
 """Ways of starting PHP that need more than one process."""
 
 import json
+import resource
+import subprocess
 
 from support import LIBRARY, PHP, TOTAL, TUSK, CommandLineCase
 
@@ -41,6 +43,24 @@ class CommandLine(CommandLineCase):
         for cached in "01":
             output = self.php(*PHP.flags(TUSK | {"opcache.enable": cached}), "fork.php")
             self.assertEqual(output, f"-3000 -3000 {TOTAL} 1\n2000 2000 {TOTAL} 1\n")
+
+    def test_the_optimizer_declines_when_the_system_has_no_memory_for_it(self):
+        routes = "".join(f"case '/{i}': if ($a) $b = [$a, {i}]; return $b[1] + $a;" for i in range(10_000))
+        status = "json_encode([route('/7', 1), tusk_status()['optimizer']['skips']])"
+        (self.folder / "routes.php").write_text(f"<?php function route($p, $a) {{ switch ($p) {{ {routes} }} }} echo {status};")
+        flags = PHP.flags({"tusk.optimizer_trigger": "load", "tusk.jit_buffer_size": "1M"}, bundled=False)
+        size = "require 'routes.php'; echo strstr(file_get_contents('/proc/self/status'), 'VmPeak');"
+        needed = int(self.php(*flags, "-d", "tusk.optimizer=0", "-r", size).split("VmPeak:")[1].split()[0]) << 10
+
+        def run(spare):
+            def limit():
+                resource.setrlimit(resource.RLIMIT_AS, (needed + spare, needed + spare))
+
+            return json.loads(subprocess.check_output([PHP.binary, *flags, "routes.php"], cwd=self.folder, preexec_fn=limit))
+
+        answers = [run(megabytes << 20) for megabytes in range(4, 200, 12)]
+        self.assertEqual({value for value, _ in answers}, {8})
+        self.assertEqual((list(answers[0][1]), answers[-1][1]), (["low_memory"], []))
 
     def test_dl_is_too_late(self):
         code = f"dl('{LIBRARY.name}'); echo tusk_status()['notes'][0];"

@@ -42,6 +42,15 @@ pub fn claim(bytes: usize) {
     }
 }
 
+/// Adds to such a table, which may grow to twice its size and then be copied.
+#[inline]
+pub fn push<T>(table: &mut Vec<T>, item: T) {
+    if table.len() == table.capacity() {
+        claim(4 * size_of_val(&table[..]));
+    }
+    table.push(item);
+}
+
 /// An allocation that the system refuses ends the process, so this asks first.
 pub fn system_has_room(bytes: usize) -> bool {
     bytes < SMALLEST_PROBE || black_box(&mut Vec::<u8>::new()).try_reserve_exact(bytes).is_ok()

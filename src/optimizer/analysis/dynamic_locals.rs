@@ -37,9 +37,12 @@ pub fn may_use_default_autoloader(function: OpArray) -> bool {
             .windows(2)
             .any(|pair| starts_call(&pair[0]) && (pair[1].has(Traits::ENDS_CALL) || sends_null_or_by_name(&pair[1])))
     };
-    function.literal_values().any(|value| names(value, b"spl_autoload"))
-        || function.literal_values().any(|value| names(value, b"spl_autoload_register"))
-            && Code::read(function).is_some_and(registers_default)
+    let mut may_register = false;
+    let names_it = function.literal_values().any(|value| {
+        may_register |= names(value, b"spl_autoload_register");
+        names(value, b"spl_autoload")
+    });
+    names_it || may_register && Code::read(function).is_some_and(registers_default)
 }
 
 fn reaches_locals(code: &Code, inst: &Inst) -> bool {

@@ -90,7 +90,7 @@ impl LiveTemporaries {
             pending.extend(reads.iter().map(|&(_, block)| block));
             while let Some(block) = pending.pop() {
                 if marks[block.index()].1.replace(slot) != Some(slot) {
-                    live.push((block.as_u32(), slot));
+                    budget::push(&mut live, (block.as_u32(), slot));
                     // An exception brings a `finally` its own state, and no temporary that the `try` made.
                     let end = finally_ends.get(&cfg.oplines(block).start);
                     if end.is_none_or(|&end| code.insts[end as usize].op1.slot() != Some(slot)) {

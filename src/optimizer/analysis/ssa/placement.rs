@@ -3,11 +3,12 @@
 use super::PhiKind;
 use crate::ffi::Slot;
 use crate::ffi::zend::*;
-use crate::optimizer::analysis::cfg::{Block, Cfg};
+use crate::optimizer::analysis::cfg::{Block, Cfg, ENTRY};
 use crate::optimizer::analysis::conditions::Test;
 use crate::optimizer::analysis::dominators::Dominators;
 use crate::optimizer::analysis::lists::Lists;
 use crate::optimizer::analysis::liveness::{LiveTemporaries, LiveVariables};
+use crate::optimizer::budget::push;
 use crate::optimizer::code::{Arg, Code, Inst};
 use cranelift_entity::EntityRef;
 
@@ -56,7 +57,7 @@ impl Placer<'_, '_> {
         }
         let live = LiveTemporaries::of_some(code, cfg, |slot| counts[slot.index()] > 1);
         for &block in cfg.reverse_postorder().iter().filter(|&&block| cfg.predecessors(block).len() > 1) {
-            placed.extend(live.live_in(block).iter().map(|&slot| (block, slot, PhiKind::Merge)));
+            live.live_in(block).iter().for_each(|&slot| push(placed, (block, slot, PhiKind::Merge)));
         }
     }
 
@@ -75,15 +76,15 @@ impl Placer<'_, '_> {
             budget = budget.checked_sub(volatile.len() * resumptions.len())?;
             for &block in &resumptions {
                 for &(slot, may_be_reference) in volatile.iter().filter(|&&(slot, _)| is_live(block, slot)) {
-                    placed.push((block, slot, PhiKind::Unknown { may_be_reference }));
-                    writes.push((slot, block));
+                    push(&mut placed, (block, slot, PhiKind::Unknown { may_be_reference }));
+                    push(&mut writes, (slot, block));
                 }
             }
         }
 
         if !writes.is_empty() {
             writes.sort_unstable();
-            let frontiers = self.frontiers(&mut budget)?;
+            let frontiers = self.frontiers(&writes, &mut budget)?;
             let (mut visited, mut pending) = (vec![None; cfg.block_count()], Vec::with_capacity(cfg.block_count()));
             for writes in writes.chunk_by(|left, right| left.0 == right.0) {
                 let slot = writes[0].0;
@@ -93,7 +94,7 @@ impl Placer<'_, '_> {
                         budget = budget.checked_sub(1)?;
                         if visited[join.index()].replace(slot) != Some(slot) && is_live(join, slot) {
                             budget = budget.checked_sub(cfg.predecessors(join).len())?;
-                            placed.push((join, slot, PhiKind::Merge));
+                            push(&mut placed, (join, slot, PhiKind::Merge));
                             pending.push(join);
                         }
                     }
@@ -145,15 +146,26 @@ impl Placer<'_, '_> {
         [mentions, writes]
     }
 
-    fn frontiers(&self, budget: &mut usize) -> Option<Lists<Block>> {
-        let mut pairs = Vec::with_capacity(self.cfg.block_count() * 2);
-        let mut last_join = vec![None; self.cfg.block_count()];
-        for &join in self.cfg.reverse_postorder() {
-            for &(mut block) in self.cfg.predecessors(join) {
-                while block != self.dominators.parent(join) && last_join[block.index()].replace(join) != Some(join) {
+    /// Only of the blocks that write or may get a phi. Each test in the chain of a `switch` has all later arms in its own.
+    fn frontiers(&self, writes: &[(Slot, Block)], budget: &mut usize) -> Option<Lists<Block>> {
+        let (cfg, dominators) = (self.cfg, self.dominators);
+        // The nearest such block among each one's dominators.
+        let mut nearest = vec![ENTRY; cfg.block_count()];
+        writes.iter().for_each(|&(_, block)| nearest[block.index()] = block);
+        let mut pairs = Vec::with_capacity(cfg.block_count() * 2);
+        let mut last_join = vec![None; cfg.block_count()];
+        for &block in &cfg.reverse_postorder()[1..] {
+            let is_wanted = nearest[block.index()] == block || cfg.predecessors(block).len() > 1;
+            nearest[block.index()] = if is_wanted { block } else { nearest[dominators.parent(block).index()] };
+        }
+        for &join in cfg.reverse_postorder() {
+            let stop = nearest[dominators.parent(join).index()];
+            for from in cfg.predecessors(join) {
+                let mut block = nearest[from.index()];
+                while block != stop && last_join[block.index()].replace(join) != Some(join) {
                     *budget = budget.checked_sub(1)?;
-                    pairs.push((block.as_u32(), join));
-                    block = self.dominators.parent(block);
+                    push(&mut pairs, (block.as_u32(), join));
+                    block = nearest[dominators.parent(block).index()];
                 }
             }
         }
