@@ -22,6 +22,7 @@
 
 #include "src/ffi/shim/bytecode.h"
 #include "src/ffi/shim/file_cache.h"
+#include "src/ffi/shim/huge_pages.h"
 #include "src/ffi/shim/lifecycle.h"
 #include "src/ffi/shim/reflection.h"
 #include "src/ffi/shim/runtime.h"

@@ -35,16 +35,17 @@ pub struct Changes {
 
 /// Call before workers fork.
 pub fn start() {
-    if let Ok(words) = workers::shared_counters(1 + ROWS * ROW_WORDS) {
-        RING.get_or_init(|| Ring {
-            words,
-            first_ticket: debugger::monotonic_time().swap_bytes() as usize >> (unit::FLAG_BITS + 1),
-        });
+    if RING.get().is_none()
+        && let Ok(words) = workers::shared_counters(1 + ROWS * ROW_WORDS)
+    {
+        let first_ticket = debugger::monotonic_time().swap_bytes() as usize >> (unit::FLAG_BITS + 1);
+        RING.get_or_init(|| Ring { words, first_ticket });
     }
 }
 
 /// Returns the ticket. The function still has its original code.
 pub fn remember(function: OpArray, changes: &[u32; PASS_NAMES.len()]) -> usize {
+    start();
     let Some(ring) = RING.get() else { return 0 };
     let ticket = ring.first_ticket + ring.words[0].fetch_add(1, Relaxed) as usize;
     let row = ring.row(ticket);

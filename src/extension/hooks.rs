@@ -1,10 +1,10 @@
 //! The engine's hooks. Compilation can bail out, so the functions that wrap it own nothing while it runs.
 
-use super::{autoloader, cache, loading, opcache, report, request, server};
+use super::{autoloader, cache, late_start, loading, opcache, report, request, server};
 use crate::ffi::file_cache::{Compiler, Inclusion};
 use crate::ffi::registry::Registry;
 use crate::ffi::unit::{Declared, StoredScript, Unit};
-use crate::ffi::{OpArray, Str, host, symbols, sys};
+use crate::ffi::{OpArray, Str, host, huge_pages, symbols, sys};
 use crate::jit;
 use std::ffi::{c_char, c_int, c_void};
 use std::sync::atomic::{AtomicI32, AtomicU64, Ordering::Relaxed};
@@ -45,6 +45,7 @@ pub fn register() {
 /// The library is about to be unloaded, and under Apache the engine lives on.
 pub fn unregister() {
     jit::stop();
+    huge_pages::stop();
     let pass = REGISTERED_PASS.swap(0, Relaxed);
     if pass > 0 {
         // SAFETY: the engine gave us this number.
@@ -90,8 +91,11 @@ extern "C" fn post_startup() -> sys::zend_result {
         NEXT_COMPILE_STRING = ptr::replace(&raw mut sys::zend_compile_string, Some(compile_string));
     }
     cache::start();
-    let server = server::get();
-    server.start_jit(report::jit_options(&server.settings));
+    // A server's workers keep their heaps, and fill them once.
+    if host::is_command_line() {
+        huge_pages::start();
+    }
+    late_start::begin();
     sys::SUCCESS
 }
 
@@ -105,6 +109,7 @@ extern "C" fn error_raised(_: c_int, _: *mut sys::zend_string, _: u32, _: *mut s
 }
 
 unsafe extern "C" fn compile_file(file: *mut sys::zend_file_handle, kind: c_int) -> *mut sys::zend_op_array {
+    huge_pages::note_file();
     // SAFETY: the engine's own arguments go to the function that we replaced.
     unsafe {
         let next = NEXT_COMPILE_FILE.expect("the engine has a compiler");

@@ -2,7 +2,7 @@
 
 use super::pool::{Counter, Pool};
 use super::settings::{self, Dump, Optimization};
-use super::{autoloader, history, in_force, opcache, report, server};
+use super::{autoloader, history, in_force, late_start, opcache, report, server};
 use crate::ffi::unit::{StoredScript, Unit};
 use crate::ffi::{Sharing, host, spare_stack};
 use crate::jit::{self, Residence};
@@ -54,14 +54,22 @@ pub fn compiled_privately(pool: &Pool, mut unit: Unit, may_have_run: bool) {
             spare_stack::with_room(|| optimize(pool, &mut unit, optimization, Sharing::Request));
         }
     }
+    start_jit_for(|| jit::may_repeat(&unit.op_arrays()));
     // Also while the JIT is off, since the request may turn it on.
     if server::get().has_jit() {
         jit::adopt(&unit.op_arrays(), Residence::Private);
     }
 }
 
+fn start_jit_for(may_repeat: impl FnOnce() -> bool) {
+    if late_start::is_put_off() && may_repeat() {
+        late_start::catch_up();
+    }
+}
+
 /// May bail out.
 pub fn found_in_cache(pool: &Pool, script: StoredScript) {
+    start_jit_for(|| jit::may_repeat(&script.unit().op_arrays()));
     if !server::get().has_jit() || jit::is_adopted(script.main()) {
         return;
     }

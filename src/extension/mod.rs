@@ -6,6 +6,7 @@ mod explain;
 mod history;
 mod hooks;
 mod in_force;
+mod late_start;
 mod loading;
 mod neighbours;
 mod opcache;
@@ -56,7 +57,10 @@ extern "C" fn start_module(module_type: i32, module: i32) -> i32 {
         server::stay_out("this PHP is a thread-safe (ZTS) build");
     } else {
         server::stay_out("PHP is still starting");
-        history::start();
+        // A command has no workers to share it with, and mostly optimizes nothing.
+        if !host::is_command_line() {
+            history::start();
+        }
         let settings = settings::snapshot();
         cache::prepare(settings.cache, settings.cache_size);
         hooks::register();

@@ -29,7 +29,7 @@ pub fn has_file_cache() -> bool {
 pub fn has_shared_memory() -> bool {
     let is_on = |name| ini::value(name).is_some_and(|value| !values::is_off(&value));
     is_on("opcache.enable")
-        && (host::sapi_name() != "cli" || is_on("opcache.enable_cli"))
+        && (!host::is_command_line() || is_on("opcache.enable_cli"))
         && !is_on("opcache.file_cache_only")
 }
 

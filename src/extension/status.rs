@@ -1,7 +1,7 @@
 //! What tusk tells about itself, for `tusk_status()` and `phpinfo()`.
 
 use super::pool::Counter;
-use super::{cache, in_force, opcache, report, request, server, settings};
+use super::{cache, in_force, late_start, opcache, report, request, server, settings};
 use crate::ffi::ini;
 use crate::jit::{self, Mode};
 use crate::optimizer::{PASS_NAMES, SKIP_REASONS};
@@ -23,6 +23,7 @@ pub enum Value {
 use Value::{Count, Flag, Group, Lines, Nanoseconds, Word};
 
 pub fn gather() -> Fields {
+    late_start::catch_up();
     let jit = jit_status();
     vec![
         ("enabled", Flag(in_force::is_enabled())),

@@ -24,10 +24,3 @@ pub fn check_full_access(folder: &Path) -> io::Result<()> {
         _ => Err(io::Error::last_os_error()),
     }
 }
-
-/// Whether `ulimit -f` is in force, under which a long write kills the process.
-pub fn has_file_size_limit() -> bool {
-    let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
-    // SAFETY: the call fills the struct.
-    unsafe { libc::getrlimit(libc::RLIMIT_FSIZE, &mut limit) != 0 || limit.rlim_cur != libc::RLIM_INFINITY }
-}

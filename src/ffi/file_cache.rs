@@ -3,7 +3,7 @@
 //! Compiling can bail out, so nothing here owns anything meanwhile.
 
 use super::registry::Registry;
-use super::{Str, Zval, engine, sys};
+use super::{Str, Zval, sys};
 use std::ffi::{CStr, c_char, c_int};
 use std::hash::Hasher;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -161,7 +161,9 @@ pub fn hash_extensions(hasher: &mut impl Hasher) {
             let texts = [(*module).name, (*module).version].into_iter().filter(|text| !text.is_null());
             texts.for_each(|text| hasher.write(CStr::from_ptr(text).to_bytes_with_nul()));
         }
-        for constant in Registry::from_raw((*engine::globals()).zend_constants).pointers::<sys::zend_constant>() {
+        for constant in
+            Registry::from_raw((*sys::tusk_executor_globals()).zend_constants).pointers::<sys::zend_constant>()
+        {
             let (value, flags) = (Zval::from_raw(&(*constant).value), (*constant).value.u2.constant_flags);
             if flags & (sys::CONST_PERSISTENT | sys::CONST_NO_FILE_CACHE) == sys::CONST_PERSISTENT {
                 match value.type_code() {

@@ -28,6 +28,10 @@ pub fn sapi_name() -> String {
     unsafe { CStr::from_ptr(sys::sapi_module.name) }.to_string_lossy().into_owned()
 }
 
+pub fn is_command_line() -> bool {
+    sapi_name() == "cli"
+}
+
 /// `name` is in lower case.
 pub fn has_module(name: &str) -> bool {
     // SAFETY: modules have string keys, and the table is only read here.

@@ -14,6 +14,11 @@ pub fn stack() -> Option<usize> {
     limit(libc::RLIMIT_STACK)
 }
 
+/// `ulimit -f`, in bytes. A write past it kills the process.
+pub fn file_size() -> Option<usize> {
+    limit(libc::RLIMIT_FSIZE)
+}
+
 /// The lesser of `ulimit -v` and `ulimit -d`, which both count memory that is reserved and never used.
 pub fn address_space() -> Option<usize> {
     limit(libc::RLIMIT_AS).into_iter().chain(limit(libc::RLIMIT_DATA)).min()

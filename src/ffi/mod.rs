@@ -24,6 +24,7 @@ pub mod debugger;
 pub mod file_cache;
 mod fingerprint;
 pub mod host;
+pub mod huge_pages;
 pub mod ini;
 pub mod journal;
 pub mod reflection;

@@ -297,7 +297,7 @@ impl Unit {
                 next += 1;
             }
             // A conditional function that was declared while preloading is found twice.
-            let mut seen = FxHashSet::default();
+            let mut seen = FxHashSet::with_capacity_and_hasher(bodies.len(), Default::default());
             bodies.retain(|&body| seen.insert((*body).opcodes));
         }
         bodies.rotate_left(1);

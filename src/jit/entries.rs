@@ -70,3 +70,8 @@ pub fn all(function: OpArray) -> SmallVec<[u32; 8]> {
     entries.push(body);
     entries
 }
+
+/// False for a file that has only top-level code, without a loop. That comes last.
+pub fn may_repeat(functions: &[OpArray]) -> bool {
+    !matches!(functions, &[main] if backward_jumps(main).next().is_none())
+}

@@ -15,6 +15,7 @@ mod runtime;
 mod types;
 
 pub use config::{Config, Dumps, Mode, Residence, Trigger};
+pub use entries::may_repeat;
 pub use runtime::late_classes;
 pub use runtime::lifecycle::{
     adopt, begin_request, end_request, exclude, forget, has_late_watcher, is_adopted, reset_shared, set_mode, stop,

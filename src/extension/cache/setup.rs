@@ -44,7 +44,7 @@ pub fn prepare(location: Option<Location>, size: u64) {
 
 fn set_up(location: Location, size: u64) -> Result<Setup, String> {
     let is_set = |name| ini::configured(name).is_some_and(|value| !values::is_off(&value));
-    if host::sapi_name() != "cli" {
+    if !host::is_command_line() {
         return Err("it is for the command line, and a server has opcache's shared memory".into());
     }
     if ini::configured("opcache.enable").is_some_and(|value| values::is_off(&value)) {

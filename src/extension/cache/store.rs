@@ -2,7 +2,7 @@
 //! into place, so that other runs see all of it or nothing.
 
 use super::{folder, ledger};
-use crate::ffi::{account, file_cache};
+use crate::ffi::{file_cache, limits};
 use std::ffi::{CStr, CString, OsStr};
 use std::fs::{self, File};
 use std::hash::{BuildHasher, RandomState};
@@ -104,7 +104,7 @@ impl Store {
 
     /// Where opcache is to write a new entry. `None` if nothing can be written.
     pub fn workshop(&mut self) -> Option<&'static CStr> {
-        if self.failures >= MOST_FAILURES || account::has_file_size_limit() {
+        if self.failures >= MOST_FAILURES || limits::file_size().is_some() {
             return None;
         }
         self.own_workshop().or_else(|| self.open_workshop().inspect_err(|_| self.failures += 1).ok())

@@ -9,6 +9,10 @@ const SHARE: u32 = 8;
 const AT_START: Duration = Duration::from_millis(1);
 /// No more is saved up, so that a worker which has run for long does not stall one request.
 const MOST: Duration = Duration::from_millis(100);
+/// A program counts as young for this long at most.
+const LONGEST_YOUTH: Duration = Duration::from_millis(400);
+/// How soon a young program may find that it can spend more.
+const GROWING_STEP: Duration = Duration::from_millis(1);
 
 /// All times are of one thread's CPU clock.
 #[derive(Clone, Copy)]
@@ -17,11 +21,13 @@ pub struct Allowance {
     spent: Duration,
     /// The time up to which it has been earned.
     counted_to: Duration,
+    /// Until this time the program may be about to end, and can spend only a part of what it has earned.
+    youth: Duration,
 }
 
 impl Allowance {
     pub const fn new() -> Self {
-        Self { earned: AT_START, spent: Duration::ZERO, counted_to: Duration::ZERO }
+        Self { earned: AT_START, spent: Duration::ZERO, counted_to: Duration::ZERO, youth: Duration::ZERO }
     }
 
     /// Whether work of this cost may start, by what had been earned at the last look at the clock.
@@ -31,7 +37,14 @@ impl Allowance {
 
     /// How long the program has yet to run, from the last look at the clock, before it `covers` this cost.
     pub fn wait_for(self, cost: Duration) -> Duration {
-        (self.spent + cost.min(MOST)).saturating_sub(self.earned) * SHARE
+        let needed = self.spent + cost.min(MOST);
+        let is_held_back = self.counted_to < self.youth
+            && needed > self.earned.mul_f64(self.counted_to.div_duration_f64(self.youth).powi(2));
+        (needed.saturating_sub(self.earned) * SHARE).max(if is_held_back { GROWING_STEP } else { Duration::ZERO })
+    }
+
+    pub fn younger_by(self, time: Duration) -> Self {
+        Self { youth: LONGEST_YOUTH.min(self.youth + time), ..self }
     }
 
     /// The program has run until `now`. A forked child's clock starts again.
@@ -80,6 +93,14 @@ mod tests {
         let rested = Allowance::new().earning_until(ms(1_000_000));
         assert!(rested.covers(100 * MOST));
         assert!(!rested.spending(MOST).covers(ms(1)));
+    }
+
+    #[test]
+    fn a_young_program_spends_little_and_then_catches_up() {
+        let at = |now| Allowance::new().younger_by(ms(320)).earning_until(ms(now));
+        assert!(at(80).covers(ms(1) / 2) && !at(80).covers(ms(1)));
+        assert!(at(320).covers(ms(320) / SHARE));
+        assert!(at(400).younger_by(ms(1_000_000)).covers(ms(400) / SHARE));
     }
 
     #[test]

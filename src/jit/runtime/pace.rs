@@ -20,6 +20,9 @@ const PER_RECORDED_STEP: Duration = Duration::from_nanos(25);
 /// Of one look at each opline.
 pub const PER_SCANNED_OPLINE: Duration = Duration::from_nanos(10);
 
+/// About as long as a command runs, at the most, for each opline that it loads.
+const YOUTH_PER_OPLINE: Duration = Duration::from_micros(5);
+
 /// A function of more oplines is mostly generated code, which runs each of them seldom and gains less.
 const LARGE: u32 = 1500;
 /// How many times its cost such a function is charged, and code that has been freed is charged again.
@@ -57,6 +60,12 @@ pub fn affords(function: OpArray, record: Option<&Record>) -> bool {
         thread.allowance.update(|it| it.earning_until(limits::cpu_time()));
     }
     thread.allowance.get().covers(cost)
+}
+
+/// A command that loads hundreds of files makes many functions hot, and mostly ends before their code could pay.
+pub fn note_loaded(functions: &[OpArray]) {
+    let oplines = functions.iter().map(|function| function.op_count()).sum();
+    thread().allowance.update(|it| it.younger_by(YOUTH_PER_OPLINE * oplines));
 }
 
 /// A program that frees compiled code, as one that evaluates many short scripts does, has had little time to gain by it.

@@ -26,6 +26,9 @@ fn fire_next_time(op: Op) {
 }
 
 pub fn adopt(functions: &[OpArray], residence: Residence) {
+    if residence == Residence::Private {
+        pace::note_loaded(functions);
+    }
     for &function in functions {
         // Opcache may have put a new script where an old one was.
         records::forget(function, residence);

@@ -39,7 +39,9 @@ pub struct Block {
     pub bytes: Range<usize>,
 }
 
-const STUB_AREA_SIZE: usize = 512 << 10;
+/// Only every other page is used. Changing the rights of a page that is a mapping by itself takes a third of the time,
+/// and a command does that for a hundred stubs.
+const STUB_AREA_SIZE: usize = 1 << 20;
 const STUB_SLOTS: usize = 4096;
 const RECORD_BUCKETS: usize = 2048;
 /// Native entries are aligned to it.
@@ -128,7 +130,9 @@ impl Space {
         // SAFETY: the caller's promise. The header, and the counts that follow it, are valid when zeroed.
         let (header, claims) = unsafe {
             mapping::commit(start..end, sharing)?;
-            mapping::protect(stubs..data.start, mapping::EXECUTABLE)?;
+            // Private pages get their rights as they are written, and shared ones may be written by another process.
+            let rights = if matches!(sharing, Sharing::Shared) { mapping::EXECUTABLE } else { libc::PROT_NONE };
+            mapping::protect(stubs..data.start, rights)?;
             let header = start as *const Header;
             (&*header, slice::from_raw_parts(header.add(1).cast(), page_bytes / PAGE))
         };
@@ -157,7 +161,9 @@ impl Space {
         }
         // SAFETY: the bytes from there on are unused, and the lock keeps other writers away.
         unsafe { mapping::write_code(self.next_stub(), code) }?;
-        self.header.stub_bytes.fetch_add(code.len().next_multiple_of(CODE_ALIGNMENT), Relaxed);
+        let end = self.header.stub_bytes.load(Relaxed) + code.len().next_multiple_of(CODE_ALIGNMENT);
+        let has_room = end % (2 * PAGE) + code.len() <= PAGE;
+        self.header.stub_bytes.store(if has_room { end } else { end.next_multiple_of(2 * PAGE) }, Relaxed);
         Ok(())
     }
 
