@@ -4,7 +4,7 @@ A closure's code stays while a handler that it called frees the closure, and a d
 tusk.jit_hot_func=5
 tusk.jit_hot_loop=5
 tusk.jit_buffer_size=64K
-tusk.jit_exclude=Owner::__destruct,run
+tusk.jit_exclude=Owner::__destruct,run,drop
 --FILE--
 <?php
 class Owner {
@@ -15,17 +15,24 @@ class Owner {
         echo "destructed $sum\n";
     }
 }
+function drop(int $how) {
+    if ($how === 1) {
+        $GLOBALS['closure'] = null;
+    }
+}
 function run(string $source) {
     $before = tusk_status()['jit']['compiled'];
-    $closure = (eval("return $source;"))->bindTo(new Owner);
+    $GLOBALS['closure'] = (eval("return $source;"))->bindTo(new Owner);
     for ($i = 0; $i < 20; $i++) {
-        $closure($other);
+        $GLOBALS['closure'](0);
     }
-    var_dump(tusk_explain($closure)['jit']['compiled'], $closure($closure));
-    var_dump(tusk_status()['jit']['compiled'] - $before > 150);
+    $exits = tusk_status()['jit']['side_exits'];
+    var_dump(tusk_explain($GLOBALS['closure'])['jit']['compiled'], $GLOBALS['closure'](1));
+    var_dump(tusk_status()['jit']['compiled'] - $before > 150 && tusk_status()['jit']['side_exits'] === $exits);
 }
-run('function &(&$last) { $last = null; $n = 1; return $n; }');
-run('function (&$last) { $last = null; return 1; }');
+// The first returns through the engine's handler, and the second through a shared routine.
+run('function &(int $how) { drop($how); $n = 1; return $n; }');
+run('function (int $how) { drop($how); return 1; }');
 ?>
 --EXPECT--
 destructed 2980
