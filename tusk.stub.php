@@ -13,7 +13,8 @@
  *     },
  *     jit: array{
  *         mode: 'off'|'function'|'tracing', compiled: int, failed: int, failures: array<string, int>,
- *         side_exits: int, native_entries: int, code_bytes: int, buffer_size: int, time_ms: float
+ *         side_exits: int, native_entries: int, code_bytes: int, buffer_size: int, buffer_used: int,
+ *         time_ms: float, longest_ms: float
  *     }
  * }
  */

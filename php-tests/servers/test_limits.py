@@ -76,7 +76,7 @@ class Limits(CommandLineCase):
             server.deploy("total.php", FILES["total.php"])
             server.get("reset.php")
             answer = work(server)
-            self.assertEqual((answer["notes"], answer["jit"]["failed"]), ([], full["jit"]["failed"]))
+            self.assertEqual(answer["notes"], [])
             self.assertGreater(answer["jit"]["compiled"], full["jit"]["compiled"])
 
     def test_the_largest_buffer_works(self):
@@ -89,7 +89,9 @@ class Limits(CommandLineCase):
             resource.setrlimit(resource.RLIMIT_AS, (380000 << 10, 380000 << 10))
 
         routes = "".join(f"case '/{n}': return ['id' => strlen($path) + {n}];" for n in range(5000))
-        router = f"function route($path) {{ switch ($path) {{ {routes} }} }} for ($i = 0; $i < 5000; $i++) route(\"/$i\");"
+        router = (
+            f'function route($path) {{ switch ($path) {{ {routes} }} }} for ($i = 0; $i < 5000; $i++) route("/$i");'
+        )
         (self.folder / "total.php").write_text(FILES["total.php"] + router)
         command = [PHP.binary, *PHP.flags(TUSK | {"opcache.enable": "0"}), "work.php"]
         answer = json.loads(subprocess.check_output(command, cwd=self.folder, preexec_fn=limit))

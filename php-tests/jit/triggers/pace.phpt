@@ -2,6 +2,7 @@
 Code that is hot only briefly, or is one of very many entries, is compiled no faster than the program pays for it
 --INI--
 tusk.verify=0
+tusk.jit_exclude=interpreted
 --FILE--
 <?php
 function compilations(Closure $work): int {
@@ -23,6 +24,19 @@ $looped = compilations(function () {
 });
 var_dump($evaluated > 0, $evaluated < 500, $looped < 250);
 
+// Entering a slight function's native code pays for C, and not for the interpreter.
+function slight($n) {
+    return $n + 1;
+}
+function interpreted() {
+    for ($i = 0; $i < 1000000; $i++) slight($i);
+}
+interpreted();
+var_dump(tusk_explain('slight')['jit']['compiled']);
+while (!tusk_explain('slight')['jit']['compiled']) {
+    array_map('slight', range(1, 10000));
+}
+
 // What stays hot is compiled all the same.
 function spin() {
     for ($i = 0; $i < 100000; $i++);
@@ -37,5 +51,6 @@ var_dump($jit['longest_ms'] > 0, $jit['longest_ms'] < $jit['time_ms']);
 bool(true)
 bool(true)
 bool(true)
+bool(false)
 bool(true)
 bool(true)

@@ -50,7 +50,7 @@ pub(super) unsafe fn root_frame(mut frame: Frame, exit: &ExitRecord) -> Frame {
 
 fn promote(region: &RegionState, function: OpArray) {
     let record = records::of(function);
-    if !pace::affords(function, record) {
+    if !pace::affords(function, || record) {
         return region.fuel.store(FUEL_WHILE_WAITING, Relaxed);
     }
     // Calls that are under way go on in this code.

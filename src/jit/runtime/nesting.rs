@@ -10,7 +10,8 @@ use crate::ffi::{Callable, engine, sys};
 /// opline at which its caller goes on; `None` if nothing was done.
 ///
 /// # Safety
-/// `frame` is the current frame or one of its callers, with only frames of user code after it.
+/// `frame` is the current frame or one of its callers, with only frames of user code after it. No extension watches
+/// calls: where one does, native code makes none.
 pub unsafe fn finish_call(frame: Frame, opline: usize) -> Option<usize> {
     // The engine frees named arguments, and hands `$this` to a generator, differently for a caller in C.
     const UNSUITABLE: u32 = sys::ZEND_CALL_TOP | sys::ZEND_CALL_CODE | sys::ZEND_CALL_HAS_EXTRA_NAMED_PARAMS;
@@ -20,7 +21,6 @@ pub unsafe fn finish_call(frame: Frame, opline: usize) -> Option<usize> {
         if info & UNSUITABLE != 0
             || Callable::at((*frame).func.addr()).has_flag(sys::ZEND_ACC_GENERATOR | sys::ZEND_ACC_CALL_VIA_TRAMPOLINE)
             || !stack::has_room_to_nest()
-            || engine::calls_are_watched()
         {
             return None;
         }

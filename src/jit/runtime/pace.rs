@@ -33,7 +33,7 @@ fn weight(function: OpArray) -> u32 {
     if function.op_count() > LARGE { LARGE_WEIGHT } else { 1 }
 }
 
-fn is_paced() -> bool {
+pub fn is_paced() -> bool {
     let config = &server().config;
     let must_repeat = config.verify || config.bisect_limit.is_some();
     config.trigger == Trigger::Counters && config.hot_func.min(config.hot_loop) >= EAGER_BELOW && !must_repeat
@@ -47,10 +47,15 @@ fn estimate(function: OpArray, record: Option<&Record>) -> Duration {
 }
 
 /// Whether an entry of the function may be recorded or compiled now.
-pub fn affords(function: OpArray, record: Option<&Record>) -> bool {
-    let (thread, cost) = (thread(), estimate(function, record) * weight(function));
-    charge(PER_RECORDED_STEP * thread.recorded_steps.take() * weight(function));
-    if !is_paced() || thread.allowance.get().covers(cost) {
+pub fn affords<'a>(function: OpArray, find_record: impl FnOnce() -> Option<&'a Record>) -> bool {
+    charge(PER_RECORDED_STEP * thread().recorded_steps.take() * weight(function));
+    // Most refusals need no look at the record, which is seldom in the CPU's cache.
+    !is_paced() || has_earned(PER_REGION) && has_earned(estimate(function, find_record()) * weight(function))
+}
+
+fn has_earned(cost: Duration) -> bool {
+    let thread = thread();
+    if thread.allowance.get().covers(cost) {
         return true;
     }
     // The CPU's clock takes a system call, and is never ahead of the wall's.

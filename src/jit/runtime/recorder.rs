@@ -69,6 +69,7 @@ pub unsafe extern "C" fn step(native: &mut NativeFrame, frame: Frame, opline: us
             let is_callee = has_started && (*frame).prev_execute_data == session.latest;
             if is_callee
                 && !is_worth_recording(live.code())
+                && !engine::calls_are_watched()
                 && let Some(opline) = nesting::finish_call(frame, opline)
             {
                 return step(native, (*engine::globals()).current_execute_data, opline, stack);
@@ -92,9 +93,10 @@ pub unsafe extern "C" fn step(native: &mut NativeFrame, frame: Frame, opline: us
 /// Called when a counter runs out. Returns the code to go on in: a region's body, or the stepping loop.
 pub unsafe extern "C" fn on_hot(native: &mut NativeFrame, frame: *mut sys::zend_execute_data, opline: usize) -> usize {
     // SAFETY: the interpreter was about to run this opline in this frame.
-    let (function, caller) = unsafe { (LiveFrame::from_raw(frame).code(), (*frame).prev_execute_data) };
+    let (function, caller, info) =
+        unsafe { (LiveFrame::from_raw(frame).code(), (*frame).prev_execute_data, (*frame).info()) };
     native.session = Session { origin: opline, ..Session::finishing(frame, caller) };
-    match trigger::on_hot(function, function.index_of(opline)) {
+    match trigger::on_hot(function, function.index_of(opline), info & sys::ZEND_CALL_TOP == 0) {
         trigger::Verdict::Run(body) => return body,
         trigger::Verdict::Record => native.session.record(),
         trigger::Verdict::Interpret => {}

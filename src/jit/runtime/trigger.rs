@@ -9,10 +9,14 @@ use crate::jit::abi::Role;
 use crate::jit::config::{Mode, Residence, Trigger};
 use crate::jit::entries::{self, EntryKind};
 use crate::jit::profile::Record;
+use crate::optimizer::opcodes::{self, Traits};
 use std::sync::atomic::Ordering::Relaxed;
 
 /// How many runs of an entry are recorded, at most, before it is first compiled.
 const SAMPLES: u32 = 32;
+
+/// With the `return null` that the compiler adds.
+const SLIGHT_OPLINES: u32 = 6;
 
 pub enum Verdict {
     /// Go on in the native code at this address.
@@ -76,10 +80,20 @@ fn busy_entry_around(function: OpArray, index: u32) -> Option<Op> {
     })
 }
 
-pub fn on_hot(function: OpArray<'static>, index: u32) -> Verdict {
+/// Whether the way into native code and back would cost the interpreter more than the function's few oplines do.
+fn is_slight(function: OpArray) -> bool {
+    let runs_more = |op: Op| opcodes::info(op.opcode()).is_none_or(|info| info.has(Traits::ENDS_CALL));
+    function.op_count() - entries::body_index(function) <= SLIGHT_OPLINES
+        && entries::all(function).len() == 1
+        && !function.ops().any(runs_more)
+}
+
+/// `has_interpreted_caller`: the frame was pushed by the interpreter, and not by native code or by C.
+pub fn on_hot(function: OpArray<'static>, index: u32, has_interpreted_caller: bool) -> Verdict {
     let (op, kind, pool) = (function.op(index), entries::kind(function, index), server().arena.pool);
     server().arena.heat(op.address()).store(0, Relaxed);
-    if !pace::affords(function, records::find(function)) {
+    let gains_nothing = || has_interpreted_caller && pace::is_paced() && is_slight(function);
+    if gains_nothing() || !pace::affords(function, || records::find(function)) {
         return Verdict::Interpret;
     }
     let Some(record) = records::of(function) else {
