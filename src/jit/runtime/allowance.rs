@@ -10,7 +10,7 @@ const AT_START: Duration = Duration::from_millis(1);
 /// No more is saved up, so that a worker which has run for long does not stall one request.
 const MOST: Duration = Duration::from_millis(100);
 /// A program counts as young for this long at most.
-const LONGEST_YOUTH: Duration = Duration::from_millis(400);
+const LONGEST_YOUTH: Duration = Duration::from_millis(700);
 /// How soon a young program may find that it can spend more.
 const GROWING_STEP: Duration = Duration::from_millis(1);
 
@@ -100,7 +100,7 @@ mod tests {
         let at = |now| Allowance::new().younger_by(ms(320)).earning_until(ms(now));
         assert!(at(80).covers(ms(1) / 2) && !at(80).covers(ms(1)));
         assert!(at(320).covers(ms(320) / SHARE));
-        assert!(at(400).younger_by(ms(1_000_000)).covers(ms(400) / SHARE));
+        assert!(at(700).younger_by(ms(1_000_000)).covers(ms(700) / SHARE));
     }
 
     #[test]

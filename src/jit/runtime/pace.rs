@@ -21,7 +21,7 @@ const PER_RECORDED_STEP: Duration = Duration::from_nanos(25);
 pub const PER_SCANNED_OPLINE: Duration = Duration::from_nanos(10);
 
 /// About as long as a command runs, at the most, for each opline that it loads.
-const YOUTH_PER_OPLINE: Duration = Duration::from_micros(5);
+const YOUTH_PER_OPLINE: Duration = Duration::from_micros(12);
 
 /// A function of more oplines is mostly generated code, which runs each of them seldom and gains less.
 const LARGE: u32 = 1500;
