@@ -221,6 +221,14 @@ impl Callable {
         self.passing(index.saturating_add(1)).is_some_and(|passing| passing != Passing::Value)
     }
 
+    /// The index of a user function's parameter. A variadic one has none.
+    pub fn parameter_named(self, name: Str) -> Option<u32> {
+        let first = self.code()?.raw().arg_info;
+        // SAFETY: a user function describes each parameter, and keeps its name as a string.
+        (0..self.parameter_count())
+            .find(|&index| unsafe { Str::from_raw((*first.add(index as usize)).name) }.bytes() == name.bytes())
+    }
+
     /// Of the parameter whose variable is at `index`, unless that is variadic and so holds an array.
     pub fn parameter_type(self, index: u32) -> Option<DeclaredType> {
         (index < self.parameter_count()).then(|| self.type_of_argument(index + 1))?

@@ -21,6 +21,16 @@ pub struct Found<T> {
     pub depends_on_scope: bool,
 }
 
+/// A method that the engine calls for an operator.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Protocol {
+    OffsetGet,
+    OffsetSet,
+    OffsetExists,
+    Count,
+    Invoke,
+}
+
 impl Class {
     /// # Safety
     /// `address` is zero or that of a class of this request.
@@ -128,6 +138,39 @@ impl Class {
 
     pub fn has_destructor(self) -> bool {
         !self.0.destructor.is_null()
+    }
+
+    pub fn has_clone_method(self) -> bool {
+        !self.0.clone.is_null()
+    }
+
+    /// Of each object, private ones of its ancestors included.
+    pub fn slot_count(self) -> usize {
+        self.0.default_properties_count as usize
+    }
+
+    /// Whether, as with `stdClass`, a property is no more than an entry in its object's table.
+    pub fn has_only_dynamic_properties(self) -> bool {
+        let declares_none = self.slot_count() == 0 && self.0.properties_info.nNumOfElements == 0;
+        let has_no_magic = !self.has_flag(sys::ZEND_ACC_USE_GUARDS);
+        self.is_plain() && declares_none && has_no_magic && self.has_flag(sys::ZEND_ACC_ALLOW_DYNAMIC_PROPERTIES)
+    }
+
+    /// The instance method that the standard handlers call, whatever the scope.
+    pub fn protocol_method(self, protocol: Protocol) -> Option<Callable> {
+        // SAFETY: the interfaces are registered at start-up, and the table holds pointers to the class's methods.
+        unsafe {
+            let (interface, name) = match protocol {
+                Protocol::OffsetGet => (sys::zend_ce_arrayaccess, "offsetget"),
+                Protocol::OffsetSet => (sys::zend_ce_arrayaccess, "offsetset"),
+                Protocol::OffsetExists => (sys::zend_ce_arrayaccess, "offsetexists"),
+                Protocol::Count => (sys::zend_ce_countable, "count"),
+                Protocol::Invoke => (ptr::null_mut(), "__invoke"),
+            };
+            (self.is_plain() && Self::from_address(interface.addr()).is_none_or(|it| self.is_a(it))).then_some(())?;
+            let entry = sys::zend_hash_str_find(&self.0.function_table, name.as_ptr().cast(), name.len()).as_ref()?;
+            Some(Callable::at(entry.value.ptr.addr())).filter(|method| !method.has_flag(sys::ZEND_ACC_STATIC))
+        }
     }
 
     pub fn constructor(self) -> Option<Callable> {

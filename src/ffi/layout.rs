@@ -22,7 +22,7 @@ offsets! {
     }
     bucket: Bucket { NEXT = val + super::zval::EXTRA, HASH = h, KEY = key, }
     class: zend_class_entry { NAME = name, }
-    object: zend_object { CLASS = ce, }
+    object: zend_object { CLASS = ce, DYNAMIC_PROPERTIES = properties, }
     reference: zend_reference { VALUE = val, TYPE_SOURCES = sources, }
     constant: zend_constant { VALUE = value, }
     property: zend_property_info { FLAGS = flags, TYPE_MASK = type_ + super::TYPE_MASK, }

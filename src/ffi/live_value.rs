@@ -100,6 +100,11 @@ impl<'a> LiveObject<'a> {
         unsafe { Class::from_address(self.0.ce.addr()) }
     }
 
+    pub fn dynamic_properties(self) -> Option<LiveArray<'a>> {
+        // SAFETY: the object holds its table, if it has one.
+        unsafe { self.0.properties.as_ref() }.map(LiveArray)
+    }
+
     /// `offset` is that of one of its class's properties.
     pub fn property(self, property: super::Property) -> Option<Zval<'a>> {
         // SAFETY: an instance of the property's class has room for it.
@@ -165,6 +170,13 @@ impl<'a> LiveFrame<'a> {
         let offset = operand.slot()?.frame_offset() as usize;
         // SAFETY: an opline's operands lie in its frame, and are initialised when it runs.
         Some(unsafe { Zval::from_raw(ptr::from_ref(self.0).byte_add(offset).cast()) })
+    }
+
+    /// The class in op1 of a `NEW` that is about to run, where a `FETCH_CLASS` or a declaration has left one.
+    pub fn class_to_instantiate(self, op: super::Op<'a>) -> Option<Class> {
+        (op.opcode() == sys::ZEND_NEW && matches!(op.op1(), super::Operand::Var(_))).then_some(())?;
+        // SAFETY: such an operand holds a class.
+        unsafe { Class::from_address(self.operand(op.op1())?.bits() as usize) }
     }
 
     pub fn this(self) -> Option<Zval<'a>> {

@@ -45,6 +45,6 @@ pub mod limits;
 mod live_value;
 
 pub use callable::{Callable, Passing, RequestPointer};
-pub use class::{Class, Found, Property};
+pub use class::{Class, Found, Property, Protocol};
 pub use declared_type::DeclaredType;
 pub use live_value::{ArrayKey, LiveArray, LiveFrame, LiveObject};

@@ -32,9 +32,7 @@ paths('abandoned', []);
 ?>
 --EXPECT--
 byValue(1) => [[1, [2]], [1, 1], [1, 1], [1, 1]] native
-  left to the engine: CHECK_UNDEF_ARGS, SEND_VAL, SEND_VAR
 byValue('text') => [['text', [2]], ['text', 'text'], ['text', 1], ['text', 1]] native
-  left to the engine: CHECK_UNDEF_ARGS, SEND_VAL, SEND_VAR
 coerced(1, 2.5) => [1, 2.5] native
 coerced('1', 2) => [1, 2.0] native
   left to the engine: an exit

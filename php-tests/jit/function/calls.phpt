@@ -45,7 +45,7 @@ hidden(Animal) => Error at 7 native
 hidden(Anything) => 'secret' native
   left to the engine: an exit
 statically('Animal') => ['Animal', 'Dog'] native
-  left to the engine: FETCH_CLASS, FETCH_CLASS_NAME, INIT_STATIC_METHOD_CALL
+  left to the engine: FETCH_CLASS_NAME, INIT_STATIC_METHOD_CALL
 statically(Dog) => ['Dog', 'Dog'] native
   left to the engine: FETCH_CLASS, FETCH_CLASS_NAME, INIT_STATIC_METHOD_CALL
 callback(Closure) => -6 native

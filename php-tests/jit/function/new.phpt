@@ -33,15 +33,15 @@ built(1) => [1, 'default', Built, Heir] native
 built('text') => ['text', 'default', Built, Heir] native
   left to the engine: NEW
 named('Heir') => Heir native
-  left to the engine: FETCH_CLASS, NEW
+  left to the engine: NEW
 named('ArrayObject') => ArrayObject native
-  left to the engine: FETCH_CLASS, NEW
+  left to the engine: NEW
 named('Failing') => Exception at 6 native
-  left to the engine: FETCH_CLASS, NEW, THROW
+  left to the engine: NEW, THROW
 named('Closed') => Error at 11 native
-  left to the engine: FETCH_CLASS, NEW
+  left to the engine: NEW
 named('Unfinished') => Error at 11 native
-  left to the engine: FETCH_CLASS, NEW
+  left to the engine: NEW
 named('Unknown') => Error at 11 native
   left to the engine: FETCH_CLASS
 ignoresArguments() => Defaults {evaluated} native

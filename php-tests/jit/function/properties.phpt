@@ -56,31 +56,31 @@ probe(Magic) => [true, 'get value'] native
 probe(NULL) => [false, 'none'] native
   left to the engine: ISSET_ISEMPTY_PROP_OBJ
 write('Plain', 'x') => 'x' native
-  left to the engine: FETCH_CLASS, NEW
+  left to the engine: NEW
 write('Typed', 7) => 7 native
-  left to the engine: FETCH_CLASS, NEW
+  left to the engine: NEW
 write('Typed', '8') => 8 native
-  left to the engine: ASSIGN_OBJ, FETCH_CLASS, NEW
+  left to the engine: ASSIGN_OBJ, NEW
 write('Typed', 'x') => TypeError at 12 native
-  left to the engine: ASSIGN_OBJ, FETCH_CLASS, NEW
+  left to the engine: ASSIGN_OBJ, NEW
 write('Missing', 1) => 1 native
-  left to the engine: ASSIGN_OBJ, FETCH_CLASS, NEW
+  left to the engine: ASSIGN_OBJ, NEW
 write('Locked', 1) => Error at 12 native
-  left to the engine: ASSIGN_OBJ, FETCH_CLASS, NEW
+  left to the engine: ASSIGN_OBJ, NEW
 write('Magic', 1) => 'get value' {set value} native
-  left to the engine: ASSIGN_OBJ, FETCH_CLASS, NEW, an exit
+  left to the engine: ASSIGN_OBJ, NEW, an exit
 write('stdClass', 1) => 1 native
-  left to the engine: ASSIGN_OBJ, FETCH_CLASS, NEW, an exit
+  left to the engine: ASSIGN_OBJ, NEW, an exit
 update('Plain', 0.5) => 2.5 native
-  left to the engine: ASSIGN_OBJ_OP, FETCH_CLASS, NEW, an exit
+  left to the engine: ASSIGN_OBJ_OP, NEW, an exit
 update('Typed', 1) => 5 native
-  left to the engine: FETCH_CLASS, NEW
+  left to the engine: NEW
 update('Typed', 9223372036854775804) => TypeError at 13 native
-  left to the engine: FETCH_CLASS, NEW, an exit
+  left to the engine: NEW, an exit
 update('Missing', 1) => Error at 13 native
-  left to the engine: FETCH_CLASS, NEW, an exit
+  left to the engine: NEW, an exit
 update('Locked', 1) => Error at 13 native
-  left to the engine: FETCH_CLASS, NEW, an exit
+  left to the engine: NEW, an exit
 element() => [[9, 2], [1, 2]] native
 shared(1) => 2 native
 shared(9223372036854775807) => 9.223372036854776E+18 native

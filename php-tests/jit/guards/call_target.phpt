@@ -26,7 +26,7 @@ survives('named', ['one'], ['text']);
 ?>
 --EXPECT--
 price('Base') => 20 native
-  left to the engine: FETCH_CLASS, INIT_STATIC_METHOD_CALL
+  left to the engine: INIT_STATIC_METHOD_CALL
 price('Sale') => 10 native, exited
 twice(Metres) => 2 native
 twice(Feet) => 6 native, exited

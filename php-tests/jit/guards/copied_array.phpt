@@ -25,7 +25,6 @@ byArguments([1]) => [[[2]], [3]] native
   left to the engine: FUNC_GET_ARGS
 byBacktrace([1]) => [[[2]], [3]] native
 byClosure([1]) => [[2], [3]] native
-  left to the engine: BIND_LEXICAL, DECLARE_LAMBDA_FUNCTION
+  left to the engine: DECLARE_LAMBDA_FUNCTION
 byCast([1]) => [[2], [3]] native
 byProperty([1]) => [[2], [3]] native
-  left to the engine: ASSIGN_OBJ, FETCH_OBJ_R

@@ -23,7 +23,7 @@ survives('release', ['Noisy']);
 ?>
 --EXPECT--
 release('Quiet') => [0, 0, 0] native
-  left to the engine: FETCH_CLASS, NEW
+  left to the engine: NEW
 release('Noisy') => [0, 1, 1] {Noisy->__destruct[]:3 < Holder->drop['mark']:10 < release['Noisy']} native, exited
 release('Noisy') => [0, 1, 1] {Noisy->__destruct[]:3 < Holder->drop['mark']:10 < release['Noisy']} native
-  left to the engine: FETCH_CLASS, NEW, an exit
+  left to the engine: an exit

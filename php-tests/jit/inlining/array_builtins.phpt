@@ -66,8 +66,7 @@ popsWhileIterating() => [4, 3] native
 extendsPopped(1) => ['text1', 'text1!'] native
 dropsPopped() => NULL {destroyed; after} native
 dropsCycle() => 1 native
-  left to the engine: ASSIGN_OBJ
 writesPastHandler() => [] native
-  left to the engine: BIND_LEXICAL, CAST, DECLARE_LAMBDA_FUNCTION, FETCH_OBJ_RW, FETCH_OBJ_W, an exit
+  left to the engine: CAST, DECLARE_LAMBDA_FUNCTION, FETCH_OBJ_RW, FETCH_OBJ_W, an exit
 stack(3) => 6 native
   inlined from lines: nothing; left: nothing

@@ -15,7 +15,7 @@ function snapshot(string $function, mixed ...$arguments): void
         return $name[1] . ($numbers[$name[1]][$name[0]] ??= count($numbers[$name[1]] ?? []));
     };
     $ir = rtrim(strstr(section(dumped(), 'ir', $function), "\n"));
-    // These offsets differ between PHP's versions.
-    $ir = preg_replace('/\+\d+(?=\) <Globals>)/', '+field', $ir);
+    // The globals' offsets and a reference's tag differ between PHP's versions.
+    $ir = preg_replace(['/\+\d+(?=\) <Globals>)/', '/, (266|778)$/m'], ['+field', ', reference'], $ir);
     echo "$function => ", show($result), preg_replace_callback('/\b([vb])\d+\b/', $renumber, $ir), "\n\n";
 }

@@ -55,10 +55,10 @@ b0():
   Store(Word+0) frame, <opline 1 of bound>
   v2 = Call(NewReference) v0, v1
   Store(Word+80) frame, v2
-  Store(Bits32+88) frame, 778
-  AddRef v2, 778
+  Store(Bits32+88) frame, reference
+  AddRef v2, reference
   Store(Word+96) frame, v2
-  Store(Bits32+104) frame, 778
+  Store(Bits32+104) frame, reference
   Guard(HasType Bits32+16) v2, 4 [Element]
   Store(Word+8) v2, 2
   v3 = Load(Word+16) frame

@@ -14,6 +14,7 @@ FOCUSES: dict[str, tuple[int, set[str]]] = {
     "signals": (5, {"lives"}),
     "members": (8, set()),
     "internals": (7, {"objects"}),
+    "protocols": (10, {"objects"}),
     "autoload": (4, set()),
     "requests": (7, set()),
     "constants": (6, set()),

@@ -76,6 +76,12 @@ zend_string *tusk_string_grow(zend_string *string, size_t length)
 	return zend_string_extend(string, length, 0);
 }
 
+/* Also forgets that it was valid UTF-8. */
+void tusk_string_forget_hash(zend_string *string)
+{
+	zend_string_forget_hash_val(string);
+}
+
 /* An object with standard handlers, whose properties the caller fills. */
 zend_object *tusk_object_allocate(zend_class_entry *class_entry, size_t size)
 {
@@ -97,6 +103,22 @@ zval *tusk_object_defaults(zend_class_entry *class_entry)
 		return NULL;
 	}
 	return class_entry->default_properties_count ? CE_DEFAULT_PROPERTIES_TABLE(class_entry) : &EG(uninitialized_zval);
+}
+
+/* Finds the case, or null, for a string or else a number. False if the value would have to be converted, or if this
+ * request has not made the cases yet. */
+bool tusk_enum_case(zend_class_entry *class_entry, zend_long number, zend_string *text, zend_object **found)
+{
+	bool is_ready = class_entry->enum_backing_type == (text ? IS_STRING : IS_LONG) && tusk_object_defaults(class_entry);
+	HashTable *names = is_ready ? CE_BACKED_ENUM_TABLE(class_entry) : NULL;
+	if (!names) {
+		return false;
+	}
+	zval *name = text ? zend_hash_find(names, text) : zend_hash_index_find(names, number);
+	zend_class_constant *constant = name ? zend_hash_find_ptr(CE_CONSTANTS_TABLE(class_entry), Z_STR_P(name)) : NULL;
+	bool is_made = constant && Z_TYPE(constant->value) == IS_OBJECT;
+	*found = is_made ? Z_OBJ(constant->value) : NULL;
+	return is_made || !name;
 }
 
 /* The reference in a dying object's property is no longer bound by that property's type. */

@@ -13,8 +13,10 @@ void *tusk_free_function(void);
 void tusk_array_free(zend_array *array);
 zend_string *tusk_string_allocate(size_t length);
 zend_string *tusk_string_grow(zend_string *string, size_t length);
+void tusk_string_forget_hash(zend_string *string);
 zend_object *tusk_object_allocate(zend_class_entry *class_entry, size_t size);
 zval *tusk_object_defaults(zend_class_entry *class_entry);
+bool tusk_enum_case(zend_class_entry *class_entry, zend_long number, zend_string *text, zend_object **found);
 void tusk_object_untype_reference(zend_object *object, zval *property);
 
 void **tusk_run_time_cache(zend_op_array *function);

@@ -32,6 +32,18 @@ macro_rules! helper_table {
             IsInstance = lookups::is_instance(class: usize, key: usize, classes: usize, entry: Entry) -> usize,
                 Pure reads [TABLES] writes [ANSWERS];
 
+            /// The class of a name that is no literal.
+            FindNamedClass = lookups::find_named_class(none: usize, key: usize, context: usize, entry: Entry) -> usize,
+                Pure reads [TABLES] writes [ANSWERS];
+            /// Gives an enum's case, or `NO_CASE`.
+            FindCaseOfInt = lookups::find_case_of_int(class: usize, key: usize, number: i64, entry: Entry) -> usize,
+                Pure reads [TABLES] writes [ANSWERS];
+
+            ClassOfName = lookups::class_of_name(name: Text) -> usize,
+                Pure reads [TABLES NEW] writes [];
+            /// As `FindCaseOfInt`, without the memo.
+            CaseOfString = lookups::case_of_string(class: usize, text: Text) -> usize,
+                Pure reads [TABLES NEW] writes [];
             /// Null until the request has evaluated the defaults of the class's properties.
             ObjectDefaults = sys::tusk_object_defaults(class: *mut zend_class_entry) -> *mut zval,
                 Pure reads [TABLES] writes [];
@@ -84,6 +96,9 @@ macro_rules! helper_table {
                 Effect reads [NEW WHEREABOUTS] writes [NEW REFCOUNT];
             /// Takes over the left string's count, and extends that string in place where it can.
             Extend = strings::extend(left: Text, right: Text) -> Text,
+                Effect reads [NEW REFCOUNT WHEREABOUTS] writes [NEW REFCOUNT];
+            /// Likewise, to replace one of its bytes.
+            SetByte = strings::set_byte(string: Text, index: usize, byte: u8) -> Text,
                 Effect reads [NEW REFCOUNT WHEREABOUTS] writes [NEW REFCOUNT];
             /// Concatenates the strings in the scratch area.
             Join = strings::join(count: usize) -> Text,
@@ -163,12 +178,17 @@ helper_table!(define_helpers);
 impl Helper {
     /// Tells the memo's entries for one name apart, in bits that a string's address does not use.
     pub fn memo_tag(self) -> usize {
-        [Self::FindMethod, Self::FindProperty, Self::IsInstance].iter().position(|&it| it == self).unwrap_or(0)
+        [Self::FindMethod, Self::FindProperty, Self::IsInstance, Self::FindNamedClass, Self::FindCaseOfInt]
+            .iter()
+            .position(|&it| it == self)
+            .unwrap_or(0)
     }
 }
 
 /// In the place of an integer: the result is none, or is left to the engine.
 pub const REFUSED: i64 = i64::MIN;
+/// In the place of an object: the enum has no case of that value.
+pub const NO_CASE: usize = 1;
 /// In the place of a truth value.
 pub const UNDECIDED: i64 = 2;
 /// How many words the scratch area holds.

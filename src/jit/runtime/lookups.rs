@@ -3,7 +3,7 @@
 use super::state::thread;
 use crate::ffi::{Class, LiveObject, Op, Operand, Str, engine, sys};
 use crate::jit::abi::MemoEntry;
-use crate::jit::ir::property_answer;
+use crate::jit::ir::{NO_CASE, property_answer};
 use crate::jit::types::Types;
 use std::cell::Cell;
 
@@ -58,6 +58,11 @@ pub unsafe extern "C" fn find_frameless(cache: *mut usize, opline: usize) -> usi
     }
 }
 
+unsafe fn name_in(key: usize) -> Str<'static> {
+    // SAFETY: the caller passes a name with a `memo_tag`.
+    unsafe { Str::from_raw((key & !(align_of::<sys::zend_string>() - 1)) as *const _) }
+}
+
 /// An answer of `None` is zero, and is not remembered.
 unsafe fn answer(
     class: usize,
@@ -67,9 +72,7 @@ unsafe fn answer(
     find: impl FnOnce(Class, Str<'static>) -> Option<usize>,
 ) -> usize {
     // SAFETY: native code passes an object's class, and a name with a `memo_tag`.
-    let (found, name) = unsafe {
-        (Class::from_address(class), Str::from_raw((key & !(align_of::<sys::zend_string>() - 1)) as *const _))
-    };
+    let (found, name) = unsafe { (Class::from_address(class), name_in(key)) };
     let Some(answer) = found.and_then(|class| find(class, name)) else { return 0 };
     thread().data().remember(entry, MemoEntry { class, key, context, answer });
     answer
@@ -123,4 +126,37 @@ pub unsafe extern "C" fn is_instance(class: usize, key: usize, classes: usize, e
     };
     // SAFETY: the arguments are passed on.
     unsafe { answer(class, key, classes, entry, find) }
+}
+
+pub unsafe extern "C" fn find_named_class(class: usize, key: usize, context: usize, entry: &Cell<MemoEntry>) -> usize {
+    // SAFETY: native code passes a name with a `memo_tag`.
+    let Some(found) = engine::find_class(unsafe { name_in(key) }) else { return 0 };
+    thread().data().remember(entry, MemoEntry { class, key, context, answer: found.address() });
+    found.address()
+}
+
+pub unsafe extern "C" fn class_of_name(name: *mut sys::zend_string) -> usize {
+    // SAFETY: native code passes a live string.
+    engine::find_class(unsafe { Str::from_raw(name) }).map_or(0, Class::address)
+}
+
+unsafe fn enum_case(class: usize, number: i64, text: *mut sys::zend_string) -> usize {
+    let mut found = std::ptr::null_mut();
+    // SAFETY: the caller passes an enum, and null or a live string.
+    let is_known = unsafe { sys::tusk_enum_case(class as *mut _, number, text, &raw mut found) };
+    if is_known { found.addr().max(NO_CASE) } else { 0 }
+}
+
+pub unsafe extern "C" fn find_case_of_int(class: usize, key: usize, number: i64, entry: &Cell<MemoEntry>) -> usize {
+    // SAFETY: native code passes an enum.
+    let answer = unsafe { enum_case(class, number, std::ptr::null_mut()) };
+    if answer != 0 {
+        thread().data().remember(entry, MemoEntry { class, key, context: number as usize, answer });
+    }
+    answer
+}
+
+pub unsafe extern "C" fn case_of_string(class: usize, text: *mut sys::zend_string) -> usize {
+    // SAFETY: native code passes an enum and a live string.
+    unsafe { enum_case(class, 0, text) }
 }

@@ -86,6 +86,7 @@ impl<'a> Observer<'a> {
     }
 
     fn element(&self, container: Option<Zval<'a>>, key: Option<Zval<'a>>) -> Option<()> {
+        self.class_of(container);
         let array = container?.live_array()?;
         self.layout(array);
         let key = key?.as_int().map(ArrayKey::Int).or_else(|| key?.as_str().map(ArrayKey::of_string))?;
@@ -96,6 +97,11 @@ impl<'a> Observer<'a> {
     fn property(&self, object: Option<Zval<'a>>, name: Option<Zval<'a>>) -> Option<()> {
         self.class_of(object);
         let object = object?.live_object()?;
+        if object.class()?.has_only_dynamic_properties() {
+            let name = ArrayKey::Str(name?.as_str()?);
+            self.found(object.dynamic_properties().and_then(|table| table.get(name)));
+            return Some(());
+        }
         let property = object.class()?.property(name?.as_str()?, self.frame.code().callable().scope())?;
         self.found(Some(object.property(property.member)?));
         Some(())
@@ -142,7 +148,11 @@ impl<'a> Observer<'a> {
                 }
                 self.class_of(op1);
             }
-            ZEND_INSTANCEOF | ZEND_VERIFY_RETURN_TYPE => self.class_of(op1),
+            ZEND_INSTANCEOF | ZEND_VERIFY_RETURN_TYPE | ZEND_CLONE | ZEND_COUNT => self.class_of(op1),
+            ZEND_INIT_DYNAMIC_CALL => self.class_of(op2),
+            ZEND_NEW if matches!(self.op.op1(), Operand::Var(_)) => {
+                records::note_class(self.record, self.site, self.frame.class_to_instantiate(self.op))
+            }
             ZEND_NEW | ZEND_INIT_STATIC_METHOD_CALL | ZEND_FETCH_CLASS_CONSTANT => {
                 records::note_class(self.record, self.site, self.frame.called_scope())
             }

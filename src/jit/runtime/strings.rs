@@ -79,6 +79,22 @@ pub unsafe extern "C" fn extend(left: Text, right: Text) -> Text {
     }
 }
 
+pub unsafe extern "C" fn set_byte(string: Text, index: usize, byte: u8) -> Text {
+    // SAFETY: the caller gives up a count of the string, which has a byte at the index. Where that count is the only
+    // one, nothing else sees it change.
+    unsafe {
+        let mut own = string;
+        if is_interned(string) || (*string).gc.refcount > 1 {
+            own = joined([string].into_iter());
+            sys::tusk_string_release(string);
+        } else {
+            sys::tusk_string_forget_hash(own);
+        }
+        *(&raw mut (*own).val).cast::<u8>().add(index) = byte;
+        own
+    }
+}
+
 pub unsafe extern "C" fn join(count: usize) -> Text {
     // SAFETY: native code put that many live strings in the scratch area.
     unsafe { joined(thread().data().scratch[..count].iter().map(|part| part.get() as Text)) }

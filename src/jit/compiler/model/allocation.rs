@@ -30,7 +30,7 @@ impl Values<'_> {
     /// Whether giving up the last count of the value could run a destructor, or clear a weak reference.
     pub fn may_run_code(&self, val: Val) -> bool {
         match self.unallocated(val) {
-            Some(fresh) => fresh.values().any(|field| self.may_run_code(field)),
+            Some(fresh) => fresh.values().any(|field| field.hold != Hold::Lasting && self.may_run_code(field)),
             None => val.set().intersects(Types::CONTAINER),
         }
     }
@@ -72,10 +72,11 @@ impl Values<'_> {
         }
     }
 
-    pub(super) fn new_fresh(&mut self, ty: Type, shape: Shape, fields: Vec<Local>) -> Val {
+    pub(super) fn new_fresh(&mut self, ty: Type, shape: Shape, fields: Vec<Val>) -> Val {
         if self.state.fresh.len() == MAX_FRESH {
             self.allocate(self.state.fresh[0].id);
         }
+        let fields = fields.into_iter().map(|field| Local::Dirty(self.refreshed(field))).collect();
         self.fresh_count += 1;
         let (id, origin) = (FreshId(self.fresh_count), self.current().opline());
         self.state.fresh.push(Fresh { id, shape, fields, owners: 1, origin });

@@ -19,6 +19,7 @@ pub fn begin(values: &mut Values, kind: CallKind, callee: Val, this: Val, arg_co
 /// Sends the argument that the current opline numbers.
 pub fn send(values: &mut Values, argument: Val) {
     let exists = values.innermost_call().exists;
+    let argument = values.refreshed(argument);
     if exists {
         values.materialize(argument);
         let (argument, base) = (values.own(argument), values.pending_frame());
@@ -28,6 +29,18 @@ pub fn send(values: &mut Values, argument: Val) {
     if let Some(call) = values.state.frame_mut().calls.last_mut().filter(|call| call.kind != CallKind::Opaque) {
         call.args.push(if exists { Local::InFrame(argument.ty) } else { Local::Dirty(argument) });
     }
+}
+
+/// Those that it skips are undefined, and the call's flags say so, as the engine has it for a named argument.
+pub fn send_at(values: &mut Values, position: u32, argument: Val) {
+    let (argument, skipped) = (values.refreshed(argument), values.bare(Types::UNDEF));
+    let call = values.state.frame_mut().calls.last_mut().filter(|call| !call.exists).expect("a call is in registers");
+    if let (CallKind::Direct { info, .. }, true) = (&mut call.kind, position > call.arg_count) {
+        *info |= sys::ZEND_CALL_MAY_HAVE_UNDEF;
+    }
+    call.arg_count = call.arg_count.max(position + 1);
+    call.args.resize(call.arg_count as usize, Local::Dirty(skipped));
+    call.args[position as usize] = Local::Dirty(argument);
 }
 
 /// Sets or clears the flag of the pending call that tells the fetches of its next argument what to do.

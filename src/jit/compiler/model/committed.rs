@@ -231,8 +231,8 @@ impl Committed<'_, '_> {
     }
 
     /// An object or array that stays in registers until something needs its address.
-    pub fn new_unallocated(&mut self, ty: Type, shape: Shape, fields: impl Iterator<Item = Val>) -> Val {
-        let val = self.values.new_fresh(ty, shape, fields.map(Local::Dirty).collect());
+    pub fn new_unallocated(&mut self, ty: Type, shape: Shape, fields: Vec<Val>) -> Val {
+        let val = self.values.new_fresh(ty, shape, fields);
         self.claim(val)
     }
 
@@ -259,6 +259,12 @@ impl Committed<'_, '_> {
     pub fn send(&mut self, argument: Val) {
         let argument = self.give_up(argument);
         calls::send(self.values, argument);
+    }
+
+    /// Sends an argument out of turn, or one that was skipped. The call is in registers.
+    pub fn send_at(&mut self, position: u32, argument: Val) {
+        let argument = self.give_up(argument);
+        calls::send_at(self.values, position, argument);
     }
 
     pub fn set_argument_mode(&mut self, by_reference: bool) {

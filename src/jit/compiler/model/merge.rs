@@ -132,7 +132,11 @@ pub fn merge(values: &mut Values, mut paths: Vec<Path>) -> Path {
 fn align_stacks(values: &mut Values, paths: &mut [Path], leads: &[bool]) {
     let mut kinds: Vec<_> = paths[0].state.stack().map(|(depth, index, call)| (depth, index, call.kind)).collect();
     for path in &paths[1..] {
-        kinds.iter_mut().zip(path.state.stack()).for_each(|(kind, other)| kind.2 = kind.2.join(other.2.kind));
+        for ((depth, index, kind), (.., other)) in kinds.iter_mut().zip(path.state.stack()) {
+            // A name may give two functions' arguments different positions.
+            let is_alike = paths[0].state.frames[*depth].call(*index).arg_count == other.arg_count;
+            *kind = if is_alike { kind.join(other.kind) } else { CallKind::Opaque };
+        }
     }
     let opaque = kinds.iter().rposition(|kind| kind.2 == CallKind::Opaque).map_or(0, |last| last + 1);
     let height = paths.iter().zip(leads).filter(|it| *it.1).map(|it| it.0.state.height()).fold(opaque, usize::max);

@@ -32,8 +32,15 @@ pub fn fetches_reference(cx: &Values) -> bool {
     matches!(cx.innermost_call().kind, CallKind::Direct { info, .. } if info & ZEND_CALL_SEND_ARG_BY_REF != 0)
 }
 
-/// For the oplines after a `CHECK_FUNC_ARG`, whose handler makes the call opaque where it finds a reference.
+/// Has something to check at the oplines after a `CHECK_FUNC_ARG`, whose handler makes the call opaque.
 pub fn check_fetch_is_by_value(cx: &mut Checking) -> Option<()> {
+    let opcode = cx.op().opcode();
+    if !matches!(
+        opcode,
+        ZEND_FETCH_DIM_FUNC_ARG | ZEND_FETCH_OBJ_FUNC_ARG | ZEND_FETCH_STATIC_PROP_FUNC_ARG | ZEND_SEND_FUNC_ARG
+    ) {
+        return Some(());
+    }
     (!fetches_reference(cx)).then_some(())?;
     if cx.innermost_call().kind == CallKind::Opaque {
         let call = cx.pending_frame();

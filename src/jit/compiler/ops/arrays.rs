@@ -40,9 +40,7 @@ pub fn element(cx: &mut Checking, array: Val, key: Val) -> Input {
 /// `$a[$k]`, the left side of `$a[$k] ?? $x`, and each part of `[$x, $y] = $a`
 pub fn read_element(mut cx: Checking) -> Lowered {
     let opcode = cx.op().opcode();
-    if opcode == ZEND_FETCH_DIM_FUNC_ARG {
-        check_fetch_is_by_value(&mut cx)?;
-    }
+    check_fetch_is_by_value(&mut cx)?;
     cx.op().op2().is_used().then_some(())?;
     let (container, key, is_quiet) = (cx.input(Port::Op1), cx.input(Port::Op2), opcode == ZEND_FETCH_DIM_IS);
     let has_strings =

@@ -1,6 +1,7 @@
 //! Making a call: inlined, straight to native code, or to a builtin.
 
 use super::builtins;
+use super::enums;
 use super::inlining::inline;
 use super::names::{assume_not_disabled, declared, may_name_function};
 use super::type_checks::is_satisfied;
@@ -55,7 +56,8 @@ fn call_known(cx: Checking, function: Callable) -> Lowered {
     (!function.has_call_notice() && call.argument_types().len() == call.arg_count as usize).then_some(())?;
     let Some(code) = function.code() else {
         let result = result_type(&cx, function);
-        return cx.first_of(|cx| builtins::lower_call(cx, function), |cx| cx.commit(|cx| cx.call_builtin(result)));
+        let lower = if enums::finds_case(function) { enums::find_case } else { builtins::lower_call };
+        return cx.first_of(|cx| lower(cx, function), |cx| cx.commit(|cx| cx.call_builtin(result)));
     };
     cx.environment().is_adopted(code).then_some(())?;
     let fits = (function.required_count()..=function.parameter_count()).contains(&call.arg_count);
@@ -77,7 +79,7 @@ fn returns_what_it_checks(code: OpArray) -> bool {
         || pairs.all(|(op, next)| !may_check_reference(op) || next.opcode() == ZEND_RETURN)
 }
 
-fn result_type(cx: &Context, function: Callable) -> Type {
+pub fn result_type(cx: &Context, function: Callable) -> Type {
     match function.code().filter(|_| !function.has_flag(ZEND_ACC_RETURN_REFERENCE)) {
         Some(_) if function.has_flag(ZEND_ACC_GENERATOR) => Types::OBJECT.into(),
         Some(code) if returns_what_it_checks(code) => declared(cx, function.return_type(), fixed_scope(function)),

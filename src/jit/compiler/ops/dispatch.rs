@@ -1,9 +1,9 @@
 //! Which fast path each opcode has. One that is not listed runs through its handler.
 
 use super::{
-    arguments, arithmetic, arrays, branches, builtins, calls, casts, comparisons, constants, generators, iteration,
-    literals, parameters, properties, references, returns, statics, strings, switches, targets, truth, type_checks,
-    updates, variables,
+    arguments, arithmetic, arrays, branches, builtins, calls, casts, clones, comparisons, constants,
+    dynamic_properties, generators, iteration, literals, named_arguments, new_objects, parameters, properties,
+    protocols, references, returns, statics, strings, switches, targets, truth, type_checks, updates, variables,
 };
 use crate::ffi::Operand;
 use crate::ffi::zend::*;
@@ -31,6 +31,11 @@ fn lower_each_way(mut cx: Checking, ports: &[Port]) -> Lowered {
         cx.learn(variable, if is_reference { Types::REFERENCE } else { Types::all() - Types::REFERENCE });
         lower_each_way(cx, rest)
     })
+}
+
+/// Whether op1 has only been seen with this type.
+fn always_has(cx: &Checking, types: Types) -> bool {
+    cx.observed(Port::Op1).is_some_and(|observed| observed.types == types)
 }
 
 fn fast_path(cx: &Checking) -> fn(Checking) -> Lowered {
@@ -66,9 +71,16 @@ fn fast_path(cx: &Checking) -> fn(Checking) -> Lowered {
         ZEND_FETCH_THIS => variables::fetch_this,
         ZEND_BIND_GLOBAL => variables::bind_global,
         ZEND_BIND_STATIC | ZEND_BIND_INIT_STATIC_OR_JMP => variables::bind_static,
+        ZEND_BIND_LEXICAL => variables::bind_lexical,
         ZEND_ASSIGN_REF => references::assign_reference,
         ZEND_MAKE_REF => references::make_reference,
         ZEND_SEPARATE => references::separate_temp,
+
+        ZEND_FETCH_DIM_R | ZEND_FETCH_DIM_FUNC_ARG if always_has(cx, Types::OBJECT) => protocols::offset_get,
+        ZEND_ISSET_ISEMPTY_DIM_OBJ if always_has(cx, Types::OBJECT) => protocols::offset_exists,
+        ZEND_ASSIGN_DIM if always_has(cx, Types::OBJECT) => protocols::offset_set,
+        ZEND_COUNT if always_has(cx, Types::OBJECT) => protocols::count,
+        ZEND_ASSIGN_DIM if always_has(cx, Types::STRING) => strings::assign_byte,
 
         ZEND_FETCH_DIM_FUNC_ARG if arguments::fetches_reference(cx) => arrays::point_to_element,
         ZEND_FETCH_DIM_R | ZEND_FETCH_DIM_IS | ZEND_FETCH_LIST_R | ZEND_FETCH_DIM_FUNC_ARG => arrays::read_element,
@@ -83,6 +95,12 @@ fn fast_path(cx: &Checking) -> fn(Checking) -> Lowered {
         ZEND_FE_FETCH_R => iteration::next_in_foreach,
         ZEND_FE_FREE => iteration::end_foreach,
         ZEND_YIELD => generators::yield_value,
+
+        ZEND_FETCH_OBJ_R | ZEND_FETCH_OBJ_IS | ZEND_FETCH_OBJ_FUNC_ARG if dynamic_properties::are_expected(cx) => {
+            dynamic_properties::read
+        }
+        ZEND_ISSET_ISEMPTY_PROP_OBJ if dynamic_properties::are_expected(cx) => dynamic_properties::isset,
+        ZEND_ASSIGN_OBJ if dynamic_properties::are_expected(cx) => dynamic_properties::assign,
 
         ZEND_FETCH_OBJ_FUNC_ARG if arguments::fetches_reference(cx) => properties::point_to_property,
         ZEND_FETCH_OBJ_R | ZEND_FETCH_OBJ_IS | ZEND_FETCH_OBJ_FUNC_ARG => properties::read_property,
@@ -113,8 +131,14 @@ fn fast_path(cx: &Checking) -> fn(Checking) -> Lowered {
         ZEND_INIT_FCALL | ZEND_INIT_FCALL_BY_NAME | ZEND_INIT_NS_FCALL_BY_NAME => targets::begin_function_call,
         ZEND_INIT_METHOD_CALL => targets::begin_method_call,
         ZEND_INIT_STATIC_METHOD_CALL => targets::begin_static_call,
-        ZEND_INIT_DYNAMIC_CALL => targets::begin_closure_call,
-        ZEND_NEW => targets::new_object,
+        ZEND_INIT_DYNAMIC_CALL => targets::begin_object_call,
+        ZEND_FETCH_CLASS => new_objects::fetch_class,
+        ZEND_NEW => new_objects::new_object,
+        ZEND_CLONE => clones::clone_object,
+        ZEND_SEND_VAL | ZEND_SEND_VAL_EX | ZEND_SEND_VAR | ZEND_SEND_VAR_EX if cx.op().op2().is_used() => {
+            named_arguments::send
+        }
+        ZEND_CHECK_UNDEF_ARGS => named_arguments::fill_skipped,
         ZEND_SEND_VAL | ZEND_SEND_VAL_EX | ZEND_SEND_VAR | ZEND_SEND_VAR_EX => arguments::send,
         ZEND_SEND_VAR_NO_REF_EX | ZEND_SEND_FUNC_ARG | ZEND_SEND_REF => arguments::send,
         ZEND_CHECK_FUNC_ARG => arguments::check_argument_mode,

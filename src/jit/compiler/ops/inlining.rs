@@ -1,16 +1,17 @@
 //! Lowering a callee in its caller's region, with a frame only from where something could look at it.
 
 use super::builtins::is_lowered;
+use super::enums::finds_case;
 use super::objects::take_object;
 use super::targets::begin_known;
 use crate::ffi::sys::*;
-use crate::ffi::{Callable, Op, OpArray, Property};
+use crate::ffi::{Callable, Op, OpArray, Operand, Property};
 use crate::jit::compiler::log::NotInlined;
 use crate::jit::compiler::model::{Activation, CallKind, Checking, Context, Lowered, Val};
 use crate::jit::compiler::plan::Scope;
 use crate::jit::config::Tier;
 use crate::jit::entries;
-use crate::jit::profile::{Record, Seen, Site};
+use crate::jit::profile::{Port, Record, Seen, Site};
 use crate::optimizer::opcodes::{self, Traits};
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -29,6 +30,10 @@ const MAX_VARIABLES: u32 = 24;
 
 const NEEDS_FRAME: u32 =
     ZEND_ACC_GENERATOR | ZEND_ACC_VARIADIC | ZEND_ACC_RETURN_REFERENCE | ZEND_ACC_HAS_FINALLY_BLOCK;
+
+fn needs_no_frame(builtin: Callable) -> bool {
+    is_lowered(builtin) || finds_case(builtin)
+}
 
 /// The oplines of a function that would be lowered.
 fn lowered(
@@ -50,7 +55,7 @@ fn fit_whole(cx: &Context, code: OpArray<'static>, room: &mut usize) -> Option<(
             (speculates && !site.seen().contains(Seen::OTHER_TARGET)).then_some(())?;
             site.callees(op).into_iter().try_for_each(|callee| match callee.code() {
                 Some(code) => fit_whole(cx, code, room),
-                None => is_lowered(callee).then_some(()),
+                None => needs_no_frame(callee).then_some(()),
             })?;
         }
     }
@@ -106,8 +111,9 @@ fn inlinable(cx: &Context, code: OpArray<'static>, is_in_loop: bool) -> Result<A
 
 /// Whether some of a loop's oplines call code that would leave nothing in registers.
 pub fn calls_out(cx: &Context, oplines: &[u32]) -> bool {
-    let stays_inside =
-        |callee: Callable| callee.code().map_or_else(|| is_lowered(callee), |code| inlinable(cx, code, true).is_ok());
+    let stays_inside = |callee: Callable| {
+        callee.code().map_or_else(|| needs_no_frame(callee), |code| inlinable(cx, code, true).is_ok())
+    };
     oplines.iter().any(|&index| {
         let (op, site) = (cx.function().op(index), &cx.current().record.sites()[index as usize]);
         if !cx.plan().speculates {
@@ -129,18 +135,33 @@ pub fn inline(mut cx: Checking, code: OpArray<'static>) -> Lowered {
     cx.commit_to(|cx| cx.inline(callee))
 }
 
-/// `$o->p`, where that has a `get` hook
-pub fn inline_getter(mut cx: Checking, object: Val, property: Property) -> Lowered {
-    // Inside a property's own hooks, its name means its slot.
-    let is_plain_read =
-        cx.op().opcode() == ZEND_FETCH_OBJ_R && !cx.function().is_hook() && !cx.environment().calls_are_watched();
-    let getter = property.getter().filter(|getter| is_plain_read && object.ty.exact && !getter.has_call_notice())?;
-    let verdict = Ok(inlinable(&cx, getter.code()?, cx.is_in_loop()).ok()?);
-    cx.note_inlining(getter.code()?, &verdict);
+/// Inlines a method that the current opline calls on op1, with operands as its arguments. Its result is the opline's.
+///
+/// A method that is not inlined is left to the handler, so that endless recursion ends as the engine ends it.
+pub fn inline_implicit_call(mut cx: Checking, object: Val, method: Callable, args: &[(Port, Val)]) -> Lowered {
+    let (code, count) = (method.code().filter(|&code| cx.environment().is_adopted(code))?, args.len() as u32);
+    let fits = (method.required_count()..=method.parameter_count()).contains(&count);
+    let is_plain = !method.has_call_notice() && (0..count).all(|index| !method.takes_reference(index));
+    // A callee that throws leaves its result undefined, which a variable must not become.
+    let has_temporary_result = !matches!(cx.op().result(), Operand::Cv(_));
+    (fits && is_plain && has_temporary_result && !cx.environment().calls_are_watched()).then_some(())?;
+    let verdict = Ok(inlinable(&cx, code, cx.is_in_loop()).ok()?);
+    cx.note_inlining(code, &verdict);
     let callee = verdict.ok()?;
     cx.commit_to(|cx| {
         let this = take_object(cx, object);
-        begin_known(cx, getter, this, 0);
+        begin_known(cx, method, this, count);
+        for &(port, val) in args {
+            let argument = cx.take(port, val);
+            cx.send(argument);
+        }
         cx.inline(callee)
     })
+}
+
+/// `$o->p`, where that has a `get` hook
+pub fn inline_getter(cx: Checking, object: Val, property: Property) -> Lowered {
+    // Inside a property's own hooks, its name means its slot.
+    let is_plain_read = cx.op().opcode() == ZEND_FETCH_OBJ_R && !cx.function().is_hook();
+    inline_implicit_call(cx, object, property.getter().filter(|_| is_plain_read && object.ty.exact)?, &[])
 }

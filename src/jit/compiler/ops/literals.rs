@@ -39,7 +39,7 @@ fn add_first(cx: Checking, key: Option<Val>, element: Val) -> Lowered {
         let array = match key.filter(|_| !is_next_key(cx, key, &[], 0)) {
             None => {
                 let shape = Shape::Array { keys: Vec::new(), capacity };
-                let array = cx.new_unallocated(Types::ARRAY.into(), shape, std::iter::empty());
+                let array = cx.new_unallocated(Types::ARRAY.into(), shape, Vec::new());
                 add_to_unallocated(cx, array, key, element);
                 array
             }

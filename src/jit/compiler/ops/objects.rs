@@ -3,8 +3,8 @@
 use super::places;
 use super::scope::{checked_scope, method_has_this};
 use crate::ffi::{Class, Operand, sys};
-use crate::jit::compiler::model::{Checking, Committed, Input, Type, Val};
-use crate::jit::ir::{Reason, Symbol};
+use crate::jit::compiler::model::{Checking, Committed, Input, Lowered, Type, Val};
+use crate::jit::ir::{Reason, Symbol, Value};
 use crate::jit::profile::Port;
 use crate::jit::types::Types;
 
@@ -44,4 +44,36 @@ pub fn check_class(cx: &mut Checking, input: Input, object: Val, class: Class) -
     let is_expected = cx.points_to(actual, Symbol::Class(class));
     cx.speculate(is_expected, Reason::Class);
     learn_class(cx, input, object, class)
+}
+
+/// Lowers the rest of the opline for each of the classes that the address may be. Any other goes to the handler.
+pub fn for_each_class(
+    mut cx: Checking,
+    actual: Value,
+    classes: &[Class],
+    lower: &dyn Fn(Checking, Class) -> Lowered,
+) -> Lowered {
+    let (&last, others) = classes.split_last()?;
+    for &class in others {
+        let is_it = cx.points_to(actual, Symbol::Class(class));
+        cx.when(is_it, |cx| lower(cx, class));
+    }
+    let is_last = cx.points_to(actual, Symbol::Class(last));
+    cx.speculate(is_last, Reason::Class);
+    lower(cx, last)
+}
+
+/// Likewise for an object, which `lower` gets with that very class.
+pub fn dispatch_on_class(
+    mut cx: Checking,
+    input: Input,
+    object: Val,
+    classes: &[Class],
+    lower: &dyn Fn(Checking, Class, Val) -> Lowered,
+) -> Lowered {
+    let (actual, exact) = (cx.class_of(object), object.ty.exact_class());
+    for_each_class(cx, actual, exact.as_ref().map_or(classes, std::slice::from_ref), &|mut cx, class| {
+        let object = learn_class(&mut cx, input, object, class);
+        lower(cx, class, object)
+    })
 }

@@ -177,9 +177,7 @@ fn check_answer_admits(cx: &mut Checking, answer: Value, val: Val) {
 
 /// `$o->p`, and the left side of `$o->p ?? $x`
 pub fn read_property(mut cx: Checking) -> Lowered {
-    if cx.op().opcode() == ZEND_FETCH_OBJ_FUNC_ARG {
-        check_fetch_is_by_value(&mut cx)?;
-    }
+    check_fetch_is_by_value(&mut cx)?;
     let access = Access::find(&mut cx)?;
     if let Some(property) = access.known().filter(|&property| !reaches_slot(&cx, property)) {
         return inline_getter(cx, access.object, property);

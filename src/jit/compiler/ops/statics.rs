@@ -48,9 +48,7 @@ fn check_type_admits(cx: &mut Checking, property: Value, val: Val) {
 
 /// `Cache::$items`
 pub fn read_static(mut cx: Checking) -> Lowered {
-    if cx.op().opcode() == ZEND_FETCH_STATIC_PROP_FUNC_ARG {
-        check_fetch_is_by_value(&mut cx)?;
-    }
+    check_fetch_is_by_value(&mut cx)?;
     let found = static_place(&mut cx).map(|place| found_at(&mut cx, place))?;
     conclude_fetch(cx, found, false)
 }

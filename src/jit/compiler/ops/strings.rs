@@ -1,6 +1,7 @@
 //! Joining strings, and reading their bytes.
 
-use super::text::{length_of, take_text, text_kinds};
+use super::places::target;
+use super::text::{first_byte, length_of, take_text, text_kinds};
 use crate::ffi::layout;
 use crate::ffi::sys::*;
 use crate::jit::compiler::model::{Checking, Committed, Hold, Input, Lowered, Part, Target, Temp, Val, check};
@@ -102,5 +103,29 @@ pub fn string_offset(mut cx: Checking, string: Val, index: Input, is_quiet: bool
             cx.bare(Types::NULL)
         };
         cx.conclude(result)
+    })
+}
+
+/// `$string[$i] = $byte`, inside the string
+pub fn assign_byte(mut cx: Checking) -> Lowered {
+    cx.op().op2().is_used().then_some(())?;
+    let (target, old) = target(&mut cx, Port::Op1)?;
+    let string = cx.checked_payload(old, Types::STRING)?;
+    let (index, new) = (cx.read(Port::Op2, Types::INT)?, cx.read(Port::Data, Types::STRING)?);
+    let (index, new) = (cx.payload(index), cx.payload(new));
+    let (is_inside, length) = (check(Relation::Below, index, length_of(&mut cx, string)), length_of(&mut cx, new));
+    cx.assume(is_inside, Reason::Element);
+    let is_one_byte = cx.compared(Relation::Equal, length, 1);
+    cx.assume(is_one_byte, Reason::Value);
+    let byte = first_byte(&mut cx, new);
+    cx.commit(|cx| {
+        cx.count_copies(target, Types::STRING);
+        let changed = cx.call(Call::SetByte { string, index, byte });
+        // It is never interned.
+        let changed = cx.tagged(Types::STRING, changed, IS_STRING_EX, Hold::Owned);
+        let changed = cx.claim(changed);
+        cx.replace_in_place(target, changed);
+        let result = cx.byte_string(byte);
+        cx.conclude(result);
     })
 }

@@ -1,14 +1,12 @@
-//! Beginning a call: finding its function, and making the object that a constructor is for.
+//! Beginning a call: finding its function.
 
 use super::names::{Name, assume_not_disabled, cached, class_operand, interned_name, may_name_function, memo};
-use super::objects::{check_class, learn_class, object_operand, take_object};
+use super::objects::{dispatch_on_class, learn_class, object_operand, take_object};
 use super::scope::{called_scope, checked_scope, method_has_this, scope_value, seen_from_scope};
 use crate::ffi::sys::*;
-use crate::ffi::{Callable, Class, OpArray, Operand, Str};
-use crate::jit::compiler::model::{
-    CallKind, Checking, Committed, Context, Hold, Lowered, MAX_FIELDS, Next, Shape, Type, Val, Values,
-};
-use crate::jit::ir::{Call, Helper, Reason, Symbol, Value};
+use crate::ffi::{Callable, Class, OpArray, Operand, Protocol, Str};
+use crate::jit::compiler::model::{CallKind, Checking, Committed, Context, Lowered, Type, Val, Values};
+use crate::jit::ir::{Helper, Reason, Symbol, Value};
 use crate::jit::profile::{Port, Seen};
 use crate::jit::types::Types;
 
@@ -162,53 +160,24 @@ pub fn begin_static_call(mut cx: Checking) -> Lowered {
     conclude_with_known(cx, method, this)
 }
 
-/// `$f(`, where that is a closure
-pub fn begin_closure_call(mut cx: Checking) -> Lowered {
+/// `$f(`, where that is a closure or has `__invoke()`
+pub fn begin_object_call(mut cx: Checking) -> Lowered {
     let (input, arg_count) = (cx.input(Port::Op2), cx.op().extended_value());
     let object = cx.check_type(input, Types::OBJECT)?;
-    let closure = match object.ty.exact_class() {
-        Some(class) => (class == Class::closure()).then_some(object)?,
-        None => check_class(&mut cx, input, object, Class::closure()),
-    };
-    cx.commit(|cx| {
-        let (closure, no_scope) = (cx.take(Port::Op2, closure).with_type(closure.ty), scope_word(cx, None));
-        cx.begin_call(CallKind::Closure { known: None }, closure, no_scope, arg_count);
+    let classes = cx.recorded_classes().unwrap_or_else(|| vec![Class::closure()]);
+    dispatch_on_class(cx, input, object, &classes, &|mut cx, class, object| {
+        let take = |cx: &mut Committed| cx.take(Port::Op2, object).with_type(object.ty);
+        if class == Class::closure() {
+            return cx.commit(|cx| {
+                let (closure, no_scope) = (take(cx), scope_word(cx, None));
+                cx.begin_call(CallKind::Closure { known: None }, closure, no_scope, arg_count);
+            });
+        }
+        let method = class.protocol_method(Protocol::Invoke).filter(|method| method.code().is_some())?;
+        assume_not_disabled(&mut cx, class.address());
+        cx.commit(|cx| {
+            let this = take(cx);
+            begin_known(cx, method, this, arg_count);
+        })
     })
-}
-
-/// `new Node(`
-pub fn new_object(mut cx: Checking) -> Lowered {
-    let (arg_count, next) = (cx.op().extended_value(), cx.next_index());
-    let class = class_operand(&mut cx).filter(|class| class.is_instantiable())?;
-    let is_plain = match class.constructor() {
-        Some(constructor) => constructor.has_flag(ZEND_ACC_PUBLIC) || checked_scope(&mut cx)? == constructor.scope(),
-        None => arg_count == 0 && cx.function().op(next).opcode() == ZEND_DO_FCALL,
-    };
-    is_plain.then(|| assume_not_disabled(&mut cx, class.address()))?;
-    if class.default_properties().is_none() {
-        let class = cx.address(Symbol::Class(class));
-        let defaults = cx.ask(Call::ObjectDefaults { class });
-        let are_unevaluated = cx.is_zero(defaults);
-        cx.speculate(!are_unevaluated, Reason::Unresolved);
-    }
-    cx.commit_to(|cx| {
-        let object = instantiate(cx, class);
-        cx.set_result(object);
-        // With no constructor, the call is skipped.
-        let Some(constructor) = class.constructor() else { return Next::Opline(next + 1) };
-        let this = cx.own(object.held(Hold::Heap));
-        begin_known(cx, constructor, this, arg_count);
-        Next::Opline(next)
-    })
-}
-
-fn instantiate(cx: &mut Committed, class: Class) -> Val {
-    let ty = Type::exactly(Types::OBJECT, class);
-    let can_wait = !class.has_destructor() && !class.has_flag(ZEND_ACC_USE_GUARDS);
-    if let Some(defaults) = class.default_properties().filter(|defaults| can_wait && defaults.len() <= MAX_FIELDS) {
-        let fields: Vec<_> = defaults.map(|default| cx.constant(default)).collect();
-        return cx.new_unallocated(ty, Shape::Object(class), fields.into_iter());
-    }
-    let class = cx.address(Symbol::Class(class));
-    cx.make(ty, Call::NewObject { class })
 }

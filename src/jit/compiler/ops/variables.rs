@@ -1,6 +1,7 @@
 //! Assigning, moving and binding variables and temporaries.
 
 use super::places::{replaceable, target};
+use super::references::with_reference_to;
 use super::scope::{function_value, method_has_this};
 use super::tables::find_name;
 use super::truth::conclude_isset;
@@ -110,16 +111,35 @@ fn statics_table(cx: &mut Values) -> Value {
     }
 }
 
-/// `static $x`, and each variable of `function () use ($x, &$y)`
+/// The entry of a table of static variables that the current opline binds.
+fn bound_place(cx: &mut Values, table: Value) -> Place {
+    let offset = (cx.op().extended_value() & !(ZEND_BIND_REF | ZEND_BIND_IMPLICIT | ZEND_BIND_EXPLICIT)) as i32;
+    Place { base: cx.load(Width::Word, table, layout::array::DATA, Heap::TABLES), offset, heap: Heap::STATIC }
+}
+
+/// Each variable of `function () use ($x, &$y)`, as the closure is made. Its entry is null until then.
+pub fn bind_lexical(mut cx: Checking) -> Lowered {
+    let closure = cx.input_as_is(Port::Op1).map(|closure| cx.payload(closure.val))?;
+    let table = cx.load(Width::Word, closure, layout::closure::FUNCTION + layout::function::STATICS, Heap::TABLES);
+    let place = bound_place(&mut cx, table);
+    if cx.op().extended_value() & ZEND_BIND_REF != 0 {
+        return with_reference_to(cx, Port::Op2, &|cx, reference| cx.initialise(place, reference));
+    }
+    let val = cx.read(Port::Op2, Types::ANY)?;
+    cx.commit(|cx| {
+        let copy = cx.take(Port::Op2, val);
+        cx.initialise(place, copy);
+    })
+}
+
+/// `static $x`, and each variable of `function () use ($x, &$y)` as the closure starts
 pub fn bind_static(mut cx: Checking) -> Lowered {
     let op = cx.op();
     let variable = cx.variable_operand().filter(|_| matches!(op.op2(), Operand::Unused(_)))?;
     let table = statics_table(&mut cx);
     let is_missing = cx.is_zero(table);
     cx.speculate(!is_missing, Reason::Unresolved);
-    let offset = (op.extended_value() & !(ZEND_BIND_REF | ZEND_BIND_IMPLICIT | ZEND_BIND_EXPLICIT)) as i32;
-    let base = cx.load(Width::Word, table, layout::array::DATA, Heap::TABLES);
-    let place = Place { base, offset, heap: Heap::STATIC };
+    let place = bound_place(&mut cx, table);
     // It skips the initialiser of a variable that has been bound before.
     let skips_initialiser = op.opcode() == ZEND_BIND_INIT_STATIC_OR_JMP;
     let val = if skips_initialiser || op.extended_value() & ZEND_BIND_REF != 0 {

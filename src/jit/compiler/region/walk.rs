@@ -173,16 +173,20 @@ impl<'a, 'h> Walk<'a, 'h> {
     }
 
     fn walk_callee(&mut self, path: Path, callee: Activation) {
-        let callers_visit = std::mem::take(&mut self.visit);
+        let (callers_visit, call, next) =
+            (std::mem::take(&mut self.visit), self.model.index(), self.model.next_index());
+        // The interpreter returns to the opline after its caller's, which must not be an `OP_DATA`.
+        self.model.move_to(next - 1);
         self.model.push_activation(callee);
         self.go_to(path, 0);
         self.walk(None);
         self.abandon_all();
         self.model.pop_activation();
+        self.model.move_to(call);
         self.model.note_origin();
         for (path, result) in std::mem::replace(&mut self.visit, callers_visit).returns {
             let path = self.model.receive_result(path, result);
-            self.go_to(path, self.model.index() + 1);
+            self.go_to(path, next);
         }
     }
 

@@ -6,7 +6,7 @@ use crate::jit::compiler::model::{Check, Checking, Input, Lowered, Val, Values, 
 use crate::jit::compiler::ops::arrays::element;
 use crate::jit::compiler::ops::tables::{KEYS, count_of};
 use crate::jit::compiler::ops::text::{is_word, length_of};
-use crate::jit::ir::{Call, Relation};
+use crate::jit::ir::{Call, IntOp, Op, Relation};
 use crate::jit::types::Types;
 
 /// Longer haystacks are left to the builtin.
@@ -35,6 +35,10 @@ pub fn in_array(mut cx: Checking, needle: Input, haystack: Val, strict: Option<V
         Some(Types::TRUE) => true,
         _ => return None,
     };
+    if let Some(fresh) = cx.unallocated(haystack).filter(|_| is_strict) {
+        let members: Vec<_> = (0..fresh.field_count()).map(|index| fresh.field(index)).collect();
+        return is_among_objects(cx, needle, &members, ending);
+    }
     let members: Vec<_> = cx.literal(haystack)?.live_array()?.entries().map(|it| it.1).take(MAX_HAYSTACK + 1).collect();
     let kind = Types::of_code(members.first()?.type_code());
     let is_plain = |member: &Zval| match member.as_str() {
@@ -50,6 +54,22 @@ pub fn in_array(mut cx: Checking, needle: Input, haystack: Val, strict: Option<V
         cx.give_if(&search, is_same, yes);
     }
     let found = cx.end_choice(search, no);
+    let is_found = cx.is_set(found);
+    ending.answer(cx, is_found)
+}
+
+/// `in_array($suit, [Suit::Hearts, $other], true)`
+fn is_among_objects(mut cx: Checking, needle: Input, members: &[Val], ending: Ending) -> Lowered {
+    let needle = needle.expected.contains(Types::OBJECT).then(|| cx.check_type(needle, Types::OBJECT))??;
+    members.iter().chain([&needle]).all(|&val| cx.unallocated(val).is_none()).then_some(())?;
+    let (object, mut found) = (cx.payload(needle), cx.int(0));
+    for &member in members {
+        let is_object = cx.has_type(member, Types::OBJECT);
+        let is_same = check(Relation::Equal, cx.bits(member), object);
+        let flags = [is_object, is_same].map(|check| cx.flag(check));
+        let is_it = cx.compute(Op::Int(IntOp::And), &flags);
+        found = cx.compute(Op::Int(IntOp::Or), &[found, is_it]);
+    }
     let is_found = cx.is_set(found);
     ending.answer(cx, is_found)
 }
