@@ -4,7 +4,7 @@
 mod row;
 mod table;
 
-pub use row::{Argument, Builtin, Domain, Lowering, Quiet};
+pub use row::{Argument, Builtin, Domain, Iteration, Lowering, Quiet};
 
 /// `name` is in lowercase.
 pub fn named(name: &[u8]) -> Option<&'static Builtin> {
@@ -32,6 +32,7 @@ mod tests {
             row.folds.map(|domain| format!("folds={domain:?}")),
             row.keeps_type.then(|| "keeps_type=1".to_owned()),
             row.lowering.map(|_| "lowered=1".to_owned()),
+            row.iteration.map(|iteration| format!("iterates={}", iteration.callback_index())),
             row.quiet.map(quiet),
         ];
         format!("{} {}\n", row.name, claims.into_iter().flatten().collect::<Vec<_>>().join("&"))

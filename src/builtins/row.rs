@@ -11,6 +11,8 @@ pub struct Builtin {
     pub keeps_type: bool,
     /// The IR that stands for it.
     pub lowering: Option<Lowering>,
+    /// The loop that stands for it, where its callback can be inlined.
+    pub iteration: Option<Iteration>,
     /// Where native code may call it without a frame of its own.
     pub quiet: Option<Quiet>,
 }
@@ -55,6 +57,19 @@ pub enum Lowering {
     Assert,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Iteration {
+    Map,
+    Filter,
+    Reduce,
+}
+
+impl Iteration {
+    pub fn callback_index(self) -> u32 {
+        u32::from(self != Self::Map)
+    }
+}
+
 /// For such arguments it neither warns nor throws nor runs PHP code, and does not change one that it is the only owner
 /// of, as `array_merge()` does.
 #[derive(Clone, Copy)]
@@ -90,7 +105,7 @@ impl Argument {
 }
 
 pub const fn row(name: &'static str) -> Builtin {
-    Builtin { name, folds: None, keeps_type: false, lowering: None, quiet: None }
+    Builtin { name, folds: None, keeps_type: false, lowering: None, iteration: None, quiet: None }
 }
 
 impl Builtin {
@@ -104,6 +119,10 @@ impl Builtin {
 
     pub(super) const fn lowers(self, lowering: Lowering) -> Self {
         Self { lowering: Some(lowering), ..self }
+    }
+
+    pub(super) const fn iterates(self, iteration: Iteration) -> Self {
+        Self { iteration: Some(iteration), ..self }
     }
 
     pub(super) const fn quiet(self, needed: usize, arguments: &'static [Argument], returns: u32) -> Self {

@@ -2,6 +2,7 @@
 
 use super::row::Argument::{self, Characters, NonEmpty, NonNegative, Offset, Utf8};
 use super::row::Domain::*;
+use super::row::Iteration::*;
 use super::row::Lowering::*;
 use super::row::{Builtin, row};
 use crate::ffi::sys::{
@@ -31,17 +32,18 @@ pub const BUILTINS: &[Builtin] = &[
     row("acos")             .keeps_type(),
     row("addslashes")       .folds(Exact).quiet(1, &[S], STRING),
     row("array_fill")       .keeps_type(),
-    row("array_filter")     .keeps_type(),
+    row("array_filter")     .keeps_type().iterates(Filter),
     row("array_flip")       .folds(Exact),
     row("array_is_list")    .folds(Exact).quiet(1, &[A], BOOL),
     row("array_key_exists") .lowers(KeyExists),
     row("array_key_first")  .folds(Exact).quiet(1, &[A], KEY | NULL),
     row("array_key_last")   .folds(Exact).quiet(1, &[A], KEY | NULL),
     row("array_keys")       .folds(Exact).quiet(1, &[A], ARRAY),
-    row("array_map")        .keeps_type(),
+    row("array_map")        .keeps_type().iterates(Map),
     row("array_merge")      .folds(Exact),
     row("array_pop")        .lowers(Pop),
     row("array_push")       .lowers(Push),
+    row("array_reduce")     .iterates(Reduce),
     row("array_reverse")    .folds(Exact).quiet(1, &[A, B], ARRAY),
     row("array_search")     .quiet(3, &[NEEDLE, A, STRICT], KEY | FALSE),
     row("array_slice")      .keeps_type().quiet(2, &[A, I, I, B], ARRAY),

@@ -29,6 +29,13 @@ pub enum Protocol {
     OffsetExists,
     Count,
     Invoke,
+    Get,
+    Set,
+    Isset,
+    Next,
+    Valid,
+    Current,
+    Key,
 }
 
 impl Class {
@@ -149,6 +156,11 @@ impl Class {
         self.0.default_properties_count as usize
     }
 
+    /// Static, private or inherited ones included.
+    pub fn declares_property(self, name: Str) -> bool {
+        find(&self.0.properties_info, name).is_some()
+    }
+
     /// Whether, as with `stdClass`, a property is no more than an entry in its object's table.
     pub fn has_only_dynamic_properties(self) -> bool {
         let declares_none = self.slot_count() == 0 && self.0.properties_info.nNumOfElements == 0;
@@ -165,6 +177,13 @@ impl Class {
                 Protocol::OffsetSet => (sys::zend_ce_arrayaccess, "offsetset"),
                 Protocol::OffsetExists => (sys::zend_ce_arrayaccess, "offsetexists"),
                 Protocol::Count => (sys::zend_ce_countable, "count"),
+                Protocol::Next => (sys::zend_ce_iterator, "next"),
+                Protocol::Valid => (sys::zend_ce_iterator, "valid"),
+                Protocol::Current => (sys::zend_ce_iterator, "current"),
+                Protocol::Key => (sys::zend_ce_iterator, "key"),
+                Protocol::Get => (ptr::null_mut(), "__get"),
+                Protocol::Set => (ptr::null_mut(), "__set"),
+                Protocol::Isset => (ptr::null_mut(), "__isset"),
                 Protocol::Invoke => (ptr::null_mut(), "__invoke"),
             };
             (self.is_plain() && Self::from_address(interface.addr()).is_none_or(|it| self.is_a(it))).then_some(())?;

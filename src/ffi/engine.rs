@@ -39,6 +39,19 @@ pub fn single_byte_strings_address() -> usize {
     (&raw const sys::zend_one_char_string).addr()
 }
 
+pub fn iterator_step_address() -> usize {
+    sys::zend_user_it_move_forward as *const () as usize
+}
+
+/// Where an object says that it is lazy, and with which bits.
+#[cfg(php84)]
+pub const LAZY_OBJECT_FLAGS: Option<(i32, u32)> = Some((
+    std::mem::offset_of!(sys::zend_object, extra_flags) as i32,
+    sys::IS_OBJ_LAZY_UNINITIALIZED | sys::IS_OBJ_LAZY_PROXY,
+));
+#[cfg(not(php84))]
+pub const LAZY_OBJECT_FLAGS: Option<(i32, u32)> = None;
+
 pub fn empty_array_address() -> usize {
     (&raw const sys::zend_empty_array).addr()
 }

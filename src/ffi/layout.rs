@@ -21,8 +21,11 @@ offsets! {
         ITERATORS = u + memoffset::offset_of!(sys::_zend_array__bindgen_ty_1__bindgen_ty_1, nIteratorsCount) as i32,
     }
     bucket: Bucket { NEXT = val + super::zval::EXTRA, HASH = h, KEY = key, }
-    class: zend_class_entry { NAME = name, }
+    class: zend_class_entry { NAME = name, FLAGS = ce_flags, }
     object: zend_object { CLASS = ce, DYNAMIC_PROPERTIES = properties, }
+    iterator: zend_object_iterator { OBJECT = data, FUNCTIONS = funcs, ROUNDS = index, }
+    iterator_functions: zend_object_iterator_funcs { STEP = move_forward, }
+    user_iterator: zend_user_iterator { VALUE = value, }
     reference: zend_reference { VALUE = val, TYPE_SOURCES = sources, }
     constant: zend_constant { VALUE = value, }
     property: zend_property_info { FLAGS = flags, TYPE_MASK = type_ + super::TYPE_MASK, }

@@ -100,6 +100,12 @@ impl<'a> LiveObject<'a> {
         unsafe { Class::from_address(self.0.ce.addr()) }
     }
 
+    pub fn closure_function(self) -> Option<Callable> {
+        let address = ptr::from_ref(self.0).addr() + super::layout::closure::FUNCTION as usize;
+        // SAFETY: a closure holds its function.
+        (self.class()? == Class::closure()).then(|| unsafe { Callable::at(address) })
+    }
+
     pub fn dynamic_properties(self) -> Option<LiveArray<'a>> {
         // SAFETY: the object holds its table, if it has one.
         unsafe { self.0.properties.as_ref() }.map(LiveArray)
@@ -122,6 +128,17 @@ impl<'a> Zval<'a> {
     pub fn live_object(self) -> Option<LiveObject<'a>> {
         // SAFETY: the type selects the union's member.
         (self.type_code() == sys::IS_OBJECT).then(|| LiveObject(unsafe { &*self.raw().value.obj }))
+    }
+
+    /// Where this is the engine's iterator for an object that implements `Iterator`, that object.
+    pub fn iterated_object(self) -> Option<Self> {
+        self.live_object()?;
+        // SAFETY: the engine only reads the value, and gives null for an object that is no iterator.
+        unsafe {
+            let iterator = sys::zend_iterator_unwrap(ptr::from_ref(self.raw()).cast_mut()).as_ref()?;
+            let step = (*iterator.funcs).move_forward? as usize;
+            (step == super::engine::iterator_step_address()).then(|| Self::from_raw(&iterator.data))
+        }
     }
 
     /// The variable that a fetch for writing left the address of, or this value.
@@ -189,6 +206,15 @@ impl<'a> LiveFrame<'a> {
             Some(this) => this.live_object()?.class(),
             // SAFETY: without an object, `This` holds the called scope or null.
             None => unsafe { Class::from_address(self.0.This.value.ce.addr()) },
+        }
+    }
+
+    /// An argument of the call that is about to be made.
+    pub fn pending_argument(self, index: u32) -> Option<Zval<'a>> {
+        // SAFETY: by then, a call's frame holds as many arguments as it counts.
+        unsafe {
+            let call = self.0.call.as_ref().filter(|call| index < call.This.u2.num_args)?;
+            Some(Zval::from_raw(ptr::from_ref(call).byte_add(super::Slot(index).frame_offset() as usize).cast()))
         }
     }
 

@@ -23,6 +23,7 @@ pub enum Reason {
     Unresolved,
     Destructor,
     Full,
+    Callback,
 }
 
 impl Reason {
@@ -43,6 +44,7 @@ impl Reason {
             Self::Target => "a name or callable means something else",
             Self::Unresolved => "a name is not resolved yet",
             Self::Destructor => "freeing a value runs other code",
+            Self::Callback => "a callback or magic method needs the engine",
             Self::Full => "an array has no next index",
         }
     }

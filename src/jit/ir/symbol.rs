@@ -26,6 +26,8 @@ pub enum EnginePart {
     EmptyArray,
     /// The interned string of each byte.
     SingleByteStrings,
+    /// The C function that calls the `next()` of an object that implements `Iterator`.
+    IteratorStep,
 }
 
 /// What each thread that runs PHP has to itself.

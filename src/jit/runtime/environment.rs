@@ -37,6 +37,7 @@ impl FixedAddresses<'_> {
             Symbol::Engine(EnginePart::RequestTable) => engine::map_base_address(),
             Symbol::Engine(EnginePart::Halt) => engine::halt_op_address(),
             Symbol::Engine(EnginePart::EmptyArray) => engine::empty_array_address(),
+            Symbol::Engine(EnginePart::IteratorStep) => engine::iterator_step_address(),
             Symbol::Engine(EnginePart::SingleByteStrings) => engine::single_byte_strings_address(),
             Symbol::Thread(part) => self.thread.address_of(part),
             Symbol::Pool(PoolPart::Heat) => self.pool.heat.as_ptr().addr(),

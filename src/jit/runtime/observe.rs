@@ -3,6 +3,7 @@
 
 use super::records;
 use super::state::server;
+use crate::builtins;
 use crate::ffi::{ArrayKey, LiveArray, LiveFrame, Op, Operand, Slot, Zval, sys};
 use crate::jit::profile::{Port, Record, Seen, Site, records_callee};
 use crate::jit::types::Types;
@@ -108,12 +109,22 @@ impl<'a> Observer<'a> {
     }
 
     fn next_element(&self, iterator: Zval<'a>) -> Option<()> {
+        self.class_of(iterator.iterated_object());
         let array = iterator.live_array()?;
         self.layout(array);
         let (key, value) = array.at(iterator.extra())?;
         self.note_type(Port::Data, if matches!(key, ArrayKey::Int(_)) { Types::INT } else { Types::STRING }, false);
         self.found(Some(value));
         Some(())
+    }
+
+    /// The closure that a builtin is to call counts as a callee too.
+    fn call(&self) -> Option<()> {
+        let callee = self.frame.pending_callee()?;
+        records::note_callee(self.record, self.site, callee);
+        let iteration = builtins::named(callee.name().filter(|_| callee.code().is_none())?.bytes())?.iteration?;
+        let closure = self.frame.pending_argument(iteration.callback_index())?.live_object()?.closure_function()?;
+        closure.code().map(|_| records::note_callee(self.record, self.site, closure))
     }
 
     fn details(&self, op1: Option<Zval<'a>>, op2: Option<Zval<'a>>) -> Option<()> {
@@ -163,7 +174,7 @@ impl<'a> Observer<'a> {
                 let exact = op1?.as_int()?.checked_rem(op2?.as_int()?)? == 0;
                 self.note_type(Port::Found, if exact { Types::INT } else { Types::FLOAT }, false);
             }
-            _ if records_callee(self.op) => records::note_callee(self.record, self.site, self.frame.pending_callee()?),
+            _ if records_callee(self.op) => self.call()?,
             _ => {}
         }
         Some(())

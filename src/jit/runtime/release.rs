@@ -5,6 +5,7 @@ use super::state::thread;
 use super::{exits, frames, rebuild, stack};
 use crate::ffi::{LiveFrame, Op, engine, layout, sys};
 use crate::jit::abi::ExitRecord;
+use crate::jit::ir::Action;
 use std::ptr;
 use std::sync::atomic::{AtomicPtr, Ordering::Relaxed};
 
@@ -21,6 +22,18 @@ unsafe fn show_frames(for_collector: bool) {
             thread().collector_ran.set(for_collector);
         }
     }
+}
+
+unsafe fn has_unallocated_objects() -> bool {
+    thread().pending_exit.get().is_some_and(|exit| {
+        // SAFETY: while an exit is pending, its native frame is on the stack with the registers saved.
+        let actions =
+            exit.steps(unsafe { &*(thread().pending_native.get() as *const NativeFrame) }).map(|step| step.action);
+        let is_allocation =
+            |action: &Action| matches!(action, Action::Object | Action::Array | Action::Key | Action::Element);
+        // A snapshot starts with them.
+        actions.take_while(is_allocation).any(|action| action == Action::Object)
+    })
 }
 
 unsafe extern "C" fn collect_cycles() -> libc::c_int {
@@ -212,27 +225,54 @@ unsafe fn destroy_array(array: *mut sys::zend_array) {
     }
 }
 
+/// Where the store of objects has it.
+#[inline(always)]
+unsafe fn bucket_of(object: *mut sys::zend_object) -> *mut *mut sys::zend_object {
+    // SAFETY: the object's handle is its index there.
+    unsafe { (*engine::globals()).objects_store.object_buckets.add((*object).handle as usize) }
+}
+
+/// Keeps the store and the collector from a dead object, should a destructor of what it held look through them.
+#[inline(always)]
+unsafe fn hide(object: *mut sys::zend_object) {
+    // SAFETY: the store skips buckets with this bit.
+    unsafe {
+        *bucket_of(object) = object.map_addr(|it| it | sys::OBJ_BUCKET_INVALID as usize);
+        withdraw_from_collector(object.cast());
+    }
+}
+
 #[inline(never)]
 unsafe fn destroy_object(object: *mut sys::zend_object) {
-    // SAFETY: the object is dead. One with the standard handlers is its header and its class's properties.
+    // SAFETY: the object is dead. One with the standard handlers is its header, its class's properties, and then the
+    // guards of its magic accessors if it has any.
     unsafe {
         let class = (*object).ce;
+        if (*object).gc.type_info() & (sys::IS_OBJ_WEAKLY_REFERENCED | sys::IS_OBJ_FREE_CALLED) != 0
+            || !stack::has_room_to_recurse()
+        {
+            return destroy_in_engine(object.cast());
+        }
+        // A dump gives an object a table of properties, and shows its id. So that must not go to an older object.
+        if (class == sys::zend_ce_closure || !(*object).properties.is_null()) && has_unallocated_objects() {
+            show_frames(false);
+        }
+        if class == sys::zend_ce_closure {
+            return destroy_closure(object);
+        }
+        let properties = (&raw mut (*object).properties_table).cast::<sys::zval>();
+        let count = (*class).default_properties_count as usize;
+        let guards = ((*class).ce_flags & sys::ZEND_ACC_USE_GUARDS != 0).then(|| properties.add(count));
         let is_simple = ptr::eq((*object).handlers, &raw const sys::std_object_handlers)
             && (*class).destructor.is_null()
-            && (*class).ce_flags & sys::ZEND_ACC_USE_GUARDS == 0
-            && (*object).properties.is_null()
-            && (*object).gc.type_info() & (sys::IS_OBJ_WEAKLY_REFERENCED | sys::IS_OBJ_FREE_CALLED) == 0
-            && !engine::is_lazy(object)
-            && stack::has_room_to_recurse();
+            && guards.is_none_or(|guards| (*guards).tag() & sys::Z_TYPE_MASK != sys::IS_ARRAY)
+            && !engine::is_lazy(object);
         if !is_simple {
             return destroy_in_engine(object.cast());
         }
-        let (store, handle) = (&raw mut (*engine::globals()).objects_store, (*object).handle);
-        // The store skips buckets with this bit, should a destructor below look through it.
-        *(*store).object_buckets.add(handle as usize) = object.map_addr(|it| it | sys::OBJ_BUCKET_INVALID as usize);
-        withdraw_from_collector(object.cast());
-        let properties = (&raw mut (*object).properties_table).cast::<sys::zval>();
-        for property in (0..(*class).default_properties_count as usize).map(|index| properties.add(index)) {
+        hide(object);
+        release_dynamic_properties((*object).properties);
+        for property in (0..count).map(|index| properties.add(index)) {
             if (*property).tag() == sys::IS_REFERENCE_EX
                 && !(*(*property).counted().cast::<sys::zend_reference>()).type_sources().is_null()
             {
@@ -240,6 +280,44 @@ unsafe fn destroy_object(object: *mut sys::zend_object) {
             }
             release(property);
         }
+        guards.into_iter().for_each(|name| release(name));
         sys::tusk_object_free(object);
+    }
+}
+
+#[inline(always)]
+unsafe fn release_dynamic_properties(table: *mut sys::zend_array) {
+    // SAFETY: the dead object owned a count of its table, if it had one. The collector makes one that it frees null.
+    unsafe {
+        if !table.is_null() && (*table).gc.type_info() & sys::GC_IMMUTABLE == 0 {
+            (*table).gc.refcount -= 1;
+            if (*table).gc.refcount == 0 && (*table).gc.type_info() & sys::GC_TYPE_MASK == sys::IS_ARRAY {
+                destroy_array(table);
+            }
+        }
+    }
+}
+
+/// Releases what it has captured. The engine then frees the rest, which runs no other code unless that is the last of
+/// its `$this` or of its oplines.
+unsafe fn destroy_closure(closure: *mut sys::zend_object) {
+    // SAFETY: the closure is dead, and holds its function and its `$this`. A real one owns its static variables.
+    unsafe {
+        let code = closure.byte_add(layout::closure::FUNCTION as usize).cast::<sys::zend_op_array>();
+        if u32::from((*code).type_) != sys::ZEND_USER_FUNCTION || (*code).fn_flags & sys::ZEND_ACC_FAKE_CLOSURE != 0 {
+            return destroy_in_engine(closure.cast());
+        }
+        let captured = std::mem::take(&mut (*code).static_variables_ptr__ptr).cast::<sys::zend_array>();
+        if !captured.is_null() {
+            (*code).static_variables = ptr::null_mut();
+            hide(closure);
+            destroy_array(captured);
+            *bucket_of(closure) = closure;
+        }
+        let this = &*closure.byte_add(layout::closure::THIS as usize).cast::<sys::zval>();
+        if this.is_counted() && (*this.counted()).gc.refcount == 1 || (*code).refcount.as_ref() == Some(&1) {
+            show_frames(false);
+        }
+        sys::rc_dtor_func(closure.cast());
     }
 }

@@ -3,13 +3,14 @@
 //! Wherever a check fails, the whole opline is run again by its handler: in the interpreter after an exit, or in native
 //! code on the opline's slow path.
 
+use super::attempts;
 use super::code::{Check, check};
-use super::committed::{Committed, Next};
+use super::committed::Committed;
 use super::context::Activation;
 use super::exits;
 use super::frames;
-use super::path::Path;
-use super::state::{CallKind, Key, Position};
+use super::ledger::Ledger;
+use super::state::{CallKind, Key, Path, Position, Progress};
 use super::value::{Hold, Local, Place, Type, Val};
 use super::values::Values;
 use super::variables::{self, Target};
@@ -20,12 +21,38 @@ use crate::jit::profile::Port;
 use crate::jit::types::Types;
 use crate::optimizer::opcodes::Traits;
 use std::ops::{Deref, DerefMut};
+use std::rc::Rc;
 
 /// Shows that a path has committed and finished its opline. Only `Checking::commit_to` makes one.
 pub struct Done(());
 
 /// `None` declines: the path goes to the opline's handler.
 pub type Lowered = Option<Done>;
+
+/// A part of an attempt's opline, between its callbacks.
+pub type Step = Rc<dyn Fn(Checking) -> Lowered>;
+
+/// Where a path goes once its opline is done.
+pub enum Next {
+    Opline(u32),
+    /// To the start of a call that is inlined.
+    Callee(Activation),
+    /// Out of an inlined call, with the result if the caller wants it.
+    Caller(Option<Val>),
+    /// Out of the region's own frame, whose variables are still to be released.
+    Return {
+        may_have_thrown: bool,
+    },
+    /// Into an attempt, with its first step.
+    Attempt(Step),
+    /// To the start of an attempt's callback, after which the step comes.
+    Callback(Activation, Step),
+    /// To the top of an attempt's loop, which is that step, and back there.
+    Loop(Step),
+    Repeat,
+    /// It has ended.
+    Nowhere,
+}
 
 /// A value that has not been checked yet: it may be undefined, or a reference that was not expected.
 #[derive(Clone, Copy)]
@@ -104,6 +131,7 @@ impl<'a> Checking<'_, 'a> {
     /// Ends the current path, whatever `lower` does.
     pub(super) fn run(values: &mut Values<'a>, log: &mut Log, lower: impl FnOnce(Checking) -> Lowered) -> Outcomes {
         let mut outcomes = Outcomes::default();
+        values.has_stored = false;
         Checking { values, outcomes: &mut outcomes, log }.finish_path(lower);
         outcomes
     }
@@ -121,11 +149,42 @@ impl<'a> Checking<'_, 'a> {
 
     /// Makes the opline's changes, and goes where they say.
     pub fn commit_to(self, change: impl FnOnce(&mut Committed) -> Next) -> Lowered {
+        self.end_path(Ledger::close, change)
+    }
+
+    /// Ends one step of an attempt, which leaves the opline's operands as they are.
+    pub fn proceed(self, change: impl FnOnce(&mut Committed) -> Next) -> Lowered {
+        self.end_path(Ledger::close_step, change)
+    }
+
+    fn end_path(self, close: fn(Ledger, &Values), change: impl FnOnce(&mut Committed) -> Next) -> Lowered {
         let mut committed = Committed::new(self.values);
         let next = change(&mut committed);
-        committed.into_ledger().close(self.values);
+        close(committed.into_ledger(), self.values);
+        attempts::note_stores(self.values, Progress::Final);
+        if let Some(attempt) = self.values.state.attempt.as_mut().filter(|it| it.progress == Progress::Closing) {
+            attempt.progress = Progress::Final;
+        }
         self.outcomes.finished.push((Path::suspend(self.values), next));
         Some(Done(()))
+    }
+
+    pub fn may_attempt(&self) -> bool {
+        let is_unwatched = !self.environment().calls_are_watched();
+        self.state.attempt.is_none() && self.speculates() && is_unwatched && !self.has_failed_attempt()
+    }
+
+    /// Begins an attempt, which keeps the values that `start` makes after its `RESULT`.
+    pub fn attempt(self, start: impl FnOnce(&mut Committed) -> Vec<Val>, first: Step) -> Lowered {
+        self.proceed(|cx| {
+            let kept = start(cx);
+            cx.begin_attempt(kept);
+            Next::Attempt(first)
+        })
+    }
+
+    pub fn kept(&mut self, index: usize) -> Input {
+        self.input_from(attempts::kept_at(self.values, index))
     }
 
     /// Makes the opline's changes, and goes on to the next opline.
@@ -155,11 +214,21 @@ impl<'a> Checking<'_, 'a> {
     /// Makes a change that the handler would make first of all, and would find made: an array in the place of null, or
     /// a null element under a new key. The opline can still be run again, so checks may follow.
     pub fn prepare<T>(&mut self, change: impl FnOnce(&mut Committed) -> T) -> T {
+        self.prepare_as(Progress::Final, change)
+    }
+
+    /// Likewise, to find an element or add it as null, where the opline's later checks hold for null.
+    pub fn prepare_element(&mut self, change: impl FnOnce(&mut Committed) -> Value) -> Value {
+        self.prepare_as(Progress::Closing, change)
+    }
+
+    fn prepare_as<T>(&mut self, progress: Progress, change: impl FnOnce(&mut Committed) -> T) -> T {
         exits::assert_unchanged(self.values);
         let mut committed = Committed::new(self.values);
         let result = change(&mut committed);
         committed.into_ledger().close_preparation(self.values);
         self.values.has_changed = false;
+        attempts::note_stores(self.values, progress);
         result
     }
 
@@ -246,6 +315,10 @@ impl Checking<'_, '_> {
     /// Integer arithmetic that exits if it overflows. The opline may exit.
     pub fn without_overflow(&mut self, op: IntOp, args: [Value; 2]) -> Value {
         let folded = self.graph.fold(Op::Checked(op), &args);
+        if folded.is_none() && self.state.attempt.is_some() {
+            self.assume(!check(Relation::Overflows(op), args[0], args[1]), Reason::Overflow);
+            return self.compute(Op::Int(op), &args);
+        }
         folded.unwrap_or_else(|| exits::guarding(self.values, Op::Checked(op), &args, Reason::Overflow))
     }
 
@@ -301,7 +374,8 @@ impl Checking<'_, '_> {
             self.assume(is_unique, Reason::Shared);
             original
         } else {
-            self.prepare(|cx| {
+            // Nothing can tell a copy from its original.
+            self.prepare_as(Progress::Reversible, |cx| {
                 let choice = cx.choice(true);
                 cx.only_if(&choice, is_unique);
                 cx.otherwise(&choice, original);

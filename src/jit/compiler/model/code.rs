@@ -45,6 +45,8 @@ pub struct Code<'a> {
     rank: u32,
     /// The current opline has made a change, on this path, that PHP code could see.
     pub(super) has_changed: bool,
+    /// Such a change has been emitted since an attempt last took note.
+    pub(super) has_stored: bool,
 }
 
 impl<'a> Deref for Code<'a> {
@@ -58,7 +60,7 @@ impl<'a> Deref for Code<'a> {
 impl<'a> Code<'a> {
     pub(super) fn new(context: Context<'a>) -> Self {
         let mut graph = Graph::default();
-        Self { context, block: graph.new_block(false), graph, rank: 0, has_changed: false }
+        Self { context, block: graph.new_block(false), graph, rank: 0, has_changed: false, has_stored: false }
     }
 
     pub fn int(&mut self, value: impl Into<i64>) -> Value {
@@ -195,9 +197,9 @@ impl<'a> Code<'a> {
     }
 
     pub(super) fn emit(&mut self, op: Op, args: &[Value]) -> Value {
-        if self.options().verifies {
-            assert!(!op.runs_php(), "{op} can run PHP code, so it must go through a `Door`");
-            self.has_changed |= op.effects().writes.overlaps(Heap::OBSERVABLE);
+        assert!(!op.runs_php(), "{op} can run PHP code, so it must go through a `Door`");
+        if op.effects().writes.overlaps(Heap::OBSERVABLE) {
+            (self.has_changed, self.has_stored) = (true, true);
         }
         self.graph.fold(op, args).unwrap_or_else(|| self.graph.append(self.block, op, args))
     }

@@ -1,6 +1,7 @@
 //! The second phase of a fast path. It changes things, so it has no way to guard or to decline.
 
 use super::allocation::{self, allocating};
+use super::attempts;
 use super::calls;
 use super::context::Activation;
 use super::door::Door;
@@ -17,21 +18,6 @@ use crate::jit::ir::{Call, Callee, EnginePart, Heap, Op, Survivor, Symbol, Threa
 use crate::jit::profile::Port;
 use crate::jit::types::Types;
 use std::ops::{Deref, DerefMut};
-
-/// Where a path goes once its opline is done.
-pub enum Next {
-    Opline(u32),
-    /// To the start of a call that is inlined.
-    Callee(Activation),
-    /// Out of an inlined call, with the result if the caller wants it.
-    Caller(Option<Val>),
-    /// Out of the region's own frame, whose variables are still to be released.
-    Return {
-        may_have_thrown: bool,
-    },
-    /// It has ended.
-    Nowhere,
-}
 
 /// A method that takes a value takes its count too, if it has one. The ledger checks that each count goes somewhere.
 pub struct Committed<'v, 'a> {
@@ -305,9 +291,9 @@ impl Committed<'_, '_> {
         self.claim(val)
     }
 
-    pub fn inline(&mut self, callee: Activation) -> Next {
-        calls::enter_inlined(self.values, &callee);
-        Next::Callee(callee)
+    /// Makes the innermost pending call a frame in registers.
+    pub fn enter(&mut self, callee: &Activation) {
+        calls::enter_inlined(self.values, callee);
     }
 
     /// Takes a variable's value out, with its count, as the function returns.
@@ -321,14 +307,16 @@ impl Committed<'_, '_> {
         garbage::collect(self.values, self.values.index());
     }
 
-    pub fn return_inlined(&mut self, result: Option<Val>) -> Next {
+    /// Ends an inlined call. Returns the result, for `Next::Caller`.
+    pub fn leave(&mut self, result: Option<Val>) -> Option<Val> {
         let result = result.map(|result| self.give_up(result));
-        Next::Caller(returning::leave_inlined(self.values, result))
+        returning::leave_inlined(self.values, result)
     }
 
-    pub fn return_to(&mut self, destination: Value, result: Val) -> Next {
+    /// Gives the region's result to its caller. Returns whether that may have thrown.
+    pub fn deliver(&mut self, destination: Value, result: Val) -> bool {
         let result = self.give_up(result);
-        Next::Return { may_have_thrown: returning::deliver(self.values, result, destination) }
+        returning::deliver(self.values, result, destination)
     }
 
     /// Releases what these places hold, and then the garbage, at once and with the frames in place.
@@ -344,10 +332,40 @@ impl Committed<'_, '_> {
     }
 
     /// Hands control back to the C code that resumed the generator, with the frame at that opline.
-    pub fn suspend_generator(&mut self, opline: u32) -> Next {
+    pub fn suspend_generator(&mut self, opline: u32) {
         let (function, halt) = (self.function(), self.address(Symbol::Engine(EnginePart::Halt)));
         self.values.save_opline(Symbol::Opline(function, opline));
         self.values.emit(Op::Dispatch, &[halt]);
-        Next::Nowhere
+    }
+}
+
+/// What an attempt keeps.
+impl Committed<'_, '_> {
+    pub(super) fn begin_attempt(&mut self, kept: Vec<Val>) {
+        let kept: Vec<_> = kept.into_iter().map(|val| self.give_up(val)).collect();
+        attempts::begin(self.values, &kept);
+    }
+
+    pub fn keep(&mut self, index: usize, val: Val) {
+        let val = self.give_up(val);
+        let old = attempts::replace_kept(self.values, index, val);
+        garbage::discard(self.values, old, Survivor::Ignore);
+    }
+
+    /// Leaves null in its place.
+    pub fn take_kept(&mut self, index: usize) -> Val {
+        let null = self.bare(Types::NULL);
+        let val = attempts::replace_kept(self.values, index, null);
+        self.ledger.receive(self.values, val)
+    }
+
+    pub fn end_attempt(&mut self) {
+        attempts::end(self.values).into_iter().for_each(|val| garbage::discard(self.values, val, Survivor::Ignore));
+    }
+
+    pub fn end_attempt_with(&mut self, index: usize) -> Val {
+        let val = self.take_kept(index);
+        self.end_attempt();
+        val
     }
 }

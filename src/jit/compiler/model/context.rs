@@ -53,7 +53,7 @@ impl Activation {
         &self.record.sites()[self.index as usize]
     }
 
-    pub(super) fn opline(&self) -> Opline {
+    pub fn opline(&self) -> Opline {
         Opline { function: self.function, index: self.index }
     }
 }
@@ -67,12 +67,20 @@ pub struct Context<'a> {
     pub(super) activations: Vec<Activation>,
     pub(super) lowered_oplines: u32,
     pub(super) loop_depth: u32,
+    /// The oplines whose attempts have failed in earlier builds.
+    failed_attempts: Vec<Opline>,
 }
 
 impl<'a> Context<'a> {
-    pub(super) fn new(plan: &'a Plan, environment: &'a dyn Environment, flows: &'a Flows, root: Activation) -> Self {
+    pub(super) fn new(
+        plan: &'a Plan,
+        environment: &'a dyn Environment,
+        flows: &'a Flows,
+        root: Activation,
+        failed_attempts: Vec<Opline>,
+    ) -> Self {
         let (options, activations) = (environment.options(), vec![root]);
-        Self { plan, environment, options, flows, activations, lowered_oplines: 0, loop_depth: 0 }
+        Self { plan, environment, options, flows, activations, lowered_oplines: 0, loop_depth: 0, failed_attempts }
     }
 
     pub fn plan(&self) -> &'a Plan {
@@ -166,6 +174,12 @@ impl<'a> Context<'a> {
     /// Whether the current opline may still bet on rare things not happening.
     pub fn may_exit(&self) -> bool {
         !self.plan.is_last && u32::from(self.site().failures()) < self.options.failures_tolerated
+    }
+
+    pub(super) fn has_failed_attempt(&self) -> bool {
+        /// Each costs a build, so after this many a region makes no more.
+        const MAX_FAILED_ATTEMPTS: usize = 3;
+        self.failed_attempts.len() >= MAX_FAILED_ATTEMPTS || self.failed_attempts.contains(&self.current().opline())
     }
 
     /// Whether the current opline has a profile to go by.

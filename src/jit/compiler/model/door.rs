@@ -2,10 +2,10 @@
 //! frames, is emitted by a `Door`, and each way to make one first puts in place what that code could look at.
 
 use super::frames;
-use super::value::Local;
+use super::value::{Local, Val};
 use super::values::Values;
 use crate::ffi::layout;
-use crate::jit::ir::{Heap, Op, Value, Width};
+use crate::jit::ir::{Heap, Op, Survivor, Value, Width};
 use crate::jit::types::Types;
 
 pub struct Door(());
@@ -57,9 +57,16 @@ impl Door {
         Self(())
     }
 
+    /// Releases a value in an attempt, where it is a copy of one that lives on, or was made without a destructor.
+    pub fn release_inert(values: &mut Values, val: Val) {
+        let (args, block) = ([values.payload(val), values.tag(val)], values.block);
+        values.graph.append(block, Op::ReleaseInPlace(Survivor::Ignore), &args);
+    }
+
     pub fn emit(&self, values: &mut Values, op: Op, args: &[Value]) -> Value {
         let block = values.block;
         values.has_changed = true;
+        values.attempt_has_failed |= values.state.attempt.is_some();
         values.graph.append(block, op, args)
     }
 

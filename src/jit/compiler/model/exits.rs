@@ -1,7 +1,7 @@
 //! Leaving for the interpreter: guards, polls and the snapshots that they take with them.
 
 use super::code::{Check, check};
-use super::state::{CallKind, Frame, Part, PendingCall, Shape, State, object_size};
+use super::state::{CallKind, Frame, Part, Path, PendingCall, Shape, State, object_size};
 use super::value::{Local, Repr, Val};
 use super::values::Values;
 use crate::ffi::{Slot, layout};
@@ -25,6 +25,9 @@ pub fn guarding(values: &mut Values, op: Op, args: &[Value], reason: Reason) -> 
 }
 
 pub fn guard(values: &mut Values, check: Check, reason: Reason) {
+    if values.state.attempt.is_some() {
+        return Path::fork(values, check, true).abandon(values);
+    }
     guarding(values, Op::Guard(check.cond.into()), &[check.left, check.right], reason);
 }
 
@@ -62,6 +65,7 @@ fn fail_at_random(values: &mut Values, snapshot: SnapshotId) {
 }
 
 fn snapshot(values: &mut Values, opline: u32, reason: Reason, resume: u32) -> SnapshotId {
+    values.attempt_has_failed |= values.state.attempt.is_some();
     let departure = Departure {
         opline: values.function().op(opline).address(),
         resume: resume as i32 - opline as i32,

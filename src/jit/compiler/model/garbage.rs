@@ -74,6 +74,13 @@ pub fn collect(values: &mut Values, resume: u32) {
     let frees_others = types.intersects(Types::CONTAINER);
     own_heap_borrows(values, if frees_others { Types::COUNTED } else { types & Types::STRING });
 
+    if let Some(attempt) = values.state.attempt.as_ref().filter(|_| frees_others) {
+        // What it has changed may be among what is freed, or be a cycle by now.
+        values.attempt_has_failed |= !attempt.has_changed_nothing();
+        return std::mem::take(&mut values.state.garbage)
+            .into_iter()
+            .for_each(|(val, _)| Door::release_inert(values, val));
+    }
     if frees_others && !values.may_exit() {
         let door = Door::open(values);
         collect_through(values, &door);

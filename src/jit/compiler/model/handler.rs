@@ -3,8 +3,7 @@
 use super::calls;
 use super::door::Door;
 use super::frames;
-use super::path::Path;
-use super::state::{CallKind, Key, Part, PendingCall, Temp};
+use super::state::{CallKind, Key, Part, Path, PendingCall, Temp};
 use super::value::Local;
 use super::values::Values;
 use crate::ffi::Operand;

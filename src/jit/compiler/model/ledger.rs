@@ -73,6 +73,12 @@ impl Ledger {
         }
     }
 
+    pub fn close_step(self, values: &Values) {
+        if values.options().verifies && !(self.in_hand.is_empty() && self.used_up.is_empty()) {
+            fault(values, "drops a count, or uses up an operand, in the middle of an attempt");
+        }
+    }
+
     pub fn close(self, values: &Values) {
         if !values.options().verifies {
             return;

@@ -5,8 +5,7 @@
 
 use super::frames;
 use super::merge::{Form, Storage, conform};
-use super::path::Path;
-use super::state::{Fresh, Key, Part, Position, Temp};
+use super::state::{Fresh, Key, Part, Path, Position, Temp};
 use super::value::{Hold, Local, Type};
 use super::values::Values;
 use super::variables::set_temp;
@@ -45,8 +44,13 @@ fn is_fixed(position: Position, local: Local) -> bool {
 
 impl LoopHeader {
     /// Ends the current path with a jump to a new header, at the current opline, and returns the path from there.
-    /// `writes` says which variables the loop may change, and `has_run` that its first iteration has been built.
-    pub(super) fn open(values: &mut Values, hint: &Hint, writes: &[bool], has_run: bool) -> (Self, Path) {
+    /// `is_written` says what the loop may change, and `has_run` that its first iteration has been built.
+    pub(super) fn open(
+        values: &mut Values,
+        hint: &Hint,
+        is_written: &dyn Fn(Position) -> bool,
+        has_run: bool,
+    ) -> (Self, Path) {
         frames::raise_stack(values, hint.height);
         if hint.allocates_all {
             values.allocate_all();
@@ -56,12 +60,6 @@ impl LoopHeader {
             let val = values.temp(Temp(iterator, Part::Position));
             set_temp(values, Temp(iterator, Part::Position), val);
         }
-        let depth = values.state.depth();
-        let is_written = |position| match position {
-            Position::Frame(at, Key::Variable(index)) => at == depth && writes[index as usize],
-            Position::Frame(at, Key::Temp(_)) => at == depth,
-            _ => false,
-        };
         let unallocated = values.state.dirty_where(|val| val.fresh().is_some());
         unallocated.into_iter().filter(|it| is_written(it.0)).for_each(|(_, val)| values.materialize(val));
 
@@ -94,6 +92,7 @@ impl LoopHeader {
 
     /// Ends the current path with a jump back. Returns false if it does not fit, having added to the hint.
     pub(super) fn close(&self, values: &mut Values, hint: &mut Hint) -> bool {
+        values.attempt_has_failed |= values.state.attempt.as_ref().is_some_and(|it| !it.has_changed_nothing());
         if !self.align_shape(values, hint) || !self.covers_types(values, hint) {
             return false;
         }

@@ -1,8 +1,7 @@
 //! Joining paths: each brings its state to a common form, and what differs becomes block parameters.
 
 use super::frames;
-use super::path::Path;
-use super::state::{CallKind, Fresh, Key, PendingCall, Position, State};
+use super::state::{CallKind, Fresh, Key, Path, PendingCall, Position, Progress, State};
 use super::value::{FreshId, Hold, Local, Repr, Type, Val};
 use super::values::Values;
 use crate::jit::ir::{Args, Op, Value};
@@ -123,6 +122,11 @@ pub fn merge(values: &mut Values, mut paths: Vec<Path>) -> Path {
         if state.frames[depth].scope_is_checked && paths.iter().any(|path| !path.state.frames[depth].scope_is_checked) {
             state.frame_at(depth).scope_is_checked = false;
         }
+    }
+    if let Some(attempt) =
+        state.attempt.as_mut().filter(|_| paths.iter().any(|it| it.state.attempt != paths[0].state.attempt))
+    {
+        attempt.progress = Progress::Final;
     }
     state.allocated.clear();
     Path { block, state }

@@ -13,6 +13,7 @@
 //! docs/architecture.md has a worked example.
 
 mod allocation;
+mod attempts;
 mod calls;
 mod checking;
 mod code;
@@ -35,13 +36,13 @@ mod values;
 mod variables;
 mod walked;
 
-pub use checking::{Checking, Input, Lowered};
+pub use attempts::RESULT;
+pub use checking::{Checking, Input, Lowered, Next, Step};
 pub use code::{Check, Choice, check};
-pub use committed::{Committed, Next};
-pub use context::{Activation, Context};
+pub use committed::Committed;
+pub use context::{Activation, Context, Opline};
 pub use loop_header::{Hint, LoopHeader};
-pub use path::Path;
-pub use state::{CallKind, MAX_FIELDS, Part, Shape, Temp};
+pub use state::{CallKind, MAX_FIELDS, Part, Path, Shape, Temp};
 pub use value::{Hold, Place, Type, Val, admitted_by};
 pub use values::Values;
 pub use variables::Target;

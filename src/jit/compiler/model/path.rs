@@ -1,14 +1,8 @@
-//! Code that is to be continued, with the state that it has reached.
+//! Setting the current path aside, and taking another up.
 
 use super::code::Check;
-use super::state::{CallKind, State};
+use super::state::{Path, Progress};
 use super::values::Values;
-use crate::jit::ir::Block;
-
-pub struct Path {
-    pub(super) block: Block,
-    pub(super) state: State,
-}
 
 impl Path {
     /// Sets the current path aside. There is none until one is resumed.
@@ -22,13 +16,14 @@ impl Path {
         values.state = self.state;
     }
 
+    /// Leaves the current attempt. The walk rolls the path back.
+    pub(super) fn abandon(self, values: &mut Values) {
+        values.attempt_has_failed |= self.state.attempt.as_ref().is_some_and(|it| it.progress == Progress::Final);
+        values.abandoned.push(self);
+    }
+
     /// Goes on where the check holds, and returns the path where it does not.
     pub(super) fn fork(values: &mut Values, check: Check, other_is_cold: bool) -> Self {
         Self { block: values.branch(check, other_is_cold), state: values.state.clone() }
-    }
-
-    /// Of its innermost pending call.
-    pub fn call_kind(&self) -> Option<CallKind> {
-        self.state.frame().calls.last().map(|call| call.kind)
     }
 }

@@ -5,9 +5,9 @@
 //! any frame or call after it, live in registers.
 
 use super::context::Opline;
-use super::value::{FreshId, Hold, Local, Type, Val};
+use super::value::{FreshId, Hold, Local, Place, Type, Val};
 use crate::ffi::{Callable, Class, OpArray, Slot, layout, sys};
-use crate::jit::ir::{Survivor, Value};
+use crate::jit::ir::{Block, Survivor, Value};
 use crate::jit::types::Types;
 use std::rc::Rc;
 
@@ -191,8 +191,34 @@ pub enum Position {
     Field(usize, usize),
 }
 
+/// Whether what an attempt has done can be taken back.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Progress {
+    Reversible,
+    /// The current opline may have added a null element. Its checks of the element only fail where it has not.
+    Closing,
+    Final,
+}
+
+/// See `attempts`.
+#[derive(Clone, PartialEq)]
+pub struct Attempt {
+    /// Of the frame whose opline makes it.
+    pub depth: usize,
+    /// What it has overwritten.
+    pub undo: Vec<(Place, Val)>,
+    pub progress: Progress,
+}
+
+impl Attempt {
+    pub fn has_changed_nothing(&self) -> bool {
+        self.undo.is_empty() && self.progress == Progress::Reversible
+    }
+}
+
 #[derive(Clone, Default)]
 pub struct State {
+    pub attempt: Option<Attempt>,
     pub frames: Vec<Rc<Frame>>,
     pub fresh: Vec<Fresh>,
     /// Those allocated during the current opline, for copies of their values that its lowering still has.
@@ -259,6 +285,10 @@ impl Frame {
 impl State {
     pub fn depth(&self) -> usize {
         self.frames.len() - 1
+    }
+
+    pub fn is_in_callback(&self) -> bool {
+        self.attempt.as_ref().is_some_and(|attempt| attempt.depth < self.depth())
     }
 
     pub fn frame(&self) -> &Frame {
@@ -344,5 +374,22 @@ impl State {
 
     pub fn fresh_index(&self, id: FreshId) -> Option<usize> {
         self.fresh.iter().position(|fresh| fresh.id == id)
+    }
+}
+
+/// Code that is to be continued, with the state that it has reached.
+pub struct Path {
+    pub(super) block: Block,
+    pub(super) state: State,
+}
+
+impl Path {
+    /// Of its innermost pending call.
+    pub fn call_kind(&self) -> Option<CallKind> {
+        self.state.frame().calls.last().map(|call| call.kind)
+    }
+
+    pub fn is_in_attempt(&self) -> bool {
+        self.state.attempt.is_some()
     }
 }

@@ -5,7 +5,7 @@ use crate::jit::ir::{Heap, Value};
 use crate::jit::types::Types;
 
 /// Where a zval is.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Place {
     pub base: Value,
     pub offset: i32,

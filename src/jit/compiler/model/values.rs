@@ -1,7 +1,7 @@
 //! PHP values: making them, testing their types, finding them in the frames, and counting references to them.
 
 use super::code::{Check, Code};
-use super::state::{CallKind, Key, Part, PendingCall, Position, State, Temp};
+use super::state::{CallKind, Key, Part, Path, PendingCall, Position, State, Temp};
 use super::value::{Hold, Lender, Local, Place, Repr, Type, Val};
 use crate::ffi::{Callable, Operand, RequestPointer, Slot, Zval, layout, sys};
 use crate::jit::ir::{Bank, EnginePart, Heap, Helper, IntOp, Op, Relation, Symbol, Value, Width};
@@ -18,6 +18,9 @@ pub struct Values<'a> {
     /// What the result of a fetch for writing points to.
     pointees: FxHashMap<Value, Place>,
     pub(super) fresh_count: u32,
+    /// The paths that have left the current attempt, and whether it has done what no attempt may.
+    pub(super) abandoned: Vec<Path>,
+    pub(super) attempt_has_failed: bool,
 }
 
 impl<'a> Deref for Values<'a> {
@@ -38,7 +41,7 @@ impl DerefMut for Values<'_> {
 impl<'a> Values<'a> {
     pub(super) fn new(code: Code<'a>) -> Self {
         let (state, single_bytes, pointees) = Default::default();
-        Self { code, state, single_bytes, pointees, fresh_count: 0 }
+        Self { code, state, single_bytes, pointees, fresh_count: 0, abandoned: Vec::new(), attempt_has_failed: false }
     }
 
     /// For a type that decides its tag. Where it is counted, it is owned.
@@ -272,6 +275,16 @@ impl Values<'_> {
     /// A temporary's value, which stays where it is.
     pub fn temp(&mut self, temp: Temp) -> Val {
         self.peek(self.here(Key::Temp(temp)))
+    }
+
+    /// Whether the current function runs in an attempt, which must know of no destructor.
+    pub fn is_in_callback(&self) -> bool {
+        self.state.is_in_callback()
+    }
+
+    /// Whether an attempt's opline has called it itself.
+    pub fn is_callback(&self) -> bool {
+        self.state.attempt.as_ref().is_some_and(|attempt| attempt.depth + 1 == self.state.depth())
     }
 
     /// The call that made the current frame.

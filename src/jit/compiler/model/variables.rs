@@ -1,10 +1,10 @@
 //! Writing to variables, temporaries, elements and properties.
 
-use super::frames;
 use super::garbage::{discard, own_heap_borrows, recall_loans};
 use super::state::{Key, Temp};
 use super::value::{Hold, Lender, Local, Place, Val};
 use super::values::Values;
+use super::{attempts, frames};
 use crate::ffi::Slot;
 use crate::jit::ir::Survivor;
 use crate::jit::types::Types;
@@ -96,7 +96,7 @@ pub fn write(values: &mut Values, target: Target, old: Val, new: Val) -> Val {
         Target::Memory(place) | Target::Referent(place) => {
             values.materialize(new);
             let new = values.own(new);
-            values.store_zval(place, new, old.set());
+            attempts::overwrite(values, place, old, new);
             discard(values, old.held(Hold::Owned), Survivor::Root);
             new.held(Hold::Heap)
         }

@@ -2,13 +2,12 @@
 
 use super::checking::{Checking, Lowered, Outcomes};
 use super::code::Code;
-use super::context::{Activation, Context};
+use super::context::{Activation, Context, Opline};
 use super::loop_header::{Hint, LoopHeader};
-use super::path::Path;
-use super::state::{Frame, PendingCall, State};
+use super::state::{Frame, Key, Path, PendingCall, Position, State};
 use super::value::{Local, Type, Val};
 use super::values::Values;
-use super::{exits, frames, garbage, handler, merge, pruning, returning, variables};
+use super::{attempts, exits, frames, garbage, handler, merge, pruning, returning, variables};
 use crate::jit::compiler::environment::Environment;
 use crate::jit::compiler::flow::Flows;
 use crate::jit::compiler::log::Log;
@@ -33,8 +32,17 @@ impl<'a> Deref for Model<'a> {
 }
 
 impl<'a> Model<'a> {
-    pub fn new(plan: &'a Plan, environment: &'a dyn Environment, flows: &'a Flows, root: Activation) -> Self {
-        Self { values: Values::new(Code::new(Context::new(plan, environment, flows, root))), log: Log::default() }
+    pub fn new(
+        plan: &'a Plan,
+        environment: &'a dyn Environment,
+        flows: &'a Flows,
+        root: Activation,
+        failed_attempts: Vec<Opline>,
+    ) -> Self {
+        Self {
+            values: Values::new(Code::new(Context::new(plan, environment, flows, root, failed_attempts))),
+            log: Log::default(),
+        }
     }
 
     pub fn finish(self) -> (Graph, Log) {
@@ -108,7 +116,11 @@ impl<'a> Model<'a> {
         self.extend(path, |values| exits::leaving(values, Op::Poll, &[], Reason::Interrupt, resume))
     }
 
+    /// In an attempt, this abandons it.
     pub fn exit_to(&mut self, path: Path, opline: u32, reason: Reason) {
+        if path.is_in_attempt() {
+            return self.abandon(path);
+        }
         path.resume(&mut self.values);
         exits::exit_to(&mut self.values, opline, reason);
     }
@@ -190,12 +202,50 @@ impl<'a> Model<'a> {
     /// See `LoopHeader::open`.
     pub fn open_loop(&mut self, path: Path, hint: &Hint, writes: &[bool], has_run: bool) -> (LoopHeader, Path) {
         path.resume(&mut self.values);
-        LoopHeader::open(&mut self.values, hint, writes, has_run)
+        let depth = self.values.state.depth();
+        let is_written = |position| match position {
+            Position::Frame(at, Key::Variable(index)) => at == depth && writes[index as usize],
+            Position::Frame(at, Key::Temp(_)) => at == depth,
+            _ => false,
+        };
+        LoopHeader::open(&mut self.values, hint, &is_written, has_run)
     }
 
     /// Ends the path with a jump back. Returns false if it does not fit, having added to the hint.
     pub fn close_loop(&mut self, path: Path, header: &LoopHeader, hint: &mut Hint) -> bool {
         path.resume(&mut self.values);
         header.close(&mut self.values, hint)
+    }
+}
+
+/// Attempts.
+impl Model<'_> {
+    pub fn abandon(&mut self, path: Path) {
+        path.abandon(&mut self.values);
+    }
+
+    /// If so, its paths may be in any state.
+    pub fn attempt_has_failed(&self) -> bool {
+        self.values.attempt_has_failed
+    }
+
+    pub fn receive_callback_result(&mut self, path: Path, result: Val) -> Path {
+        self.extend(path, |values| attempts::receive_result(values, result))
+    }
+
+    /// Only what the attempt keeps changes in its loop.
+    pub fn open_attempt_loop(&mut self, path: Path, hint: &Hint) -> (LoopHeader, Path) {
+        path.resume(&mut self.values);
+        let is_kept = attempts::is_kept(&self.values);
+        LoopHeader::open(&mut self.values, hint, &is_kept, true)
+    }
+
+    /// The paths that have abandoned it, back at the start of its opline. `None` if it has failed.
+    pub fn end_attempt(&mut self) -> Option<Vec<Path>> {
+        let mut paths = std::mem::take(&mut self.values.abandoned);
+        if !self.values.attempt_has_failed {
+            paths = paths.into_iter().map(|path| self.extend(path, attempts::roll_back)).collect();
+        }
+        (!std::mem::take(&mut self.values.attempt_has_failed)).then_some(paths)
     }
 }

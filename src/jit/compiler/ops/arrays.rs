@@ -178,7 +178,7 @@ pub fn assign_element(mut cx: Checking) -> Lowered {
             let check_type =
                 if types.contains(Types::UNDEF) { Checking::check_type } else { Checking::check_type_loosely };
             let old = check_type(&mut cx, old, Types::ANY)?;
-            allow_replacing(&mut cx, target, old, new.set());
+            let old = allow_replacing(&mut cx, target, old, new.set());
             cx.commit(|cx| {
                 let new = cx.take(Port::Data, new);
                 let result = cx.write(target, old, new);

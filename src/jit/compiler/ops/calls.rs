@@ -14,13 +14,17 @@ use crate::jit::profile::{MAX_TARGETS, Seen};
 use crate::jit::types::Types;
 
 /// The `)` of `f($x)`
-pub fn make_call(mut cx: Checking) -> Lowered {
+pub fn make_call(cx: Checking) -> Lowered {
     (!cx.environment().calls_are_watched()).then_some(())?;
     let kind = cx.innermost_call().kind;
     if let Some(function) = kind.known() {
         return call_known(cx, function);
     }
     (kind != CallKind::Opaque && cx.speculates()).then_some(())?;
+    cx.first_of(enums::find_case_of_unshared, |cx| call_recorded(cx, kind))
+}
+
+fn call_recorded(mut cx: Checking, kind: CallKind) -> Lowered {
     let (is_closure, recorded) = (matches!(kind, CallKind::Closure { .. }), cx.site().callees(cx.op()));
     let is_complete = !cx.site().seen().contains(Seen::OTHER_TARGET) && cx.may_exit();
     let fits =

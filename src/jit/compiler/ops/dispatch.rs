@@ -2,8 +2,9 @@
 
 use super::{
     arguments, arithmetic, arrays, branches, builtins, calls, casts, clones, comparisons, constants,
-    dynamic_properties, generators, iteration, literals, named_arguments, new_objects, parameters, properties,
-    protocols, references, returns, statics, strings, switches, targets, truth, type_checks, updates, variables,
+    dynamic_properties, generators, iteration, iterators, literals, magic, named_arguments, new_objects, parameters,
+    properties, protocols, references, returns, statics, strings, switches, targets, truth, type_checks, updates,
+    variables,
 };
 use crate::ffi::Operand;
 use crate::ffi::zend::*;
@@ -92,6 +93,7 @@ fn fast_path(cx: &Checking) -> fn(Checking) -> Lowered {
         ZEND_INIT_ARRAY | ZEND_ADD_ARRAY_ELEMENT => literals::add_to_literal,
 
         ZEND_FE_RESET_R => iteration::begin_foreach,
+        ZEND_FE_FETCH_R if always_has(cx, Types::OBJECT) => iterators::next_of_iterator,
         ZEND_FE_FETCH_R => iteration::next_in_foreach,
         ZEND_FE_FREE => iteration::end_foreach,
         ZEND_YIELD => generators::yield_value,
@@ -101,6 +103,10 @@ fn fast_path(cx: &Checking) -> fn(Checking) -> Lowered {
         }
         ZEND_ISSET_ISEMPTY_PROP_OBJ if dynamic_properties::are_expected(cx) => dynamic_properties::isset,
         ZEND_ASSIGN_OBJ if dynamic_properties::are_expected(cx) => dynamic_properties::assign,
+
+        ZEND_FETCH_OBJ_R | ZEND_FETCH_OBJ_FUNC_ARG if magic::is_expected(cx) => magic::get,
+        ZEND_ISSET_ISEMPTY_PROP_OBJ if magic::is_expected(cx) => magic::isset,
+        ZEND_ASSIGN_OBJ if magic::is_expected(cx) => magic::set,
 
         ZEND_FETCH_OBJ_FUNC_ARG if arguments::fetches_reference(cx) => properties::point_to_property,
         ZEND_FETCH_OBJ_R | ZEND_FETCH_OBJ_IS | ZEND_FETCH_OBJ_FUNC_ARG => properties::read_property,

@@ -91,7 +91,7 @@ pub fn assign(mut cx: Checking) -> Lowered {
     };
     let (target, old) = target_at(&mut cx, Place::element(element), types, Port::Found);
     let old = cx.check_type_loosely(old, Types::ANY)?;
-    allow_replacing(&mut cx, target, old, new.set());
+    let old = allow_replacing(&mut cx, target, old, new.set());
     cx.commit(|cx| {
         let new = cx.take(Port::Data, new);
         let result = cx.write(target, old, new);

@@ -3,7 +3,7 @@
 use crate::ffi::engine;
 use crate::ffi::layout::{self, generator};
 use crate::ffi::sys::*;
-use crate::jit::compiler::model::{Checking, Committed, Hold, Lowered, Place, Val, check};
+use crate::jit::compiler::model::{Checking, Committed, Hold, Lowered, Next, Place, Val, check};
 use crate::jit::ir::{Heap, IntOp, Reason, Relation, Value, Width};
 use crate::jit::profile::Port;
 use crate::jit::types::Types;
@@ -39,7 +39,8 @@ pub fn yield_value(mut cx: Checking) -> Lowered {
         cx.initialise(places[1], key);
         prepare_for_send(cx, generator);
         let resume = cx.index() + engine::SUSPENDED_OPLINE_DISTANCE;
-        cx.suspend_generator(resume)
+        cx.suspend_generator(resume);
+        Next::Nowhere
     })
 }
 

@@ -1,13 +1,13 @@
 //! Lowering a callee in its caller's region, with a frame only from where something could look at it.
 
-use super::builtins::is_lowered;
+use super::builtin_rows::is_lowered;
 use super::enums::finds_case;
 use super::objects::take_object;
 use super::targets::begin_known;
 use crate::ffi::sys::*;
 use crate::ffi::{Callable, Op, OpArray, Operand, Property};
 use crate::jit::compiler::log::NotInlined;
-use crate::jit::compiler::model::{Activation, CallKind, Checking, Context, Lowered, Val};
+use crate::jit::compiler::model::{Activation, CallKind, Checking, Context, Lowered, Next, Val};
 use crate::jit::compiler::plan::Scope;
 use crate::jit::config::Tier;
 use crate::jit::entries;
@@ -109,6 +109,18 @@ fn inlinable(cx: &Context, code: OpArray<'static>, is_in_loop: bool) -> Result<A
     Ok(Activation { function: code, record, flow, scope: Scope::Proven(code.callable().scope()), index: 0 })
 }
 
+/// The same for an attempt, in which it must not need a frame or have a loop.
+pub fn inlinable_callback(cx: &Context, function: Callable) -> Option<Activation> {
+    let code = function.code().filter(|&code| cx.environment().is_adopted(code))?;
+    let [.., mut room] = size_limits(Tier::Thorough);
+    fit_whole(cx, code, &mut room).filter(|()| entries::backward_jumps(code).next().is_none())?;
+    let mut callee = inlinable(cx, code, true).ok()?;
+    if function.has_flag(ZEND_ACC_CLOSURE) {
+        callee.scope = callee.record.usual_scope().map_or(Scope::Unknown, Scope::Likely);
+    }
+    Some(callee)
+}
+
 /// Whether some of a loop's oplines call code that would leave nothing in registers.
 pub fn calls_out(cx: &Context, oplines: &[u32]) -> bool {
     let stays_inside = |callee: Callable| {
@@ -132,7 +144,10 @@ pub fn inline(mut cx: Checking, code: OpArray<'static>) -> Lowered {
     if let CallKind::Closure { .. } = cx.innermost_call().kind {
         callee.scope = callee.record.usual_scope().map_or(Scope::Unknown, Scope::Likely);
     }
-    cx.commit_to(|cx| cx.inline(callee))
+    cx.commit_to(|cx| {
+        cx.enter(&callee);
+        Next::Callee(callee)
+    })
 }
 
 /// Inlines a method that the current opline calls on op1, with operands as its arguments. Its result is the opline's.
@@ -155,7 +170,8 @@ pub fn inline_implicit_call(mut cx: Checking, object: Val, method: Callable, arg
             let argument = cx.take(port, val);
             cx.send(argument);
         }
-        cx.inline(callee)
+        cx.enter(&callee);
+        Next::Callee(callee)
     })
 }
 

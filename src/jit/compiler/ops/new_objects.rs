@@ -43,7 +43,7 @@ pub fn new_object(mut cx: Checking) -> Lowered {
 
 fn construct(mut cx: Checking, class: Class) -> Lowered {
     let (arg_count, next) = (cx.op().extended_value(), cx.next_index());
-    class.is_instantiable().then_some(())?;
+    (class.is_instantiable() && !(class.has_destructor() && cx.is_in_callback())).then_some(())?;
     let is_plain = match class.constructor() {
         Some(constructor) => constructor.has_flag(ZEND_ACC_PUBLIC) || checked_scope(&mut cx)? == constructor.scope(),
         None => arg_count == 0 && cx.function().op(next).opcode() == ZEND_DO_FCALL,
@@ -69,7 +69,9 @@ fn construct(mut cx: Checking, class: Class) -> Lowered {
 
 /// Whether its objects can stay in registers.
 pub fn can_stay_unallocated(class: Class) -> bool {
-    !class.has_destructor() && !class.has_flag(ZEND_ACC_USE_GUARDS) && class.slot_count() <= MAX_FIELDS
+    let needs_address =
+        class.has_destructor() || class.has_flag(ZEND_ACC_USE_GUARDS) || class.has_only_dynamic_properties();
+    !needs_address && class.slot_count() <= MAX_FIELDS
 }
 
 fn instantiate(cx: &mut Committed, class: Class) -> Val {

@@ -78,13 +78,19 @@ pub fn pointee(cx: &mut Checking, port: Port) -> Option<Place> {
 }
 
 /// Checks that `old` may give way to a value of these types.
-pub fn allow_replacing(cx: &mut Checking, target: Target, old: Val, new: Types) {
+/// Returns it as the checks have left it.
+pub fn allow_replacing(cx: &mut Checking, target: Target, mut old: Val, new: Types) -> Val {
     // Where the engine reads the result last, a destructor of `old` could change it.
     let is_private = matches!(target, Target::Variable(_)) && !cx.current().flow.facts.has_dynamic_locals();
     let gives_it = cx.wants_result() && cx.op().opcode() != sys::ZEND_FE_FETCH_R;
     if engine::ASSIGNS_RESULT_LAST && gives_it && !is_private {
         let may_run_code = cx.has_type(old, Types::OBJECT | Types::ARRAY);
         cx.speculate(!may_run_code, Reason::Destructor);
+    }
+    if cx.is_in_callback() && matches!(target, Target::Memory(_) | Target::Referent(_)) {
+        let is_container = cx.has_type(old, Types::CONTAINER);
+        cx.assume(!is_container, Reason::Destructor);
+        old = cx.narrow(old, Types::all() - Types::CONTAINER);
     }
     // A typed reference may not allow another type.
     let keeps_type = old.set() == new && new.code().is_some() && new != Types::OBJECT;
@@ -93,6 +99,7 @@ pub fn allow_replacing(cx: &mut Checking, target: Target, old: Val, new: Types) 
         let is_untyped = cx.is_zero(sources);
         cx.assume(is_untyped, Reason::Shared);
     }
+    old
 }
 
 /// Checks that what is about to be replaced is no reference, and may give way to a value of these types.
@@ -101,6 +108,5 @@ pub fn replaceable(cx: &mut Checking, target: Target, old: Input, new: Types) ->
         Target::Variable(_) => cx.check_type_loosely(old, Types::ANY | Types::UNDEF)?,
         _ => cx.check_type(old, Types::ANY | Types::UNDEF)?,
     };
-    allow_replacing(cx, target, old, new);
-    Some(old)
+    Some(allow_replacing(cx, target, old, new))
 }

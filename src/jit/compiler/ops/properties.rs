@@ -252,7 +252,7 @@ pub fn assign_property(mut cx: Checking) -> Lowered {
 }
 
 fn replace_property(mut cx: Checking, target: Target, old: Val, new: Val, is_converted: bool) -> Lowered {
-    allow_replacing(&mut cx, target, old, new.set());
+    let old = allow_replacing(&mut cx, target, old, new.set());
     let flags = match (target, old.set()) {
         (Target::Memory(place), Types::UNDEF) => {
             Some((place.base, place.offset + layout::zval::EXTRA, place.heap.tags()))

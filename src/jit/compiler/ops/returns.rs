@@ -3,7 +3,7 @@
 use super::type_checks::{plain_types, satisfy, scope_for};
 use crate::ffi::sys::*;
 use crate::ffi::{Operand, engine, layout};
-use crate::jit::compiler::model::{Checking, Committed, Lowered, Temp, Val};
+use crate::jit::compiler::model::{Checking, Committed, Lowered, Next, Temp, Val};
 use crate::jit::ir::Reason;
 use crate::jit::profile::Port;
 use crate::jit::types::Types;
@@ -41,7 +41,7 @@ fn replace_operand(cx: &mut Committed, val: Val) {
 pub fn return_value(mut cx: Checking) -> Lowered {
     (cx.function().function_name().is_some() && !cx.environment().calls_are_watched()).then_some(())?;
     let [.., caller, _] = cx.activations() else { return return_to_caller(cx) };
-    let is_wanted = caller.op().result().is_used();
+    let is_wanted = caller.op().result().is_used() || cx.is_callback();
     cx.take_back_innermost_frame();
     let input = cx.input(Port::Op1);
     let val = cx.check_type_loosely(input, Types::ANY)?;
@@ -51,7 +51,7 @@ pub fn return_value(mut cx: Checking) -> Lowered {
     let movable = movable_variable(&mut cx, val);
     cx.commit_to(|cx| {
         let result = take_result(cx, val, movable);
-        cx.return_inlined(Some(result))
+        Next::Caller(cx.leave(Some(result)))
     })
 }
 
@@ -74,7 +74,7 @@ fn drop_result(mut cx: Checking) -> Lowered {
             cx.set_temp(temp, null);
             cx.collect_garbage_and_repeat();
         }
-        cx.return_inlined(None)
+        Next::Caller(cx.leave(None))
     })
 }
 
@@ -110,6 +110,6 @@ fn return_to_caller(mut cx: Checking) -> Lowered {
     let movable = movable_variable(&mut cx, val);
     cx.commit_to(|cx| {
         let result = take_result(cx, val, movable);
-        cx.return_to(destination, result)
+        Next::Return { may_have_thrown: cx.deliver(destination, result) }
     })
 }

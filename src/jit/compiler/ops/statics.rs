@@ -68,7 +68,7 @@ pub fn assign_static(mut cx: Checking) -> Lowered {
     check_type_admits(&mut cx, property, new);
     let (target, old) = target_at(&mut cx, place, Types::VARIABLE, Port::Found);
     let old = cx.check_type(old, Types::ANY)?;
-    allow_replacing(&mut cx, target, old, new.set());
+    let old = allow_replacing(&mut cx, target, old, new.set());
     cx.commit(|cx| {
         let new = cx.take(Port::Data, new);
         let result = cx.write(target, old, new);

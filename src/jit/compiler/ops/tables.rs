@@ -127,7 +127,7 @@ pub fn separate_and_find(cx: &mut Checking, target: Target, array: Val, key: Val
     let table = separate(cx, target, array);
     let search = |cx: &mut Checking| {
         if may_add {
-            return cx.prepare(|cx| find_or_add(cx, table, key));
+            return cx.prepare_element(|cx| find_or_add(cx, table, key));
         }
         let array = cx.tagged(Types::ARRAY, table, sys::IS_ARRAY_EX, Hold::Heap);
         find(cx, array, key)
@@ -216,7 +216,8 @@ fn find_or_add(cx: &mut Committed, table: Value, key: Val) -> Value {
     cx.end_choice(choice, element)
 }
 
-fn push_or_insert(cx: &mut Committed, table: Value, key: Val) -> Value {
+/// For an integer key that the table lacks.
+pub fn push_or_insert(cx: &mut Committed, table: Value, key: Val) -> Value {
     let choice = cx.choice(true);
     only_if_it_can_push(cx, &choice, table);
     let is_next = check(Relation::Equal, cx.payload(key), header_field(cx, table, array::USED));

@@ -1,12 +1,15 @@
 //! Beginning a call: finding its function.
 
-use super::names::{Name, assume_not_disabled, cached, class_operand, interned_name, may_name_function, memo};
+use super::enums::names_case_search;
+use super::names::{
+    Name, assume_not_disabled, cached, cached_member, class_operand, interned_name, may_name_function, memo,
+};
 use super::objects::{dispatch_on_class, learn_class, object_operand, take_object};
 use super::scope::{called_scope, checked_scope, method_has_this, scope_value, seen_from_scope};
 use crate::ffi::sys::*;
-use crate::ffi::{Callable, Class, OpArray, Operand, Protocol, Str};
+use crate::ffi::{Callable, Class, OpArray, Operand, Protocol, Str, layout};
 use crate::jit::compiler::model::{CallKind, Checking, Committed, Context, Lowered, Type, Val, Values};
-use crate::jit::ir::{Helper, Reason, Symbol, Value};
+use crate::jit::ir::{Heap, Helper, Reason, Relation, Symbol, Value, Width};
 use crate::jit::profile::{Port, Seen};
 use crate::jit::types::Types;
 
@@ -25,6 +28,17 @@ fn begin_at(cx: &mut Committed, known: Option<Callable>, address: Value, this: V
 pub fn begin_known(cx: &mut Committed, function: Callable, this: Val, arg_count: u32) {
     let address = cx.address(Symbol::Function(function));
     begin_at(cx, Some(function), address, this, arg_count);
+}
+
+/// For a closure or a method, whose object something else keeps alive.
+pub fn begin_borrowing(cx: &mut Committed, function: Callable, object: Val, arg_count: u32) {
+    if function.has_flag(ZEND_ACC_CLOSURE) {
+        let no_scope = scope_word(cx, None);
+        return cx.begin_call(CallKind::Closure { known: Some(function) }, object, no_scope, arg_count);
+    }
+    let address = cx.address(Symbol::Function(function));
+    let callee = cx.typed(Types::WORD, address);
+    cx.begin_call(CallKind::Direct { known: Some(function), info: ZEND_CALL_HAS_THIS }, callee, object, arg_count);
 }
 
 fn conclude_with_known(cx: Checking, function: Callable, this: Val) -> Lowered {
@@ -141,7 +155,7 @@ pub fn begin_static_call(mut cx: Checking) -> Lowered {
         Operand::Unused(_) => None,
         _ => return None,
     };
-    let class = class_operand(&mut cx).filter(|class| !class.is_internal())?;
+    let Some(class) = class_operand(&mut cx).filter(|class| !class.is_internal()) else { return begin_case_search(cx) };
     let method = match name {
         Some(name) => seen_from_scope(&mut cx, |scope| class.static_method(name, scope))?,
         None => class.constructor().filter(|it| !it.has_flag(ZEND_ACC_PRIVATE | ZEND_ACC_ABSTRACT))?,
@@ -158,6 +172,21 @@ pub fn begin_static_call(mut cx: Checking) -> Lowered {
         scope_word(&mut cx, Some(class))
     };
     conclude_with_known(cx, method, this)
+}
+
+/// `Suit::from(`, where each request links its own copy of the enum
+fn begin_case_search(mut cx: Checking) -> Lowered {
+    let op = cx.op();
+    names_case_search(&cx, op).then_some(())?;
+    let method = cached_member(&mut cx, op.op1(), op.result_number(), 1)?;
+    let flags = cx.load(Width::Bits32, method, layout::function::FLAGS, Heap::NONE);
+    let is_static = cx.compared(Relation::AnyBits, flags, ZEND_ACC_STATIC);
+    cx.assume(is_static, Reason::Target);
+    let class = cached_member(&mut cx, op.op1(), op.result_number(), 0)?;
+    cx.commit(|cx| {
+        let called_scope = cx.typed(Types::WORD, class);
+        begin_at(cx, None, method, called_scope, op.extended_value());
+    })
 }
 
 /// `$f(`, where that is a closure or has `__invoke()`

@@ -50,7 +50,7 @@ pub fn update(mut cx: Checking, target: Target, old: Input, admitted: Types) -> 
     };
     operate(cx, update.opcode, old, operand, &|mut cx, old, new| {
         new.set().within(old.set() | admitted).then_some(())?;
-        allow_replacing(&mut cx, target, old, new.set());
+        let old = allow_replacing(&mut cx, target, old, new.set());
         cx.commit(|cx| {
             cx.write(target, old, new);
             cx.conclude(if update.gives_old { old } else { new });

@@ -43,8 +43,8 @@ pub fn build(plan: &Plan, environment: &dyn Environment) -> Result<Region, Decli
     let (Plan { function, record, .. }, scope) = (*plan, plan.scope(environment));
     let mut variables = None;
     for _ in 0..MAX_BUILDS {
-        let model =
-            Model::new(plan, environment, flows, Activation { function, record, flow: flow.clone(), scope, index: 0 });
+        let root = Activation { function, record, flow: flow.clone(), scope, index: 0 };
+        let model = Model::new(plan, environment, flows, root, hints.failed_attempts.clone());
         let variables = variables.get_or_insert_with(|| entry::variable_types(&model));
         if let Some((model, trace)) = Walk::new(model, &mut hints, &mut budget).run(variables)? {
             let oplines = model.lowered_oplines();

@@ -9,7 +9,7 @@ use super::pending::{Paths, Pending};
 use super::{entry, trace};
 use crate::ffi::sys;
 use crate::jit::compiler::flow::LoopSummary;
-use crate::jit::compiler::model::{Activation, LoopHeader, Model, Next, Path, Type, Val};
+use crate::jit::compiler::model::{Activation, Checking, LoopHeader, Lowered, Model, Next, Path, Step, Type, Val};
 use crate::jit::compiler::ops;
 use crate::jit::config::Tier;
 use crate::jit::decline::Decline;
@@ -42,6 +42,8 @@ pub struct Walk<'a, 'h> {
     visit: Visit,
     hints: &'h mut Hints,
     budget: &'h mut Budget,
+    /// The top of the current attempt's loop.
+    attempt_loop: Option<LoopHeader>,
     must_rebuild: bool,
     trace: String,
 }
@@ -49,7 +51,15 @@ pub struct Walk<'a, 'h> {
 /// Regions, blocks and oplines.
 impl<'a, 'h> Walk<'a, 'h> {
     pub fn new(model: Model<'a>, hints: &'h mut Hints, budget: &'h mut Budget) -> Self {
-        Self { model, visit: Visit::default(), hints, budget, must_rebuild: false, trace: String::new() }
+        Self {
+            model,
+            visit: Visit::default(),
+            hints,
+            budget,
+            attempt_loop: None,
+            must_rebuild: false,
+            trace: String::new(),
+        }
     }
 
     /// `variables` are their types at the entry. Gives `None` if a loop has added to the hints, and needs another build.
@@ -70,7 +80,7 @@ impl<'a, 'h> Walk<'a, 'h> {
         if self.is_too_large() {
             return Err(Decline::TooLarge);
         }
-        self.abandon_all();
+        self.leave_everywhere();
         if !self.visit.returns.is_empty() {
             self.model.return_together(self.visit.returns.drain(..).map(|it| it.0).collect());
         }
@@ -114,7 +124,7 @@ impl<'a, 'h> Walk<'a, 'h> {
         while let Some(index) = self.visit.pending.first_in(next..oplines.end) {
             next = index + 1;
             let mut paths = self.visit.pending.take(index);
-            if self.is_too_large() {
+            if self.is_too_large() || self.model.attempt_has_failed() {
                 continue;
             }
             self.model.move_to(index);
@@ -151,18 +161,44 @@ impl<'a, 'h> Walk<'a, 'h> {
         if self.model.options().traces {
             self.trace += &trace::line(&self.model);
         }
-        let outcomes = self.model.lower(path, ops::lower);
+        self.lower(path, &ops::lower);
+    }
+
+    /// Lowers the current opline, or one step of it.
+    fn lower(&mut self, path: Path, lower: &dyn Fn(Checking) -> Lowered) {
+        if self.model.attempt_has_failed() {
+            return;
+        }
+        let outcomes = self.model.lower(path, lower);
         outcomes.finished.into_iter().for_each(|(path, next)| self.follow(path, next));
-        if !outcomes.slow.is_empty() {
-            let path = self.model.merge(outcomes.slow);
-            self.model.call_handler(path).into_iter().for_each(|(path, next)| self.go_to(path, next));
+        self.leave_to_handler(outcomes.slow);
+    }
+
+    fn leave_to_handler(&mut self, paths: Vec<Path>) {
+        match paths.first().map(Path::is_in_attempt) {
+            None => {}
+            Some(true) => paths.into_iter().for_each(|path| self.model.abandon(path)),
+            Some(false) => {
+                let path = self.model.merge(paths);
+                self.model.call_handler(path).into_iter().for_each(|(path, next)| self.go_to(path, next));
+            }
         }
     }
 
     fn follow(&mut self, path: Path, next: Next) {
         match next {
+            _ if self.model.attempt_has_failed() => {}
             Next::Opline(next) => self.go_to(path, next),
-            Next::Callee(callee) => self.walk_callee(path, callee),
+            Next::Callee(callee) => {
+                for (path, result) in self.walk_callee(path, callee) {
+                    let path = self.model.receive_result(path, result);
+                    self.go_to(path, self.model.next_index());
+                }
+            }
+            Next::Attempt(first) => self.attempt(path, &first),
+            Next::Callback(callee, then) => self.call_back(path, callee, &then),
+            Next::Loop(body) => self.repeat(path, &body),
+            Next::Repeat => self.go_around(path),
             Next::Caller(result) => self.visit.returns.push((path, result)),
             Next::Return { may_have_thrown } => self
                 .visit
@@ -172,22 +208,20 @@ impl<'a, 'h> Walk<'a, 'h> {
         }
     }
 
-    fn walk_callee(&mut self, path: Path, callee: Activation) {
-        let (callers_visit, call, next) =
-            (std::mem::take(&mut self.visit), self.model.index(), self.model.next_index());
+    /// Gives the paths that have returned from it.
+    fn walk_callee(&mut self, path: Path, callee: Activation) -> Vec<(Path, Option<Val>)> {
+        let (callers_visit, call) = (std::mem::take(&mut self.visit), self.model.index());
         // The interpreter returns to the opline after its caller's, which must not be an `OP_DATA`.
-        self.model.move_to(next - 1);
+        self.model.move_to(self.model.next_index() - 1);
         self.model.push_activation(callee);
         self.go_to(path, 0);
         self.walk(None);
-        self.abandon_all();
+        self.leave_everywhere();
         self.model.pop_activation();
         self.model.move_to(call);
         self.model.note_origin();
-        for (path, result) in std::mem::replace(&mut self.visit, callers_visit).returns {
-            let path = self.model.receive_result(path, result);
-            self.go_to(path, next);
-        }
+        let returns = std::mem::replace(&mut self.visit, callers_visit).returns;
+        if self.model.attempt_has_failed() { Vec::new() } else { returns }
     }
 
     /// Finishes the current opline, with that one next.
@@ -202,7 +236,7 @@ impl<'a, 'h> Walk<'a, 'h> {
     }
 
     /// Sends the paths that wait at these oplines to the interpreter.
-    fn abandon(&mut self, oplines: Vec<u32>) {
+    fn leave_at(&mut self, oplines: Vec<u32>) {
         for index in oplines {
             for path in self.visit.pending.take(index) {
                 if self.ends_quietly_at(index) {
@@ -224,8 +258,8 @@ impl<'a, 'h> Walk<'a, 'h> {
             && !(plan.speculates && plan.record.sites()[index as usize].is_new())
     }
 
-    fn abandon_all(&mut self) {
-        self.abandon(self.visit.pending.oplines_in(0..u32::MAX).collect());
+    fn leave_everywhere(&mut self) {
+        self.leave_at(self.visit.pending.oplines_in(0..u32::MAX).collect());
     }
 }
 
@@ -240,7 +274,7 @@ impl Walk<'_, '_> {
 
     fn walk_once_around(&mut self, target: Loop) {
         self.walk(Some(target));
-        self.abandon(self.waiting_inside(target));
+        self.leave_at(self.waiting_inside(target));
     }
 
     fn build_loop(&mut self, target: Loop) {
@@ -278,5 +312,50 @@ impl Walk<'_, '_> {
             && size <= if plan.speculates { MAX_PEELED_OPLINES } else { MAX_PEELED_OPLINES / 3 }
             && self.model.lowered_oplines() < PEELING_BUDGET
             && !ops::calls_out(&self.model, &summary.oplines)
+    }
+}
+
+/// Attempts: see `model/attempts.rs`.
+impl Walk<'_, '_> {
+    fn attempt(&mut self, path: Path, first: &Step) {
+        self.lower(path, &**first);
+        let index = self.model.index();
+        match self.model.end_attempt() {
+            None => {
+                self.hints.failed_attempts.push(self.model.current().opline());
+                self.must_rebuild = true;
+            }
+            Some(paths) if self.model.may_exit() => {
+                paths.into_iter().for_each(|path| self.model.exit_to(path, index, Reason::Callback))
+            }
+            Some(paths) => self.leave_to_handler(paths),
+        }
+    }
+
+    fn call_back(&mut self, path: Path, callee: Activation, then: &Step) {
+        let mut paths = Vec::new();
+        for (path, result) in self.walk_callee(path, callee) {
+            let path = self.model.receive_callback_result(path, result.expect("an attempt wants each result"));
+            paths.push(self.model.finish_opline(path, self.model.index()));
+        }
+        if !paths.is_empty() {
+            let path = self.model.merge(paths);
+            self.lower(path, &**then);
+        }
+    }
+
+    fn repeat(&mut self, path: Path, body: &Step) {
+        let hint = self.hints.of(&self.model, self.model.index());
+        let (header, path) = self.model.open_attempt_loop(path, hint);
+        self.attempt_loop = Some(header);
+        self.model.enter_loop();
+        self.lower(path, &**body);
+        self.model.leave_loop();
+    }
+
+    fn go_around(&mut self, path: Path) {
+        let (index, header) = (self.model.index(), self.attempt_loop.as_ref().expect("a loop has been opened"));
+        let (path, hint) = (self.model.finish_opline(path, index), self.hints.of(&self.model, index));
+        self.must_rebuild |= !self.model.close_loop(path, header, hint);
     }
 }

@@ -2,14 +2,16 @@
 
 mod arrays;
 mod ending;
+mod iterations;
 mod numbers;
 mod quiet;
 mod stacks;
 mod strings;
 mod types;
 
+use super::builtin_rows::{is_lowered, row};
 use super::names::{assume_not_disabled, may_name_function};
-use crate::builtins::{self, Builtin, Lowering};
+use crate::builtins::Lowering;
 use crate::ffi::sys::*;
 use crate::ffi::{Callable, Operand};
 use crate::jit::compiler::model::{Checking, Input, Lowered};
@@ -18,15 +20,6 @@ use crate::jit::profile::Port;
 use crate::jit::types::Types;
 use ending::Ending;
 use stacks::Edit;
-
-fn row(function: Callable) -> Option<&'static Builtin> {
-    builtins::named(function.name()?.bytes()).filter(|_| function.is_stock_builtin())
-}
-
-/// Whether a call of it may need no frame.
-pub fn is_lowered(function: Callable) -> bool {
-    row(function).is_some_and(|row| row.lowering.is_some() || row.quiet.is_some())
-}
 
 fn operands(cx: &mut Checking) -> Vec<(Port, Input)> {
     let ports = [(Port::Op1, true), (Port::Op2, cx.op().op2().is_used()), (Port::Data, cx.info().has_op_data())];
@@ -68,6 +61,10 @@ fn rule_out_destructor(cx: &mut Checking, port: Port, arg: Input) -> Option<()> 
 
 /// The `)` of `abs($x)`, where that is an ordinary call
 pub fn lower_call(mut cx: Checking, function: Callable) -> Lowered {
+    if let Some(iteration) = row(function)?.iteration.filter(|_| cx.may_attempt()) {
+        let args = cx.arguments();
+        return iterations::iterate(cx, iteration, &args);
+    }
     let args = is_lowered(function).then(|| cx.arguments())?;
     lower_function(cx, function, &args, Ending::Call)
 }

@@ -37,6 +37,8 @@ pub fn push(mut cx: Checking, reference: Val, element: Input, ending: Ending) ->
 
 /// `array_pop($a)`, `reset($a)`, `end($a)`
 pub fn edit(mut cx: Checking, edit: Edit, reference: Val, ending: Ending) -> Lowered {
+    // What is popped may have no other owner.
+    (edit != Edit::Pop || !cx.is_in_callback()).then_some(())?;
     // Even an empty one is separated: an error handler that does so keeps the write in progress from landing.
     let table = referenced_array(&mut cx, reference).map(|(target, array)| separate(&mut cx, target, array))?;
     let count = header_field(&mut cx, table, array::COUNT);
