@@ -47,7 +47,9 @@ class CommandLine(CommandLineCase):
     def test_the_optimizer_declines_when_the_system_has_no_memory_for_it(self):
         routes = "".join(f"case '/{i}': if ($a) $b = [$a, {i}]; return $b[1] + $a;" for i in range(10_000))
         status = "json_encode([route('/7', 1), tusk_status()['optimizer']['skips']])"
-        (self.folder / "routes.php").write_text(f"<?php function route($p, $a) {{ switch ($p) {{ {routes} }} }} echo {status};")
+        (self.folder / "routes.php").write_text(
+            f"<?php function route($p, $a) {{ switch ($p) {{ {routes} }} }} echo {status};"
+        )
         flags = PHP.flags({"tusk.optimizer_trigger": "load", "tusk.jit_buffer_size": "1M"}, bundled=False)
         size = "require 'routes.php'; echo strstr(file_get_contents('/proc/self/status'), 'VmPeak');"
         needed = int(self.php(*flags, "-d", "tusk.optimizer=0", "-r", size).split("VmPeak:")[1].split()[0]) << 10
@@ -56,7 +58,9 @@ class CommandLine(CommandLineCase):
             def limit():
                 resource.setrlimit(resource.RLIMIT_AS, (needed + spare, needed + spare))
 
-            return json.loads(subprocess.check_output([PHP.binary, *flags, "routes.php"], cwd=self.folder, preexec_fn=limit))
+            return json.loads(
+                subprocess.check_output([PHP.binary, *flags, "routes.php"], cwd=self.folder, preexec_fn=limit)
+            )
 
         answers = [run(megabytes << 20) for megabytes in range(4, 200, 12)]
         self.assertEqual({value for value, _ in answers}, {8})
