@@ -52,10 +52,13 @@ fn memo_entry<M: MacroAssembler>(w: &mut Writer<M>, class: Location, key: Locati
     const SPREAD: u64 = 0x9e37_79b9_7f4a_7c15;
     /// From one entry to the next, as an index of `Memory::Scaled`. It also drops the bits that alignment leaves zero.
     const STEP: usize = size_of::<MemoEntry>() / size_of::<u32>();
+    /// Classes lie hundreds of bytes apart, so the low bits of their addresses would reach few entries.
+    const CLASS_SHIFT: u32 = 5;
     let bits = |location| if let Constant(bits) = location { bits } else { 0 };
     let spread = ((bits(key) ^ bits(context)) as u64).wrapping_mul(SPREAD) >> (u64::BITS - MEMO_ENTRIES.ilog2());
     let class = w.a.in_register(class, M::A);
-    w.a.address(M::A, Memory::Based(class, (spread as usize * STEP) as i32));
+    w.a.address(M::A, Memory::Based(class, ((spread as usize * STEP) << CLASS_SHIFT) as i32));
+    w.a.update(IntOp::Sar, M::A, Constant(CLASS_SHIFT.into()));
     if let Int(key) = key {
         w.a.address(M::B, Memory::Scaled(key, key));
         w.a.update(IntOp::Add, M::A, Int(M::B));
