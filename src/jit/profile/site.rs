@@ -109,6 +109,10 @@ pub struct Site {
     versions: AtomicU8,
 }
 
+fn port_bits(types: Types, by_reference: bool) -> u16 {
+    (types | if by_reference { Types::REFERENCE } else { DIRECT }).bits()
+}
+
 fn increment(counter: &AtomicU8, limit: u8) {
     let count = counter.load(Relaxed);
     if count < limit {
@@ -141,10 +145,14 @@ impl Site {
         })
     }
 
+    #[inline]
+    pub fn has_seen(&self, port: Port, types: Types, by_reference: bool) -> bool {
+        port_bits(types, by_reference) & !self.ports[port as usize].load(Relaxed) == 0
+    }
+
     pub fn note_type(&self, port: Port, types: Types, by_reference: bool) {
-        let bits = (types | if by_reference { Types::REFERENCE } else { DIRECT }).bits();
         let port = &self.ports[port as usize];
-        port.store(port.load(Relaxed) | bits, Relaxed);
+        port.store(port.load(Relaxed) | port_bits(types, by_reference), Relaxed);
     }
 
     pub fn seen(&self) -> Seen {

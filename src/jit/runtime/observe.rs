@@ -28,35 +28,50 @@ pub fn observe(frame: LiveFrame, record: &Record, index: u32) {
     let Some(info) = opcodes::info(op.opcode()) else { return };
 
     let observer = Observer { frame, op, record, site };
-    let is_raw = |port| port == Port::Op1 && info.has(Traits::RAW1) || port == Port::Op2 && info.has(Traits::RAW2);
-    let look = |port, operand, access| {
-        // A temporary that the opline only writes holds nothing yet.
-        let is_temporary = matches!(operand, Operand::Tmp(_) | Operand::Var(_));
-        let is_loop_value = matches!(op.opcode(), sys::ZEND_FE_FETCH_R | sys::ZEND_FE_FETCH_RW);
-        let is_unwritten = port == Port::Op2 && (is_loop_value || !matches!(access, Access::Read | Access::Bind));
-        let is_value = !is_temporary || !(is_raw(port) || is_unwritten);
-        is_value.then(|| observer.operand(port, operand))?
-    };
-    let (op1, op2) = (look(Port::Op1, op.op1(), info.op1), look(Port::Op2, op.op2(), info.op2));
+    let op1 = observer.read(Port::Op1, op.op1(), !info.has(Traits::RAW1));
+    // A temporary that the opline only writes holds nothing yet.
+    let is_loop_value = matches!(op.opcode(), sys::ZEND_FE_FETCH_R | sys::ZEND_FE_FETCH_RW);
+    let is_read = !is_loop_value && matches!(info.op2, Access::Read | Access::Bind);
+    let op2 = observer.read(Port::Op2, op.op2(), is_read && !info.has(Traits::RAW2));
     if info.has_op_data() {
-        look(Port::Data, function.op(index + 1).op1(), info.data);
+        observer.operand(Port::Data, function.op(index + 1).op1());
     }
     let uses_this = matches!(op.op1(), Operand::Unused(_)) && info.has(Traits::THIS);
     observer.details(if uses_this { frame.this() } else { op1 }, op2);
 }
 
 impl<'a> Observer<'a> {
+    /// `is_value` says whether the operand, should it be a temporary, holds a PHP value.
+    #[inline(always)]
+    fn read(&self, port: Port, operand: Operand<'a>, is_value: bool) -> Option<Zval<'a>> {
+        match operand {
+            Operand::Unused(_) => None,
+            Operand::Tmp(_) | Operand::Var(_) if !is_value => None,
+            _ => self.operand(port, operand),
+        }
+    }
+
+    #[inline(always)]
     fn operand(&self, port: Port, operand: Operand<'a>) -> Option<Zval<'a>> {
         Some(self.value(port, self.frame.operand(operand)?.through_indirect()))
     }
 
+    #[inline(always)]
     fn value(&self, port: Port, value: Zval<'a>) -> Zval<'a> {
         let inner = value.through_reference();
         self.note_type(port, Types::of_code(inner.type_code()), value.type_code() == sys::IS_REFERENCE);
         inner
     }
 
+    #[inline(always)]
     fn note_type(&self, port: Port, types: Types, by_reference: bool) {
+        if !self.site.has_seen(port, types, by_reference) {
+            self.note_new_type(port, types, by_reference);
+        }
+    }
+
+    #[cold]
+    fn note_new_type(&self, port: Port, types: Types, by_reference: bool) {
         // A function without notes has no native code, whose view of the profile would have to be remembered.
         if self.record.has_notes.load(Relaxed) && self.site.observed(port).is_some_and(|it| !it.types.contains(types)) {
             server().listener.found_new_type(self.record, self.site, port, types);

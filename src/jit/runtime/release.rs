@@ -242,17 +242,44 @@ unsafe fn hide(object: *mut sys::zend_object) {
     }
 }
 
+/// Whether nothing but its properties has a say in how it is freed.
+#[inline(always)]
+unsafe fn is_plain(object: *mut sys::zend_object) -> bool {
+    // SAFETY: the object is dead, but whole.
+    unsafe {
+        ptr::eq((*object).handlers, &raw const sys::std_object_handlers)
+            && (*(*object).ce).destructor.is_null()
+            && !engine::is_lazy(object)
+    }
+}
+
 #[inline(never)]
 unsafe fn destroy_object(object: *mut sys::zend_object) {
-    // SAFETY: the object is dead. One with the standard handlers is its header, its class's properties, and then the
-    // guards of its magic accessors if it has any.
+    // SAFETY: the object is dead.
     unsafe {
-        let class = (*object).ce;
         if (*object).gc.type_info() & (sys::IS_OBJ_WEAKLY_REFERENCED | sys::IS_OBJ_FREE_CALLED) != 0
             || !stack::has_room_to_recurse()
         {
             return destroy_in_engine(object.cast());
         }
+        if !is_plain(object)
+            || (*(*object).ce).ce_flags & sys::ZEND_ACC_USE_GUARDS != 0
+            || !(*object).properties.is_null()
+        {
+            return destroy_unusual_object(object);
+        }
+        hide(object);
+        release_declared_properties(object);
+        sys::tusk_object_free(object);
+    }
+}
+
+/// A closure, or an object with a table of properties or with magic accessors.
+#[inline(never)]
+unsafe fn destroy_unusual_object(object: *mut sys::zend_object) {
+    // SAFETY: the object is dead. The guards of its magic accessors, if it has any, follow its properties.
+    unsafe {
+        let class = (*object).ce;
         // A dump gives an object a table of properties, and shows its id. So that must not go to an older object.
         if (class == sys::zend_ce_closure || !(*object).properties.is_null()) && has_unallocated_objects() {
             show_frames(false);
@@ -260,19 +287,26 @@ unsafe fn destroy_object(object: *mut sys::zend_object) {
         if class == sys::zend_ce_closure {
             return destroy_closure(object);
         }
-        let properties = (&raw mut (*object).properties_table).cast::<sys::zval>();
-        let count = (*class).default_properties_count as usize;
-        let guards = ((*class).ce_flags & sys::ZEND_ACC_USE_GUARDS != 0).then(|| properties.add(count));
-        let is_simple = ptr::eq((*object).handlers, &raw const sys::std_object_handlers)
-            && (*class).destructor.is_null()
-            && guards.is_none_or(|guards| (*guards).tag() & sys::Z_TYPE_MASK != sys::IS_ARRAY)
-            && !engine::is_lazy(object);
-        if !is_simple {
+        let end =
+            (&raw mut (*object).properties_table).cast::<sys::zval>().add((*class).default_properties_count as usize);
+        let guards = ((*class).ce_flags & sys::ZEND_ACC_USE_GUARDS != 0).then_some(end);
+        if !is_plain(object) || guards.is_some_and(|guards| (*guards).tag() & sys::Z_TYPE_MASK == sys::IS_ARRAY) {
             return destroy_in_engine(object.cast());
         }
         hide(object);
         release_dynamic_properties((*object).properties);
-        for property in (0..count).map(|index| properties.add(index)) {
+        release_declared_properties(object);
+        guards.into_iter().for_each(|name| release(name));
+        sys::tusk_object_free(object);
+    }
+}
+
+#[inline(always)]
+unsafe fn release_declared_properties(object: *mut sys::zend_object) {
+    // SAFETY: the object is dead, and its header is followed by its class's properties.
+    unsafe {
+        let properties = (&raw mut (*object).properties_table).cast::<sys::zval>();
+        for property in (0..(*(*object).ce).default_properties_count as usize).map(|index| properties.add(index)) {
             if (*property).tag() == sys::IS_REFERENCE_EX
                 && !(*(*property).counted().cast::<sys::zend_reference>()).type_sources().is_null()
             {
@@ -280,8 +314,6 @@ unsafe fn destroy_object(object: *mut sys::zend_object) {
             }
             release(property);
         }
-        guards.into_iter().for_each(|name| release(name));
-        sys::tusk_object_free(object);
     }
 }
 
