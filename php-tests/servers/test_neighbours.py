@@ -129,6 +129,9 @@ class Neighbours(CommandLineCase):
                 $frames = array_map(fn ($frame) => ($frame['function'] ?? '') . ":{$frame['line']}", $entry->getTrace());
                 $stacks[] = implode(' ', $frames);
             }
+            // Excimer's timer thread crashes PHP if it is still running when the extension is unloaded.
+            unset($profiler, $entry);
+            usleep(200000);
             $counts = array_count_values($stacks);
             echo array_search(max($counts), $counts), "\\n";"""
         self.assertEqual(self.assert_sees_the_same(NEIGHBOURS / "excimer.so", source)[0], "inner:2 outer:3 :8")

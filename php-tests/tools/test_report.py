@@ -13,6 +13,7 @@ from harness.php import OPCACHE, Php
 ROOT = Path(__file__).parents[2]
 PHP = Php(os.environ["PHP"], Path(os.environ["TUSK_LIBRARY"]))
 EARLY = {"tusk.jit_hot_func": "60", "tusk.jit_hot_loop": "60", "tusk.jit_very_hot": "1", "tusk.verify": "1"}
+EARLY |= {"tusk.optimizer_trigger": "load"}
 CHANGE = "$total was an int when recorded and is now a float"
 
 TOTAL = """<?php
