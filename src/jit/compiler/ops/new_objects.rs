@@ -69,9 +69,7 @@ fn construct(mut cx: Checking, class: Class) -> Lowered {
 
 /// Whether its objects can stay in registers.
 pub fn can_stay_unallocated(class: Class) -> bool {
-    let needs_address =
-        class.has_destructor() || class.has_flag(ZEND_ACC_USE_GUARDS) || class.has_only_dynamic_properties();
-    !needs_address && class.slot_count() <= MAX_FIELDS
+    !class.has_destructor() && !class.has_flag(ZEND_ACC_USE_GUARDS) && class.slot_count() <= MAX_FIELDS
 }
 
 fn instantiate(cx: &mut Committed, class: Class) -> Val {
