@@ -69,6 +69,7 @@ fn main() {
     println!("cargo::rerun-if-env-changed=PHP_CONFIG");
     println!("cargo::rerun-if-changed=wrapper.h");
     println!("cargo::rerun-if-changed={SHIM}");
+    println!("cargo::rerun-if-changed={}/main/php_version.h", php_config("--include-dir"));
     // The build id keys opcache's file cache.
     println!("cargo::rustc-link-arg-cdylib=-Wl,--build-id");
     declare_version();

@@ -25,4 +25,5 @@
 #include "src/ffi/shim/huge_pages.h"
 #include "src/ffi/shim/lifecycle.h"
 #include "src/ffi/shim/reflection.h"
+#include "src/ffi/shim/release.h"
 #include "src/ffi/shim/runtime.h"

@@ -19,7 +19,7 @@ mod settings;
 mod status;
 mod values;
 
-use crate::ffi::{host, reflection, sys};
+use crate::ffi::{host, reflection, release, sys};
 use ext_php_rs::boxed::ZBox;
 use ext_php_rs::prelude::*;
 use ext_php_rs::types::{ZendHashTable, Zval};
@@ -55,6 +55,8 @@ extern "C" fn start_module(module_type: i32, module: i32) -> i32 {
         server::stay_out("tusk.enable was off when PHP started");
     } else if host::is_thread_safe() {
         server::stay_out("this PHP is a thread-safe (ZTS) build");
+    } else if let Err(reason) = release::check() {
+        server::stay_out(&reason);
     } else {
         server::stay_out("PHP is still starting");
         // A command has no workers to share it with, and mostly optimizes nothing.

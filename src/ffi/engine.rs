@@ -81,7 +81,7 @@ pub fn user_opcode_label() -> usize {
 
 /// Whether an allocation may pass the memory limit, and leave the error to the next interrupt.
 pub fn delays_out_of_memory() -> bool {
-    // SAFETY: returns a constant.
+    // SAFETY: only tests whether the engine has a function.
     unsafe { sys::tusk_oom_is_delayed() }
 }
 
@@ -188,9 +188,6 @@ since! {
 
 /// Whether an assignment releases the old value before it reads its result, which a destructor can then change.
 pub const ASSIGNS_RESULT_LAST: bool = !cfg!(php83);
-
-/// Whether the check of a result's type unwraps a reference even where the value's type is in the declared mask.
-pub const RETURN_CHECK_ALWAYS_UNWRAPS: bool = cfg!(php84);
 
 /// Whether an interrupt that a builtin leaves is served in that builtin's frame, and not at the caller's next opline.
 pub const INTERRUPTS_BUILTINS: bool = cfg!(php84);

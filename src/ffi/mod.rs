@@ -29,6 +29,7 @@ pub mod ini;
 pub mod journal;
 pub mod reflection;
 pub mod registry;
+pub mod release;
 pub mod sampler;
 pub mod spare_stack;
 pub mod unit;

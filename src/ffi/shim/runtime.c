@@ -211,13 +211,7 @@ void tusk_serve_interrupt(zend_execute_data *frame)
 	if (zend_atomic_bool_load_ex(&EG(timed_out))) {
 		zend_timeout();
 	}
-#ifdef ZEND_HAS_OOM
-	/* Some patch releases let an allocation pass the memory limit, and raise the error at the next interrupt. */
-	if (ZEND_HAS_OOM()) {
-		zend_handle_delayed_oom();
-	} else
-#endif
-	if (zend_interrupt_function) {
+	if (!tusk_oom_handle() && zend_interrupt_function) {
 		zend_interrupt_function(frame);
 	}
 	/* Exception handling frees the result of an opline that has not run, unless that result is being built up. */
@@ -234,25 +228,6 @@ void tusk_raise_interrupt(void)
 		zend_atomic_bool_store_ex(&EG(vm_interrupt), true);
 	}
 }
-
-#ifdef ZEND_HAS_OOM
-bool tusk_oom_is_delayed(void) { return true; }
-bool tusk_oom_is_pending(void) { return EG(delayed_oom).state == ZEND_OOM_STATE_PENDING; }
-
-/* Charges the pending error, if there is one, to the current frame's opline. */
-void tusk_oom_move_here(void)
-{
-	if (tusk_oom_is_pending()) {
-		zend_string_release(EG(delayed_oom).filename);
-		EG(delayed_oom).filename = zend_string_copy(zend_get_executed_filename_ex());
-		EG(delayed_oom).lineno = zend_get_executed_lineno();
-	}
-}
-#else
-bool tusk_oom_is_delayed(void) { return false; }
-bool tusk_oom_is_pending(void) { return false; }
-void tusk_oom_move_here(void) {}
-#endif
 
 /* Otherwise the end of a request drops its whole heap at once. */
 bool tusk_frees_one_by_one(void)

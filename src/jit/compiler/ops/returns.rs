@@ -2,7 +2,7 @@
 
 use super::type_checks::{plain_types, satisfy, scope_for};
 use crate::ffi::sys::*;
-use crate::ffi::{Operand, engine, layout};
+use crate::ffi::{Operand, layout, release};
 use crate::jit::compiler::model::{Checking, Committed, Lowered, Next, Temp, Val};
 use crate::jit::ir::Reason;
 use crate::jit::profile::Port;
@@ -15,7 +15,7 @@ pub fn verify_return_type(mut cx: Checking) -> Lowered {
     let (input, declared) = (cx.input(Port::Op1), function.callable().return_type());
     let (scope, plain) = (scope_for(&mut cx, declared), plain_types(declared));
     satisfy(cx, input, declared, scope, true, &|cx, val, is_converted| {
-        let keeps_reference = !engine::RETURN_CHECK_ALWAYS_UNWRAPS && !is_converted && val.set().intersects(plain);
+        let keeps_reference = !is_converted && val.set().intersects(plain) && !release::return_check_always_unwraps();
         match operand {
             Operand::Const(_) => cx.commit(|cx| cx.set_result(val)),
             _ if !input.is_direct() && keeps_reference => val.set().within(plain).then(|| cx.commit(|_| {}))?,
