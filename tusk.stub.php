@@ -2,7 +2,7 @@
 // Declarations for editors and static analysers. PHP never loads this file.
 
 /**
- * What is on, what is off and why, and the counters of the optimizer and the JIT.
+ * What is on, what is off and why, the counters of the optimizer and the JIT, and what the JIT gains.
  *
  * @return array{
  *     enabled: bool,
@@ -14,7 +14,14 @@
  *     jit: array{
  *         mode: 'off'|'function'|'tracing', compiled: int, failed: int, failures: array<string, int>,
  *         side_exits: int, native_entries: int, code_bytes: int, buffer_size: int, buffer_used: int,
- *         time_ms: float, longest_ms: float
+ *         buffer_fill: float, time_ms: float, longest_ms: float, requests: int, warm: bool,
+ *         recent: array{requests: int, compiled: int, side_exits: int}
+ *     },
+ *     control: array{
+ *         share: float, this_request: bool,
+ *         native: array{requests: int, cpu_ms: ?float, margin_ms: ?float, total_requests: int, total_cpu_ms: float},
+ *         interpreted: array{requests: int, cpu_ms: ?float, margin_ms: ?float, total_requests: int, total_cpu_ms: float},
+ *         speedup: ?float, margin: ?float
  *     }
  * }
  */
@@ -50,5 +57,12 @@ function tusk_explain(callable|string $function): array
  * A page of HTML about everything that has run since PHP started. Needs tusk.report, and shows source code.
  */
 function tusk_report(): string
+{
+}
+
+/**
+ * What tusk_status() tells, in Prometheus's text format.
+ */
+function tusk_metrics(): string
 {
 }

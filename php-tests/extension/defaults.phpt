@@ -12,6 +12,7 @@ foreach (ini_get_all('tusk') as $name => $setting) {
 --EXPECT--
 tusk.cache=
 tusk.cache_size=256M
+tusk.control_share=0
 tusk.disable_passes= (request)
 tusk.dump=
 tusk.dump_filter=

@@ -26,3 +26,4 @@ bool(true)
 bool(false)
 string(3) "off"
 tusk is off for this request: tusk.enable is off
+opcache's own optimizer and JIT stay off: only tusk.enable=0 in php.ini gives them back

@@ -10,7 +10,7 @@ for ($i = 0; $i < 200; $i++) total(100);
 
 $status = tusk_status();
 var_dump($status['enabled'], $status['notes']);
-foreach (['optimizer', 'jit'] as $part) {
+foreach (['optimizer', 'jit', 'control'] as $part) {
     foreach ($status[$part] as $key => $value) echo "$part.$key ", get_debug_type($value), "\n";
 }
 var_dump($status['optimizer']['functions'], $status['jit']['mode'], $status['jit']['compiled'] > 0);
@@ -37,8 +37,18 @@ jit.native_entries int
 jit.code_bytes int
 jit.buffer_size int
 jit.buffer_used int
+jit.buffer_fill float
 jit.time_ms float
 jit.longest_ms float
+jit.requests int
+jit.warm bool
+jit.recent array
+control.share float
+control.this_request bool
+control.native array
+control.interpreted array
+control.speedup null
+control.margin null
 int(2)
 string(7) "tracing"
 bool(true)

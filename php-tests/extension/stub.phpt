@@ -16,3 +16,4 @@ bool(true)
 tusk_status(): array
 tusk_explain(Parameter #0 [ <required> callable|string $function ]): array
 tusk_report(): string
+tusk_metrics(): string

@@ -33,7 +33,7 @@ echo json_encode([
     'native' => $after['jit']['native_entries'] > $before['jit']['native_entries'],
     'optimized' => $after['optimizer']['functions'] > $before['optimizer']['functions'],
     'opcache' => $opcache ? $opcache['opcache_statistics'] ?? null : null,
-    'level' => ini_get('opcache.optimization_level'),
+    'level' => $opcache ? opcache_get_configuration()['directives']['opcache.optimization_level'] : null,
 ] + $after);
 """
 TOTAL = 499500

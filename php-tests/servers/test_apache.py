@@ -74,7 +74,7 @@ class Apache(unittest.TestCase):
         self.addCleanup(connection.close)
         connection.request("GET", f"/{script}")
         answer = json.load(connection.getresponse())
-        self.assertEqual((answer["total"], answer["level"]), (TOTAL, "0"))
+        self.assertEqual((answer["total"], answer["level"]), (TOTAL, 0))
         return answer
 
     def test_native_code_before_and_after_a_graceful_restart(self):

@@ -14,8 +14,22 @@ class CommandLine(CommandLineCase):
         for extensions in ([*opcache, f"extension={LIBRARY}"], [f"extension={LIBRARY}", *opcache]):
             (self.folder / "php.ini").write_bytes("\r\n".join(extensions + settings).encode() + b"\r\n")
             answer = json.loads(self.php("-c", "php.ini", "work.php", PHP_INI_SCAN_DIR=""))
-            self.assertEqual((answer["notes"], answer["level"], answer["jit"]["mode"]), ([], "0", "function"))
+            self.assertEqual((answer["notes"], answer["level"], answer["jit"]["mode"]), ([], 0, "function"))
             self.assertEqual((answer["native"], answer["opcache"]["num_cached_scripts"]), (True, 2))
+
+    def test_a_child_is_handed_opcaches_settings_as_they_were_configured(self):
+        (self.folder / "parent.php").write_text("""<?php
+            foreach (ini_get_all('zend opcache', false) as $name => $value) if ($value !== null) $flags[] = "-d$name=$value";
+            proc_close(proc_open([PHP_BINARY, ...json_decode($argv[1]), ...$flags, $argv[2]], [], $pipes));""")
+        (self.folder / "plain.php").write_text("""<?php
+            ['opcache.optimization_level' => $level, 'opcache.file_cache' => $folder,
+                'opcache.validate_timestamps' => $validates] = opcache_get_configuration()['directives'];
+            echo json_encode([$level !== 0, $folder, $validates]);""")
+        for ini in (TUSK, {"tusk.cache": str(self.folder / "cache")}):
+            parent = [*PHP.flags(ini), "parent.php"]
+            child = json.loads(self.php(*parent, json.dumps(PHP.flags({"tusk.enable": "1"})), "work.php"))
+            self.assertEqual((child["optimizer"]["enabled"], child["notes"]), (True, []))
+            self.assertEqual(json.loads(self.php(*parent, json.dumps(PHP.flags({})), "plain.php")), [True, "", True])
 
     def test_phar(self):
         build = """$phar = new Phar('app.phar');

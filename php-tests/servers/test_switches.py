@@ -57,6 +57,42 @@ class Switches(unittest.TestCase):
         with Server(PHP, TUSK, FILES, pools=pools) as server:
             for _ in range(2):
                 unoptimized = work(server, pool="unoptimized")
-                self.assertEqual((unoptimized["optimized"], unoptimized["level"]), (False, "0"))
+                self.assertEqual((unoptimized["optimized"], unoptimized["level"]), (False, 0))
                 self.assert_native(work(server), True)
                 self.assert_native(work(server, query="set=tusk.jit:on", pool="interpreted"), False)
+
+    @needs_fpm
+    def test_a_pools_own_exclusions_stop_its_native_code(self):
+        pools = {
+            "own": "php_admin_value[tusk.jit_exclude] = total",
+            "same": "php_admin_value[tusk.jit_exclude] = other",
+        }
+        with Server(PHP, TUSK | {"tusk.jit_exclude": "other"}, FILES, requests_per_worker=2, pools=pools) as server:
+            for _ in range(3):
+                for pool in ("www", "same"):
+                    answer = work(server, pool=pool)
+                    self.assertEqual((answer["native"], answer["notes"]), (True, []))
+                own = work(server, pool="own")
+                self.assert_native(own, False)
+                self.assertIn("the JIT is off: this pool has its own tusk.jit_exclude", own["notes"][0])
+
+    @needs_fpm
+    def test_what_a_pool_sets_in_vain_is_noted(self):
+        cases = {
+            "php_admin_value[tusk.jit_buffer_size] = 1M": "tusk.jit_buffer_size holds for the whole server",
+            "php_value[tusk.control_share] = 0.1": "tusk.control_share holds for the whole server",
+            "php_admin_value[tusk.jit] = fast": 'tusk.jit cannot be "fast"',
+            "php_admin_flag[tusk.enable] = off": "opcache's own optimizer and JIT stay off",
+        }
+        pools = {f"pool{number}": line for number, line in enumerate(cases)}
+        pools["same"] = "php_admin_value[tusk.jit_buffer_size] = 128M"
+        with Server(PHP, TUSK, FILES, requests_per_worker=2, pools=pools) as server:
+            for _ in range(3):
+                for number, note in enumerate(cases.values()):
+                    self.assertIn(note, work(server, query="set=tusk.jit:on", pool=f"pool{number}")["notes"][-1])
+                self.assertEqual(work(server)["notes"] + work(server, pool="same")["notes"], [])
+
+    def test_a_bad_value_in_user_ini_is_noted_in_its_own_requests(self):
+        with Server(PHP, TUSK | {"display_errors": "0"}, site_with_user_ini("tusk.jit=fast")) as server:
+            self.assertIn('a setting is ignored: tusk.jit cannot be "fast"', work(server, "own/work.php")["notes"][0])
+            self.assertEqual(work(server)["notes"], [])

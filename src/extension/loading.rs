@@ -4,13 +4,12 @@ use super::pool::{Counter, Pool};
 use super::settings::{self, Dump, Optimization};
 use super::{autoloader, history, in_force, late_start, opcache, report, server};
 use crate::ffi::unit::{StoredScript, Unit};
-use crate::ffi::{Sharing, host, spare_stack};
+use crate::ffi::{Sharing, host, limits, spare_stack};
 use crate::jit::{self, Residence};
 use crate::optimizer::{self, Options};
 use std::collections::BTreeSet;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::time::Instant;
 
 /// opcache is about to store the script, for requests with any settings.
 pub fn compiled_for_cache(pool: &Pool, mut unit: Unit) {
@@ -120,8 +119,8 @@ fn optimize(pool: &Pool, unit: &mut Unit, optimization: Optimization, sharing: S
         remember: history::remember,
     };
     let before = report::before_optimizing(unit);
-    let start = Instant::now();
+    let start = limits::cpu_time();
     let report = unit.rewrite(sharing, |script| optimizer::optimize(script, &options));
-    pool.count(&report, start.elapsed());
+    pool.count(&report, limits::cpu_time() - start);
     report::after_optimizing(unit, before);
 }

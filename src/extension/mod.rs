@@ -2,22 +2,26 @@
 
 mod autoloader;
 mod cache;
+mod control;
 mod explain;
 mod history;
 mod hooks;
 mod in_force;
 mod late_start;
 mod loading;
+mod metrics;
 mod neighbours;
 mod opcache;
 mod patterns;
 mod pool;
+mod refusals;
 mod report;
 mod request;
 mod server;
 mod settings;
 mod status;
 mod values;
+mod warmth;
 
 use crate::ffi::{host, reflection, release, sys};
 use ext_php_rs::boxed::ZBox;
@@ -40,7 +44,15 @@ fn tusk_explain(function: &Zval) -> PhpResult<ZBox<ZendHashTable>> {
 /// A page of HTML about everything that has run since PHP started.
 #[php_function]
 fn tusk_report() -> String {
+    request::mark_as_monitoring();
     report::page(status::notes)
+}
+
+/// The status, in Prometheus's text format.
+#[php_function]
+fn tusk_metrics() -> String {
+    request::mark_as_monitoring();
+    metrics::render(status::gather())
 }
 
 extern "C" fn start_module(module_type: i32, module: i32) -> i32 {
@@ -102,4 +114,5 @@ fn module(module: ModuleBuilder) -> ModuleBuilder {
         .function(wrap_function!(tusk_status))
         .function(wrap_function!(tusk_explain))
         .function(wrap_function!(tusk_report))
+        .function(wrap_function!(tusk_metrics))
 }

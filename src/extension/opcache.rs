@@ -43,8 +43,8 @@ pub fn optimizer_is_configured_off() -> bool {
 
 /// Call when opcache has its settings and has not yet acted on them.
 pub fn take_over() {
-    ini::pin("opcache.optimization_level", "0");
-    ini::pin("opcache.opt_debug_level", "0");
+    ini::pin_unseen("opcache.optimization_level", "0");
+    ini::pin_unseen("opcache.opt_debug_level", "0");
     ini::pin("opcache.jit_buffer_size", "0");
     if ini::value("opcache.jit").is_some_and(|mode| !mode.eq_ignore_ascii_case("disable")) {
         ini::pin("opcache.jit", "disable");

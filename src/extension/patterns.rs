@@ -18,6 +18,10 @@ impl Patterns {
         self.0.is_empty()
     }
 
+    pub fn is_within(&self, others: &Self) -> bool {
+        self.0.iter().all(|glob| others.0.contains(glob))
+    }
+
     /// Names match in any letter case, as PHP's do; a file matches by its whole path or by its last part.
     pub fn select(&self, function: OpArray) -> bool {
         if self.is_empty() {

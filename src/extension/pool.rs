@@ -1,6 +1,8 @@
 //! What a server's workers share: counters, and an agreement on when a cached script may be patched.
 
+use super::control::Control;
 use super::opcache::{self, Setup};
+use super::warmth::Warmth;
 use crate::ffi::host;
 use crate::ffi::unit::StoredScript;
 use crate::ffi::workers::{self, Locks};
@@ -36,6 +38,9 @@ const RESTART_LOCK: usize = 0;
 
 pub struct Pool {
     pub opcache: Setup,
+    /// A command has neither.
+    pub warmth: Option<Warmth>,
+    pub control: Option<Control>,
     counters: &'static [AtomicU64],
     locks: Locks,
     /// These two are about this process alone.
@@ -44,9 +49,12 @@ pub struct Pool {
 }
 
 impl Pool {
-    pub fn new(opcache: Setup) -> io::Result<Self> {
+    pub fn new(opcache: Setup, control_share: f64) -> io::Result<Self> {
+        let is_server = !host::is_command_line();
         Ok(Self {
             opcache,
+            warmth: is_server.then(Warmth::new).transpose()?,
+            control: (is_server && control_share > 0.0).then(|| Control::new(control_share)).transpose()?,
             counters: workers::shared_counters(FIRST_PASS + PASS_NAMES.len())?,
             locks: Locks::new()?,
             is_storing: AtomicBool::new(false),

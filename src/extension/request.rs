@@ -1,27 +1,48 @@
 //! Follows a request's own settings.
 
-use super::in_force::jit_mode;
-use super::{autoloader, cache, loading, opcache, server, settings};
+use super::in_force::{is_control, jit_mode, native_mode};
+use super::{autoloader, cache, loading, opcache, refusals, server, settings};
 use crate::ffi::ini::Stage;
 use crate::jit;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 static COMPILES_PRIVATELY: AtomicBool = AtomicBool::new(false);
+static IS_MONITORING: AtomicBool = AtomicBool::new(false);
 
 pub fn begin() {
+    let server = server::get();
     COMPILES_PRIVATELY.store(false, Relaxed);
-    if server::get().has_jit() {
+    if server.has_jit() {
+        server.control().inspect(|control| control.begin_request());
         jit::begin_request();
     }
     autoloader::begin_request();
     apply_switches();
 }
 
+/// A request that fetches the metrics or the report is none of the traffic that they describe.
+pub fn mark_as_monitoring() {
+    IS_MONITORING.store(true, Relaxed);
+}
+
 pub fn change_setting(name: &str, text: &str, stage: Stage) -> Result<(), String> {
-    let settings = settings::with_change(name, text, stage)?;
-    let requested = matches!(stage, Stage::Activate | Stage::Runtime);
-    if requested && settings.switches.enable && !server::get().settings.switches.enable {
-        return Err("tusk.enable was off when PHP started, so a request cannot turn it on".into());
+    let outcome = try_setting(name, text, stage);
+    match (&outcome, stage) {
+        (Err(reason), Stage::Pool | Stage::Activate) => refusals::add(reason, stage == Stage::Pool),
+        (_, Stage::Restore) => refusals::end_request(),
+        _ => {}
+    }
+    outcome
+}
+
+fn try_setting(name: &str, text: &str, stage: Stage) -> Result<(), String> {
+    let mut settings = settings::with_change(name, text, stage)?;
+    if stage != Stage::Startup {
+        let at_start = &server::get().settings;
+        if stage != Stage::Restore && settings.switches.enable && !at_start.switches.enable {
+            return Err("tusk.enable was off when PHP started, so a request cannot turn it on".into());
+        }
+        settings.switches.has_own_exclusions = !settings.exclude.is_within(&at_start.exclude);
     }
     settings::replace(settings);
     if stage == Stage::Runtime {
@@ -40,7 +61,7 @@ fn apply_switches() {
         opcache::bypass();
     }
     if server.has_jit() {
-        jit::set_mode(jit_mode());
+        jit::set_mode(native_mode());
     }
     if jit_mode().is_some() {
         loading::adopt_waiting();
@@ -56,6 +77,13 @@ pub fn end() {
         loading::end_request();
         cache::end_request();
         pool.end_request();
+        if let Some(warmth) = pool.warmth.as_ref().filter(|_| server.has_jit()) {
+            let is_traffic = !IS_MONITORING.swap(false, Relaxed) && jit_mode().is_some();
+            server.control().inspect(|control| control.end_request(is_traffic));
+            if is_traffic && !is_control() {
+                warmth.count_request(jit::status);
+            }
+        }
     }
 }
 

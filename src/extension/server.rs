@@ -1,5 +1,6 @@
 //! What is decided once, when PHP starts, and inherited by every worker.
 
+use super::control::Control;
 use super::pool::Pool;
 use super::settings::{self, Dump, Settings};
 use super::{neighbours, opcache};
@@ -54,12 +55,17 @@ fn claim_resources() -> Result<Pool, String> {
     if !unit::reserve_slot() {
         return Err("other extensions have taken all of the engine's op_array slots".into());
     }
-    Pool::new(opcache::Setup::read()).map_err(|error| format!("cannot set up shared memory: {error}"))
+    Pool::new(opcache::Setup::read(), settings::control_share())
+        .map_err(|error| format!("cannot set up shared memory: {error}"))
 }
 
 impl Server {
     pub fn has_jit(&self) -> bool {
         matches!(self.jit.get(), Some(Ok(())))
+    }
+
+    pub fn control(&self) -> Option<&Control> {
+        self.pool.as_ref()?.control.as_ref()
     }
 
     /// Call after preloading, before workers fork.

@@ -32,6 +32,9 @@ pub struct Switches {
     pub enable: bool,
     pub optimization: Optimization,
     pub jit: Option<Mode>,
+    /// Whether its `tusk.jit_exclude` has a pattern that php.ini's lacks. Native code is shared, and inlines what it
+    /// likes, so the only way to leave those functions interpreted is to run none of it.
+    pub has_own_exclusions: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -73,6 +76,7 @@ pub struct Settings {
     pub exclude: Patterns,
     pub bisect_limit: Option<u64>,
     pub fail_guards: u32,
+    pub control_share: f64,
     pub verify: bool,
     dumps: u32,
     pub dump_filter: Patterns,
@@ -101,6 +105,7 @@ static CURRENT: Mutex<Settings> = Mutex::new(Settings {
         enable: false,
         optimization: Optimization { enabled: false, disabled_passes: PassSet(0) },
         jit: None,
+        has_own_exclusions: false,
     },
     optimizer_trigger: OptimizerTrigger::Auto,
     cache: None,
@@ -115,6 +120,7 @@ static CURRENT: Mutex<Settings> = Mutex::new(Settings {
     exclude: Patterns::NONE,
     bisect_limit: None,
     fail_guards: 0,
+    control_share: 0.0,
     verify: false,
     dumps: 0,
     dump_filter: Patterns::NONE,
@@ -126,9 +132,11 @@ static CURRENT: Mutex<Settings> = Mutex::new(Settings {
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum SetBy {
     Request,
+    /// An FPM pool, or the web server's configuration.
+    Pool,
     Server,
 }
-use SetBy::{Request, Server};
+use SetBy::{Pool, Request, Server};
 
 /// The name, the default, who may change it, and how a value is stored.
 struct Setting(&'static CStr, &'static CStr, SetBy, fn(&mut Settings, &str) -> Parsed<()>);
@@ -151,9 +159,10 @@ const SETTINGS: &[Setting] = &[
     Setting(c"tusk.jit_very_hot",       c"800",      Server,  |s, text| set(&mut s.very_hot, threshold(text))),
     Setting(c"tusk.jit_prof_threshold", c"0.005",    Server,  |s, text| set(&mut s.prof_threshold, values::share(text))),
     Setting(c"tusk.jit_buffer_size",    c"128M",     Server,  |s, text| set(&mut s.buffer_size, buffer_size(text))),
-    Setting(c"tusk.jit_exclude",        c"",         Server,  |s, text| set(&mut s.exclude, Ok(Patterns::parse(text)))),
+    Setting(c"tusk.jit_exclude",        c"",         Pool,    |s, text| set(&mut s.exclude, Ok(Patterns::parse(text)))),
     Setting(c"tusk.jit_bisect_limit",   c"",         Server,  |s, text| set(&mut s.bisect_limit, bisect_limit(text))),
     Setting(c"tusk.jit_fail_guards",    c"0",        Server,  |s, text| set(&mut s.fail_guards, odds(text))),
+    Setting(c"tusk.control_share",      c"0",        Server,  |s, text| set(&mut s.control_share, values::share_or_percentage(text))),
     Setting(c"tusk.verify",             c"0",        Server,  |s, text| set(&mut s.verify, values::switch(text))),
     Setting(c"tusk.dump",               c"",         Server,  |s, text| set(&mut s.dumps, values::subset(text, &DUMP_NAMES))),
     Setting(c"tusk.dump_filter",        c"",         Server,  |s, text| set(&mut s.dump_filter, Ok(Patterns::parse(text)))),
@@ -238,6 +247,10 @@ pub fn report() -> Reporting {
     lock().report.clone()
 }
 
+pub fn control_share() -> f64 {
+    lock().control_share
+}
+
 /// The present request's.
 pub fn switches() -> Switches {
     lock().switches
@@ -264,7 +277,8 @@ pub fn unknown_names() -> Vec<String> {
 /// The present settings, with one of them given a new value.
 pub fn with_change(name: &str, text: &str, stage: Stage) -> Result<Settings, String> {
     let &Setting(_, _, set_by, store) = find(name).expect("only the table's settings are registered");
-    if set_by == Server && stage == Stage::Activate {
+    let is_change = || ini::value(name).is_none_or(|value| values::unquoted(&value) != values::unquoted(text));
+    if set_by == Server && matches!(stage, Stage::Pool | Stage::Activate) && is_change() {
         return Err(format!("{name} holds for the whole server: set it in php.ini"));
     }
     // Parsing a size allocates and can bail out, so the lock is not held meanwhile.

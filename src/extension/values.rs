@@ -80,6 +80,15 @@ pub fn share(text: &str) -> Parsed<f64> {
     unquoted(text).parse().ok().filter(|share| (0.0..=1.0).contains(share)).ok_or_else(|| "a number from 0 to 1".into())
 }
 
+pub fn share_or_percentage(text: &str) -> Parsed<f64> {
+    let share = match unquoted(text).strip_suffix('%') {
+        Some(percent) => percent.trim_end().parse().ok().map(|percent: f64| percent / 100.0),
+        None if is_off(text) => Some(0.0),
+        None => share(text).ok(),
+    };
+    share.filter(|share| (0.0..=1.0).contains(share)).ok_or_else(|| "a number from 0 to 1, or a percentage".into())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -98,6 +107,12 @@ mod tests {
         for text in ["trace", "1265", "2255", "-1"] {
             assert!(jit_mode(text).is_err(), "{text}");
         }
+    }
+
+    #[test]
+    fn shares_as_fractions_or_percentages() {
+        assert_eq!(["0.05", " '5 %'", "Off", "", "100%"].map(share_or_percentage), [0.05, 0.05, 0.0, 0.0, 1.0].map(Ok));
+        assert!(["5", "0,05", "-1%", "nan", "on"].map(share_or_percentage).iter().all(Result::is_err));
     }
 
     #[test]

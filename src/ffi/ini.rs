@@ -5,13 +5,16 @@ use super::sys;
 use super::value::{Str, Zval};
 use std::ffi::{CStr, c_int, c_void};
 use std::ptr;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 /// When a setting is being changed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stage {
     /// From php.ini or `-d`.
     Startup,
-    /// Before a request's script runs: an FPM pool, `.user.ini` or the web server's configuration.
+    /// By an FPM pool, for the worker's lifetime.
+    Pool,
+    /// Before a request's script runs: `.user.ini` or the web server's configuration.
     Activate,
     /// By `ini_set()` or `ini_restore()`.
     Runtime,
@@ -20,9 +23,11 @@ pub enum Stage {
 }
 
 impl Stage {
-    fn from_engine(stage: c_int) -> Self {
+    /// `is_restored`: the engine will give the setting its old value back after the request.
+    fn from_engine(stage: c_int, is_restored: bool) -> Self {
         match stage as u32 {
             sys::ZEND_INI_STAGE_STARTUP => Self::Startup,
+            sys::ZEND_INI_STAGE_ACTIVATE if !is_restored => Self::Pool,
             sys::ZEND_INI_STAGE_ACTIVATE | sys::ZEND_INI_STAGE_HTACCESS => Self::Activate,
             sys::ZEND_INI_STAGE_RUNTIME => Self::Runtime,
             _ => Self::Restore,
@@ -76,8 +81,10 @@ unsafe extern "C" fn notify_listener(
     // SAFETY: `register` put a listener there, and the engine passes a live entry.
     let (listener, name) =
         unsafe { (std::mem::transmute::<*mut c_void, Listener>(listener), Str::from_raw((*entry).name)) };
+    // SAFETY: as above.
+    let stage = Stage::from_engine(stage, unsafe { (*entry).modified } != 0);
     // SAFETY: the engine passes a live string or null.
-    let outcome = listener(&name.to_string(), &unsafe { text_of(value) }, Stage::from_engine(stage));
+    let outcome = listener(&name.to_string(), &unsafe { text_of(value) }, stage);
     match outcome {
         Ok(()) => sys::SUCCESS,
         Err(message) => {
@@ -141,10 +148,17 @@ fn entry(name: &str) -> Option<*mut sys::zend_ini_entry> {
     unsafe { Registry::from_raw(sys::tusk_ini_directives()) }.pointer(name)
 }
 
-/// The present value; `None` if no loaded extension has that setting.
+/// The names and values that `pin_unseen` was given.
+fn unseen() -> MutexGuard<'static, Vec<(&'static str, String)>> {
+    static PINNED: Mutex<Vec<(&'static str, String)>> = Mutex::new(Vec::new());
+    PINNED.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// The value in force; `None` if no loaded extension has that setting.
 pub fn value(name: &str) -> Option<String> {
+    let (entry, pinned) = (entry(name)?, unseen().iter().rfind(|pin| pin.0 == name).map(|pin| pin.1.clone()));
     // SAFETY: an entry and its value are alive while its module is.
-    entry(name).map(|entry| unsafe { text_of((*entry).value) })
+    pinned.or_else(|| Some(unsafe { text_of((*entry).value) }))
 }
 
 /// Changes a setting until the end of the request, even one that the server has locked.
@@ -170,6 +184,19 @@ pub fn pin(name: &str, value: &str) {
         (*entry).value = value;
         (*entry).on_modify = Some(keep_value);
     }
+}
+
+/// As `pin`, but `ini_get()` goes on showing what was configured. Scripts hand that to the PHPs that they start, where
+/// the value that suits this one would do harm.
+pub fn pin_unseen(name: &'static str, value: &str) {
+    let Some(entry) = entry(name) else { return };
+    // SAFETY: during start-up nothing else uses the entry, and `pin` does not free the value that it replaces.
+    unsafe {
+        let configured = (*entry).value;
+        pin(name, value);
+        (*entry).value = configured;
+    }
+    unseen().push((name, value.into()));
 }
 
 /// Gives a setting its value before its extension starts, whether or not that has declared it yet.

@@ -80,8 +80,8 @@ pub fn take_over() {
     let mut state = state();
     let Some(Ok(setup)) = &*state else { return };
     if file_cache::hook_below_opcache() {
-        ini::pin("opcache.file_cache", &setup.folder.to_string_lossy());
-        OPCACHE_SETTINGS.iter().for_each(|(name, value)| ini::pin(name, value));
+        ini::pin_unseen("opcache.file_cache", &setup.folder.to_string_lossy());
+        OPCACHE_SETTINGS.iter().for_each(|(name, value)| ini::pin_unseen(name, value));
     } else {
         *state = Some(Err("opcache is not loaded, so every run compiles its files again".into()));
     }

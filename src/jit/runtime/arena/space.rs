@@ -180,6 +180,14 @@ impl Space {
         self.header.taken_pages.load(Relaxed) * PAGE
     }
 
+    /// From 0 to 1: the largest share that is taken of the capacity, of the room for code and of that for data.
+    pub fn fill(&self) -> f64 {
+        let code = self.used(Area::Hot) + self.used(Area::Cold);
+        let data = self.all_used().saturating_sub(code);
+        let limits = [(self.taken(), self.capacity), (code, self.code.len()), (data, self.data.len())];
+        limits.into_iter().map(|(used, room)| used as f64 / room as f64).fold(self.is_full().into(), f64::max).min(1.0)
+    }
+
     /// Whether something has found no room, and nothing has been freed since.
     pub fn is_full(&self) -> bool {
         self.header.is_full.load(Relaxed)
