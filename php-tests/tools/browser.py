@@ -12,10 +12,11 @@ import tempfile
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 FLAGS = """--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-sync
     --disable-component-update --disable-dev-shm-usage --remote-debugging-pipe""".split()
+KEY_CODES = {"Tab": 9, "Enter": 13, "End": 35, "ArrowUp": 38, "ArrowDown": 40}
 
 
 class Browser:
-    def __init__(self, width=1400, height=800):
+    def __init__(self):
         self.profile = tempfile.mkdtemp(prefix="tusk-chromium-")
         self.socket, theirs = socket.socketpair()
         self.socket.settimeout(180)
@@ -29,6 +30,9 @@ class Browser:
         self.session = self.send("Target.attachToTarget", **target, flatten=True)
         self.send("Page.enable")
         self.send("Runtime.enable")
+        self.resize()
+
+    def resize(self, width=1400, height=800):
         self.send("Emulation.setDeviceMetricsOverride", width=width, height=height, deviceScaleFactor=1, mobile=False)
 
     def __enter__(self):
@@ -60,9 +64,10 @@ class Browser:
     def saw(self, method):
         return [event for event in self.events if event.get("method") == method]
 
-    def open(self, path):
+    def open(self, path, anchor=""):
         self.events.clear()
-        self.send("Page.navigate", url=path.as_uri())
+        # An address that differs only by its anchor would not be loaded again.
+        self.send("Page.navigate", url=f"{path.as_uri()}?{self.count}{anchor}")
         while (
             not self.saw("Page.loadEventFired")
             or self.evaluate("location.protocol + document.readyState") != "file:complete"
@@ -89,6 +94,29 @@ class Browser:
             target.dispatchEvent(new MouseEvent('click', {{bubbles: true}}));
             if (!target.href) done();
         }}).then(() => {{}})""")
+
+    def press(self, *keys):
+        """Returns once the page has followed a link."""
+        for key in keys:
+            self.evaluate(f"""window.followed = new Promise(done => {{
+                addEventListener('hashchange', () => done());
+                if ('{key}' !== 'Enter' || !document.activeElement.href) done();
+            }}), 0""")
+            text = {"text": "\r"} if key == "Enter" else {}
+            self.send("Input.dispatchKeyEvent", type="keyDown", key=key, windowsVirtualKeyCode=KEY_CODES[key], **text)
+            self.send("Input.dispatchKeyEvent", type="keyUp", key=key, windowsVirtualKeyCode=KEY_CODES[key])
+            self.evaluate("followed")
+
+    def type(self, selector, text):
+        """Replaces the text of a field."""
+        self.evaluate(f"{self.visible(selector)}[0].focus(), document.activeElement.select()")
+        self.send("Input.insertText", text=text)
+
+    def back(self):
+        self.evaluate("new Promise(done => { addEventListener('hashchange', () => done()); history.back(); })")
+
+    def boxes(self, selector):
+        return self.evaluate(self.visible(selector) + ".map(it => it.getBoundingClientRect().toJSON())")
 
     def screenshot(self, path):
         path.write_bytes(base64.b64decode(self.send("Page.captureScreenshot")["data"]))

@@ -95,6 +95,11 @@ extern "C" fn start_request(_module_type: i32, _module: i32) -> i32 {
     sys::SUCCESS
 }
 
+extern "C" fn stop_request(_module_type: i32, _module: i32) -> i32 {
+    report::request_ends();
+    sys::SUCCESS
+}
+
 unsafe extern "C" fn print_info(module: *mut ModuleEntry) {
     let mut rows = vec![("version".to_owned(), env!("CARGO_PKG_VERSION").to_owned())];
     status::append_rows(&mut rows, "", status::gather());
@@ -110,6 +115,7 @@ fn module(module: ModuleBuilder) -> ModuleBuilder {
         .startup_function(start_module)
         .shutdown_function(stop_module)
         .request_startup_function(start_request)
+        .request_shutdown_function(stop_request)
         .info_function(print_info)
         .function(wrap_function!(tusk_status))
         .function(wrap_function!(tusk_explain))

@@ -1,6 +1,6 @@
 //! A number for a function that is the same in every request and worker, and for every copy of it.
 
-use super::{OpArray, sys};
+use super::{OpArray, Zval, sys};
 use rustc_hash::FxHasher;
 use std::hash::{Hash, Hasher};
 use std::mem::{MaybeUninit, offset_of};
@@ -8,6 +8,7 @@ use std::ptr;
 
 const HASHED_BYTES: usize = 256;
 const HASHED_OPLINES: usize = 16;
+const HASHED_LITERALS: usize = 32;
 
 /// A way to read this process's memory.
 #[derive(Clone, Copy)]
@@ -79,13 +80,21 @@ impl Reader {
             let count = HASHED_OPLINES.min(function.last as usize);
             self.copy(function.opcodes.cast(), oplines.as_mut_ptr().cast(), count * size_of::<sys::zend_op>())?;
             oplines.iter().for_each(|op| (op.opcode, op.op1_type, op.op2_type, op.lineno).hash(&mut hasher));
+            let mut literals: [sys::zval; HASHED_LITERALS] = std::mem::zeroed();
+            let count = HASHED_LITERALS.min(function.last_literal as usize);
+            if count != 0 {
+                self.copy(function.literals.cast(), literals.as_mut_ptr().cast(), count * size_of::<sys::zval>())?;
+            }
+            for literal in literals.iter().map(|literal| Zval::from_raw(literal)) {
+                (literal.type_code(), literal.as_int(), literal.as_float().map(f64::to_bits)).hash(&mut hasher);
+            }
         }
         Some(hasher.finish())
     }
 }
 
 impl OpArray<'_> {
-    /// Optimizing a function changes it.
+    /// Optimizing a function changes it, and most edits do, but not all.
     pub fn fingerprint(self) -> u64 {
         // SAFETY: the view keeps the function alive.
         unsafe { Reader::Direct.fingerprint(self.raw()) }.unwrap_or_default()

@@ -1,8 +1,9 @@
 //! The PHP process around tusk: what it is, what else it has loaded, and how to talk to its user.
 
 use super::registry::Registry;
-use super::sys;
+use super::{Str, sys};
 use std::ffi::{CStr, CString};
+use std::time::SystemTime;
 
 /// May run an error handler and bail out, so callers must own nothing else.
 pub fn warn(message: String) {
@@ -61,6 +62,39 @@ pub fn is_preloading() -> bool {
 pub fn has_error_handler() -> bool {
     // SAFETY: reads a global.
     unsafe { sys::tusk_has_error_handler() }
+}
+
+/// The script that the request was started for.
+pub fn script_path() -> Option<String> {
+    // SAFETY: during a request it is null or terminated.
+    unsafe { sys::tusk_script_path().as_ref().map(|path| CStr::from_ptr(path).to_string_lossy().into_owned()) }
+}
+
+/// The error that has ended the request, with its place.
+pub fn fatal_error() -> Option<String> {
+    let (mut file, mut line) = (std::ptr::null_mut(), 0);
+    // SAFETY: the engine keeps both strings until the request is over, and gives a file with every message.
+    unsafe {
+        let message = Str::from_raw(sys::tusk_fatal_error(&mut file, &mut line).as_ref()?).to_string();
+        // An uncaught exception's has its place already, and then a trace.
+        Some(match message.split_once("\nStack trace:") {
+            Some((start, _)) => start.into(),
+            None => format!("{message} in {}:{line}", Str::from_raw(file)),
+        })
+    }
+}
+
+/// `2001-09-09 01:46:40`
+pub fn utc(time: SystemTime) -> String {
+    let seconds = time.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default().as_secs() as libc::time_t;
+    let mut text = [0u8; 32];
+    // SAFETY: the struct is valid when zeroed, the format is terminated, and the buffer is given with its size.
+    let length = unsafe {
+        let mut parts = std::mem::zeroed();
+        libc::gmtime_r(&seconds, &mut parts);
+        libc::strftime(text.as_mut_ptr().cast(), text.len(), c"%F %T".as_ptr(), &parts)
+    };
+    String::from_utf8_lossy(&text[..length]).into_owned()
 }
 
 /// Prints a two-column table of `phpinfo()`; the engine escapes the text.

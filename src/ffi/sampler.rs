@@ -12,6 +12,7 @@ use std::{io, process, ptr};
 const SIGNAL: c_int = libc::SIGURG;
 /// Linux's clock of this thread's time in user mode. It does not advance in a system call, so none is cut short.
 const USER_TIME: libc::clockid_t = -3;
+/// The kernel looks at the clock only at its own ticks, which are usually longer.
 const STEP: libc::timespec = libc::timespec { tv_sec: 0, tv_nsec: 1_000_000 };
 const MOST_BUILTIN_FRAMES: usize = 8;
 
@@ -20,7 +21,6 @@ pub struct Sample {
     pub function: Option<u64>,
     pub is_in_builtin: bool,
     pub instruction: usize,
-    pub milliseconds: u64,
 }
 
 static RECEIVER: OnceLock<fn(Sample)> = OnceLock::new();
@@ -56,6 +56,17 @@ pub fn start(receiver: fn(Sample)) -> io::Result<()> {
     }
 }
 
+/// This process's time in user mode, in microseconds. The timer's own clock only counts ticks.
+pub fn user_time() -> u64 {
+    // SAFETY: the struct is valid when zeroed, and the call, which a signal handler may make, only writes it.
+    let time = unsafe {
+        let mut usage = zeroed::<libc::rusage>();
+        libc::getrusage(libc::RUSAGE_SELF, &mut usage);
+        usage.ru_utime
+    };
+    time.tv_sec as u64 * 1_000_000 + time.tv_usec as u64
+}
+
 /// Call before the library is unloaded.
 pub fn stop() {
     let owner = OWNER.swap(0, Relaxed);
@@ -75,11 +86,9 @@ extern "C" fn on_signal(_: c_int, _: *mut libc::siginfo_t, context: *mut libc::u
     unsafe {
         let errno = *libc::__errno_location();
         let (function, is_in_builtin) = running_function().unzip();
-        // The kernel looks at the clock only at its own ticks, which are usually longer than a step.
-        let milliseconds = 1 + libc::timer_getoverrun(TIMER.load(Relaxed)).max(0) as u64;
         let (is_in_builtin, instruction) = (is_in_builtin == Some(true), instruction_of(&*context));
         if let Some(receiver) = RECEIVER.get() {
-            receiver(Sample { function, is_in_builtin, instruction, milliseconds });
+            receiver(Sample { function, is_in_builtin, instruction });
         }
         *libc::__errno_location() = errno;
     }

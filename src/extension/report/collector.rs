@@ -1,11 +1,13 @@
 //! Writes down what tusk does while the report is on, in memory that a server's workers share.
 
+use super::coverage::Coverage;
 use super::events::{Activity, Counted, Event, Function};
+use super::meter::Meter;
 use super::tally::{self, Tally};
 use crate::extension::{explain, history};
-use crate::ffi::OpArray;
 use crate::ffi::journal::Journal;
-use crate::ffi::sampler::Sample;
+use crate::ffi::sampler::{self, Sample};
+use crate::ffi::{OpArray, Str};
 use crate::jit::inspect::{self, Call, Compilation, Watcher};
 use crate::optimizer::describe::{self, Opline};
 use std::ffi::OsStr;
@@ -18,6 +20,8 @@ use std::{fs, io};
 pub struct Collector {
     pub journal: Journal<Event>,
     pub tally: Tally,
+    pub meter: Meter,
+    pub coverage: Coverage,
     /// Whether this process is at tusk's own work.
     is_busy: AtomicBool,
     /// The code of this process's latest `eval`.
@@ -26,7 +30,14 @@ pub struct Collector {
 
 impl Collector {
     pub fn new() -> io::Result<Self> {
-        Ok(Self { journal: Journal::new()?, tally: Tally::new()?, is_busy: false.into(), evaluated: Mutex::default() })
+        Ok(Self {
+            journal: Journal::new()?,
+            tally: Tally::new()?,
+            meter: Meter::new()?,
+            coverage: Coverage::new()?,
+            is_busy: false.into(),
+            evaluated: Mutex::default(),
+        })
     }
 
     pub fn is_full(&self) -> bool {
@@ -48,11 +59,12 @@ impl Collector {
             false => Activity::Engine,
         };
         let inlined = || matches!(activity, Activity::Native).then(|| inspect::inlined_at(sample.instruction))?;
+        let time = self.meter.claim(sampler::user_time());
         if self.is_busy.load(Relaxed) {
-            self.tally.add(Counted::TimeInTusk, sample.milliseconds);
-        } else if let Some(function) = inlined().or(sample.function) {
-            self.tally.add(Counted::TimeIn(function, activity), sample.milliseconds);
-            self.tally.add(Counted::Time(activity), sample.milliseconds);
+            self.tally.add(Counted::TimeInTusk, time);
+        } else if let Some(fingerprint) = inlined().or(sample.function) {
+            self.tally.add(Counted::TimeIn(self.tally.get(Counted::Id(fingerprint)), activity), time);
+            self.tally.add(Counted::Time(activity), time);
         }
     }
 
@@ -66,8 +78,8 @@ impl Collector {
     }
 
     pub fn after_optimizing(&self, functions: &[OpArray], before: Vec<Vec<Opline>>) {
-        let (source, top_level) = (self.source(functions), history::take_top_level_ticket());
-        for (&function, before) in functions.iter().zip(before) {
+        let top_level = history::take_top_level_ticket();
+        for ((function, source), before) in self.with_sources(functions).zip(before) {
             let ticket = if function.function_name().is_some() { function.ticket() } else { top_level };
             self.describe(function, source, ticket, before);
         }
@@ -81,25 +93,38 @@ impl Collector {
         }
     }
 
-    /// Keeps the text that a script was compiled from, since its file may change or go. Returns the text's hash.
-    fn source(&self, functions: &[OpArray]) -> u64 {
-        let Some(&last) = functions.last() else { return 0 };
-        let path = Path::new(OsStr::from_bytes(last.filename().bytes()));
-        let bytes = match last.is_evaluated() {
+    /// Each with the hash of its file's text. Preloaded code is one script of many files.
+    fn with_sources<'a>(&self, functions: &'a [OpArray]) -> impl Iterator<Item = (OpArray<'a>, u64)> {
+        let is_evaluated = functions.last().is_some_and(|top_level| top_level.is_evaluated());
+        functions.chunk_by(|one, next| one.filename().bytes() == next.filename().bytes()).flat_map(move |file| {
+            let source = self.source(file[0].filename(), is_evaluated);
+            file.iter().map(move |&function| (function, source))
+        })
+    }
+
+    /// Keeps the text that a file was compiled from, since it may change or go. Returns the text's hash.
+    fn source(&self, file: Str, is_evaluated: bool) -> u64 {
+        let path = Path::new(OsStr::from_bytes(file.bytes()));
+        let bytes = match is_evaluated {
             true => self.evaluated.lock().unwrap_or_else(PoisonError::into_inner).clone(),
             // Reading a pipe again would take the program's input.
             false if path.is_absolute() && path.is_file() => fs::read(path).unwrap_or_default(),
             false => Vec::new(),
         };
         let hash = tally::hash(&bytes);
+        // One line may evaluate many texts, none of which replaces another.
+        if !is_evaluated {
+            self.tally.set(Counted::LatestSource(&file.to_string()), hash);
+        }
         self.count(Counted::Source(hash), || Event::Source { hash, text: String::from_utf8_lossy(&bytes).into() });
         hash
     }
 
     fn describe(&self, code: OpArray, source: u64, ticket: Option<usize>, before: Vec<Opline>) {
-        let function = code.fingerprint();
-        self.tally.add(Counted::Function(function), 1);
-        self.count(Counted::FunctionFrom { function, source }, || {
+        let fingerprint = code.fingerprint();
+        let function = tally::hash((fingerprint, source));
+        self.tally.set(Counted::Id(fingerprint), function);
+        self.count(Counted::Function(function), || {
             let changes = ticket.and_then(history::recall);
             let description = Function {
                 name: code.display_name(),
@@ -117,13 +142,15 @@ impl Collector {
         });
     }
 
-    /// The function's fingerprint. A trait's method under another name is first met here.
+    /// The function's id. A trait's method under another name is first met here.
     fn known(&self, function: OpArray) -> u64 {
-        let fingerprint = function.fingerprint();
-        if self.tally.get(Counted::Function(fingerprint)) == 0 {
-            self.adopted(&[function]);
+        let key = Counted::Id(function.fingerprint());
+        if self.tally.get(key) == 0 {
+            // The file may have changed since it was loaded, so it is not read again.
+            let source = self.tally.get(Counted::LatestSource(&function.filename().to_string()));
+            self.busy(|| self.describe(function, source, function.ticket(), Vec::new()));
         }
-        fingerprint
+        self.tally.get(key)
     }
 }
 
@@ -131,9 +158,7 @@ impl Watcher for Collector {
     /// Describes what the optimizer has not seen.
     fn adopted(&self, functions: &[OpArray]) {
         self.busy(|| {
-            let mut source = None;
-            for &function in functions.iter().filter(|it| self.tally.get(Counted::Function(it.fingerprint())) == 0) {
-                let source = *source.get_or_insert_with(|| self.source(functions));
+            for (function, source) in self.with_sources(functions) {
                 self.describe(function, source, function.ticket(), Vec::new());
             }
         });
@@ -174,8 +199,9 @@ impl Watcher for Collector {
         self.count(Counted::Mixed { function, line, subject, types }, event);
     }
 
-    fn exited(&self, function: OpArray, line: u32, reason: &str) {
+    fn exited(&self, function: OpArray, line: u32, reason: &str, advice: &str) {
         let function = self.known(function);
-        self.count(Counted::Exit { function, line, reason }, || Event::Exit { function, line, reason: reason.into() });
+        let event = || Event::Exit { function, line, reason: reason.into(), advice: advice.into() };
+        self.count(Counted::Exit { function, line, reason }, event);
     }
 }

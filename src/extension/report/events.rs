@@ -1,4 +1,4 @@
-//! What workers write down for the report. A function is named by its fingerprint.
+//! What workers write down for the report. A function's id is a hash of its fingerprint and its file's text.
 
 use crate::jit::inspect::{Call, Compilation};
 use crate::optimizer::describe::{BasicBlock, Opline};
@@ -28,7 +28,7 @@ pub enum Event {
     Compiled { function: u64, entry: u32, version: u32, compilation: Compilation },
     Declined { function: u64, line: u32, reason: String },
     Call { function: u64, callee: u64, call: Call },
-    Exit { function: u64, line: u32, reason: String },
+    Exit { function: u64, line: u32, reason: String, advice: String },
     Mixed { function: u64, line: u32, subject: String, types: String },
 }
 
@@ -48,10 +48,9 @@ impl Activity {
 pub enum Counted<'a> {
     Source(u64),
     Function(u64),
-    FunctionFrom {
-        function: u64,
-        source: u64,
-    },
+    /// These two are no counts: the id of the latest function with a fingerprint, and the hash of a file's latest text.
+    Id(u64),
+    LatestSource(&'a str),
     Compiled {
         function: u64,
         entry: u32,
@@ -78,7 +77,7 @@ pub enum Counted<'a> {
         subject: &'a str,
         types: &'a str,
     },
-    /// In milliseconds.
+    /// In microseconds.
     TimeIn(u64, Activity),
     Time(Activity),
     TimeInTusk,

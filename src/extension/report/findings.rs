@@ -7,13 +7,14 @@ use rustc_hash::FxHashMap;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-/// Milliseconds, in the order of `Activity::ALL`.
+/// Microseconds, in the order of `Activity::ALL`.
 pub type Times = [u64; Activity::ALL.len()];
 
 pub struct Exit {
     pub line: u32,
     pub count: u64,
     pub reason: String,
+    pub advice: String,
 }
 
 pub struct Region {
@@ -46,6 +47,13 @@ impl Story {
         self.exits.iter().map(|exit| exit.count).sum()
     }
 
+    /// Whether a sample or the JIT has met it.
+    pub fn is_notable(&self) -> bool {
+        self.time() != 0
+            || self.is_inlined
+            || !(self.regions.is_empty() && self.failures.is_empty() && self.exits.is_empty())
+    }
+
     pub fn state(&self) -> String {
         let has = |kind| self.regions.values().any(|region| region.latest.kind == kind);
         let state = match self.failures.first() {
@@ -63,19 +71,25 @@ impl Story {
     }
 }
 
+/// The functions of files that have been edited and loaded again since.
+pub struct Replaced {
+    pub functions: usize,
+    pub time: u64,
+}
+
 pub struct Findings {
     /// The hottest first.
     pub stories: Vec<Story>,
-    /// The first file that was loaded.
-    pub script: Option<String>,
+    pub replaced: Replaced,
     pub times: Times,
     pub time_in_tusk: u64,
+    pub time_unsampled: u64,
     sources: FxHashMap<u64, String>,
 }
 
 impl Findings {
-    pub fn of(Collector { journal, tally, .. }: &Collector) -> Self {
-        let (mut stories, mut sources, mut script) = (FxHashMap::default(), FxHashMap::default(), None);
+    pub fn of(Collector { journal, tally, meter, .. }: &Collector) -> Self {
+        let (mut stories, mut sources) = (FxHashMap::default(), FxHashMap::default());
         // Another worker may write of a function just before its description lands.
         let (descriptions, events): (Vec<_>, Vec<_>) =
             journal.read(&mut 0).into_iter().partition(|event| matches!(event, Event::Function { .. }));
@@ -85,7 +99,6 @@ impl Findings {
                     drop(sources.insert(hash, text.replace("\r\n", "\n").replace('\r', "\n")))
                 }
                 Event::Function { function: id, description: function } => {
-                    script.get_or_insert_with(|| function.file.clone());
                     let times = Activity::ALL.map(|activity| tally.get(Counted::TimeIn(id, activity)));
                     let (regions, failures, calls, exits, mixed, is_inlined) = Default::default();
                     stories
@@ -113,18 +126,23 @@ impl Findings {
                 Event::Mixed { function, line, subject, types } => {
                     stories.entry(function).and_modify(|story| drop(story.mixed.insert((line, subject), types)));
                 }
-                Event::Exit { function, line, reason } => {
+                Event::Exit { function, line, reason, advice } => {
                     let count = tally.get(Counted::Exit { function, line, reason: &reason });
-                    stories.entry(function).and_modify(|story| story.exits.push(Exit { line, count, reason }));
+                    stories.entry(function).and_modify(|story| story.exits.push(Exit { line, count, reason, advice }));
                 }
             }
         }
-        let mut stories: Vec<Story> = stories.into_values().collect();
+        let is_current = |Story { function, .. }: &Story| {
+            [0, function.source].contains(&tally.get(Counted::LatestSource(&function.file)))
+        };
+        let (mut stories, replaced): (Vec<_>, Vec<_>) = stories.into_values().partition(is_current);
+        let replaced = Replaced { functions: replaced.len(), time: replaced.iter().map(Story::time).sum() };
         stories.sort_by_cached_key(|it| {
             (Reverse((it.time(), it.exit_count(), it.regions.len(), it.is_inlined)), it.function.name.clone())
         });
         let times = Activity::ALL.map(|activity| tally.get(Counted::Time(activity)));
-        Self { stories, script, times, time_in_tusk: tally.get(Counted::TimeInTusk), sources }
+        let (time_in_tusk, time_unsampled) = (tally.get(Counted::TimeInTusk), meter.unclaimed());
+        Self { stories, replaced, times, time_in_tusk, time_unsampled, sources }
     }
 
     /// The program's own, without tusk's.
@@ -144,6 +162,6 @@ impl Findings {
     pub fn source(&self, function: &Function) -> impl Iterator<Item = (u32, &str)> {
         let lines = function.first_line..=function.last_line;
         let text = self.sources.get(&function.source).map_or("", String::as_str);
-        (1..).zip(text.lines()).filter(move |(number, _)| lines.contains(number))
+        (1..=function.last_line).zip(text.lines()).filter(move |(number, _)| lines.contains(number))
     }
 }

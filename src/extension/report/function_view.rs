@@ -2,7 +2,8 @@
 
 use super::findings::{Findings, Region, Story};
 use super::flow_graph;
-use super::widgets::{Links, bar, counted, legend, number, share};
+use super::views::{self, Views};
+use super::widgets::{bar, counted, legend, milliseconds, number, share};
 use crate::jit::inspect::{Compilation, Instruction};
 use crate::optimizer::describe::Opline;
 use maud::{Markup, html};
@@ -11,15 +12,9 @@ use std::collections::BTreeSet;
 /// Generated code can be far longer than anyone would read.
 const LONGEST_LISTING: usize = 3000;
 
-pub fn render(findings: &Findings, story: &Story, links: &Links) -> Markup {
+pub fn render(findings: &Findings, story: &Story, views: &Views) -> Markup {
     let function = &story.function;
-    let tabs = [
-        ("Bytecode", bytecode(story)),
-        ("Control flow", flow_graph::render(function)),
-        ("IR", listings(story, |compilation| &compilation.ir)),
-        ("Machine code", listings(story, |compilation| &compilation.machine_code)),
-    ];
-    html! { article.function id=(Links::anchor(story.id)) {
+    html! { article.function id=(views::anchor(story.id)) {
         header {
             a.back href="#" { "← Overview" }
             h1 { (function.name) }
@@ -28,15 +23,31 @@ pub fn render(findings: &Findings, story: &Story, links: &Links) -> Markup {
         (facts(findings, story))
         div.panes {
             div.side {
-                nav { b { "Source" } span.hint { "Click a line to find it on the other side" } }
-                div.pane.source { (source(findings, story, links)) }
+                nav {
+                    b { "Source" }
+                    span.hint {
+                        @if views.has_listings(story.id) { "Click a line, or use the arrow keys, to find it in the listings" }
+                        @else { "Bytecode and machine code are listed only for the " (views::WITH_LISTINGS) " hottest functions" }
+                    }
+                }
+                div.pane.source { (source(findings, story, views)) }
             }
-            div.side {
-                nav { @for (index, (name, _)) in tabs.iter().enumerate() { button.current[index == 0] { (name) } } }
-                @for (index, (name, content)) in tabs.iter().enumerate() { div.tab.current[index == 0] data-tab=(name) { (content) } }
-            }
+            @if views.has_listings(story.id) { div.side { (tabs(story)) } }
         }
     } }
+}
+
+fn tabs(story: &Story) -> Markup {
+    let tabs = [
+        ("Bytecode", bytecode(story)),
+        ("Control flow", flow_graph::render(&story.function)),
+        ("IR", listings(story, |compilation| &compilation.ir)),
+        ("Machine code", listings(story, |compilation| &compilation.machine_code)),
+    ];
+    html! {
+        nav { @for (index, (name, _)) in tabs.iter().enumerate() { button.current[index == 0] { (name) } } }
+        @for (index, (name, content)) in tabs.iter().enumerate() { div.tab.current[index == 0] data-tab=(name) { (content) } }
+    }
 }
 
 fn title(compilation: &Compilation) -> String {
@@ -54,7 +65,7 @@ fn facts(findings: &Findings, story: &Story) -> Markup {
         div {
             dt { "Time" }
             dd {
-                (number(story.time())) " ms, " (share(story.time(), findings.time())) " of the total"
+                (milliseconds(story.time())) ", " (share(story.time(), findings.time())) " of the total"
                 @if story.time() != 0 { (bar(&story.times, story.time())) (legend(&story.times)) }
             }
         }
@@ -87,31 +98,39 @@ fn facts(findings: &Findings, story: &Story) -> Markup {
     } }
 }
 
-fn rest(length: usize) -> Markup {
-    html! { @if length > LONGEST_LISTING { p.empty { "… and " (number(length - LONGEST_LISTING)) " more" } } }
+/// The first rows, and as many more of the lines with an exit, since links lead there. `row` gets a row's index.
+fn abridged<T>(story: &Story, rows: &[T], line_of: fn(&T) -> u32, row: impl Fn(usize, &T) -> Markup) -> Markup {
+    let exits: BTreeSet<_> = story.exits.iter().map(|exit| exit.line).collect();
+    let is_wanted = |&index: &usize| index < LONGEST_LISTING || exits.contains(&line_of(&rows[index]));
+    let shown: Vec<_> = (0..rows.len()).filter(is_wanted).take(2 * LONGEST_LISTING).collect();
+    let following = shown.iter().skip(1).copied().chain([rows.len()]);
+    html! { @for (&index, next) in shown.iter().zip(following) {
+        (row(index, &rows[index]))
+        @if next > index + 1 { p.empty { "… " (number(next - index - 1)) " more, not listed" } }
+    } }
 }
 
 /// What happened on a line.
-fn remarks(story: &Story, line: u32, links: &Links) -> Markup {
+fn remarks(story: &Story, line: u32, views: &Views) -> Markup {
     let mixed = story.mixed.iter().filter(|((at, _), _)| *at == line);
     let mixed: Vec<_> = mixed.map(|((_, subject), types)| format!("{subject} is {types}")).collect();
     html! {
         @for exit in story.exits.iter().filter(|exit| exit.line == line) {
-            p.remark.exit { b { (counted(exit.count, "exit")) ": " } (exit.reason) }
+            p.remark.exit { b { (counted(exit.count, "exit")) ": " } (exit.reason) span.advice { (exit.advice) } }
         }
         @if !mixed.is_empty() {
             p.remark.mixed { b { "Mixed types, tested each time: " } (mixed.join("; ")) }
         }
         @for (&(_, callee), call) in story.calls.range((line, 0)..=(line, u64::MAX)) {
             p.remark.call {
-                (links.to(callee, &call.callee))
+                (views.link(callee, &call.callee))
                 @if let Some(refusal) = &call.refusal { " is not inlined: " (refusal) } @else { " is inlined" }
             }
         }
     }
 }
 
-fn source(findings: &Findings, story: &Story, links: &Links) -> Markup {
+fn source(findings: &Findings, story: &Story, views: &Views) -> Markup {
     let mut lines: Vec<_> = findings.source(&story.function).collect();
     let is_missing = lines.is_empty();
     if is_missing {
@@ -123,11 +142,10 @@ fn source(findings: &Findings, story: &Story, links: &Links) -> Markup {
         lines.iter().filter(|line| !line.1.trim().is_empty()).map(|line| indentation(line.1)).min().unwrap_or(0);
     html! {
         @if is_missing { p.empty { "The source is not in a plain file, so only its line numbers are shown." } }
-        @for &(line, text) in lines.iter().take(LONGEST_LISTING) {
+        (abridged(story, &lines, |line| line.0, |_, &(line, text)| html! {
             div.row data-line=(line) { i { (line) } (text.get(margin..).unwrap_or_default()) }
-            (remarks(story, line, links))
-        }
-        (rest(lines.len()))
+            (remarks(story, line, views))
+        }))
     }
 }
 
@@ -135,10 +153,9 @@ fn bytecode(story: &Story) -> Markup {
     let listing = |title: &str, oplines: &[Opline]| {
         html! { div.pane {
             h3 { (title) " · " (counted(oplines.len(), "opcode")) }
-            @for (index, opline) in oplines.iter().enumerate().take(LONGEST_LISTING) {
+            (abridged(story, oplines, |opline| opline.line, |index, opline| html! {
                 div.row data-line=(opline.line) { i { (index) } (opline.text) }
-            }
-            (rest(oplines.len()))
+            }))
         } }
     };
     let function = &story.function;
@@ -155,12 +172,11 @@ fn listings(story: &Story, part: fn(&Compilation) -> &Vec<Instruction>) -> Marku
         }
         @for Region { versions, latest } in story.regions.values() {
             h3 { (title(latest)) @if *versions > 1 { " · the last of " (versions) " versions" } }
-            @for Instruction { line, label, text, remark } in part(latest).iter().take(LONGEST_LISTING) {
+            (abridged(story, part(latest), |it| it.line, |_, Instruction { line, label, text, remark }| html! {
                 div.row data-line=[(*line != 0).then_some(line)] {
                     i { (label) } (text) @if !remark.is_empty() { em { (remark) } }
                 }
-            }
-            (rest(part(latest).len()))
+            }))
         }
     } }
 }

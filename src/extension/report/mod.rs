@@ -1,12 +1,16 @@
 //! `tusk.report`: a `collector` journals what tusk does, `findings` sums that up, and `page` lays it out.
 
 mod collector;
+mod coverage;
 mod events;
 mod findings;
 mod flow_graph;
 mod function_view;
+mod meter;
+mod overview;
 mod page;
 mod tally;
+mod views;
 mod widgets;
 
 use super::settings::{Reporting, Settings};
@@ -49,10 +53,18 @@ pub fn jit_options(settings: &Settings) -> inspect::Options {
 
 pub fn request_begins() {
     inspect::request_begins();
-    if collector().is_some()
-        && let Err(error) = sampler::start(|sample| collector().into_iter().for_each(|it| it.sampled(&sample)))
-    {
+    let Some(Collector { coverage, meter, .. }) = collector() else { return };
+    coverage.begin_request();
+    meter.begin_request(sampler::user_time());
+    if let Err(error) = sampler::start(|sample| collector().into_iter().for_each(|it| it.sampled(&sample))) {
         SAMPLING_ERROR.get_or_init(|| error);
+    }
+}
+
+pub fn request_ends() {
+    if let Some(Collector { coverage, meter, .. }) = collector() {
+        meter.end_request(sampler::user_time());
+        coverage.end_request();
     }
 }
 
@@ -86,7 +98,7 @@ pub fn note() -> Option<String> {
 /// `notes` says what is off, and why.
 pub fn page(notes: fn() -> Vec<String>) -> String {
     let Some(collector) = collector() else { return page::while_off(note()) };
-    collector.busy(|| page::render(&Findings::of(collector), &notes()))
+    collector.busy(|| page::render(&Findings::of(collector), &collector.coverage, &notes()))
 }
 
 /// Call when PHP shuts down.

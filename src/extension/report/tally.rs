@@ -27,10 +27,19 @@ impl Tally {
 
     /// Returns whether this is the key's first amount. Takes no lock and allocates nothing.
     pub fn add(&self, key: impl Hash, amount: u64) -> bool {
+        self.counter(key).is_some_and(|counter| counter.fetch_add(amount, Relaxed) == 0)
+    }
+
+    pub fn set(&self, key: impl Hash, value: u64) {
+        self.counter(key).inspect(|counter| counter.store(value, Relaxed));
+    }
+
+    /// `None` where there is no room for a new key.
+    fn counter(&self, key: impl Hash) -> Option<&AtomicU64> {
         let hash = hash(key);
         let is_anothers =
             |slot: &&[AtomicU64; 2]| slot[0].compare_exchange(0, hash, Relaxed, Relaxed).is_err_and(|it| it != hash);
-        self.probe(hash).find(|slot| !is_anothers(slot)).is_some_and(|slot| slot[1].fetch_add(amount, Relaxed) == 0)
+        self.probe(hash).find(|slot| !is_anothers(slot)).map(|slot| &slot[1])
     }
 
     pub fn get(&self, key: impl Hash) -> u64 {

@@ -2,7 +2,6 @@
 
 use super::findings::Times;
 use maud::{Markup, html};
-use rustc_hash::FxHashSet;
 
 /// In the order of `Activity::ALL`: a class, a name and what it covers.
 const ACTIVITIES: [(&str, &str, &str); 3] = [
@@ -10,19 +9,6 @@ const ACTIVITIES: [(&str, &str, &str); 3] = [
     ("engine", "PHP's engine", "The interpreter, and what native code calls on too: memory, arrays, strings"),
     ("builtin", "built-in functions", "Functions such as preg_match() or sort()"),
 ];
-
-/// The functions that have a view of their own.
-pub struct Links(pub FxHashSet<u64>);
-
-impl Links {
-    pub fn anchor(id: u64) -> String {
-        format!("f{id:x}")
-    }
-
-    pub fn to(&self, id: u64, name: &str) -> Markup {
-        html! { @if self.0.contains(&id) { a href={ "#" (Self::anchor(id)) } { (name) } } @else { (name) } }
-    }
-}
 
 /// With separators: 12,345.
 pub fn number(number: impl TryInto<u64>) -> String {
@@ -35,6 +21,10 @@ pub fn counted(count: impl TryInto<u64> + Copy, noun: &str) -> String {
     format!("{} {noun}{}", number(count), if number(count) == "1" { "" } else { "s" })
 }
 
+pub fn milliseconds(microseconds: u64) -> String {
+    format!("{} ms", number((microseconds + 500) / 1000))
+}
+
 pub fn share(part: u64, whole: u64) -> String {
     format!("{:.1}%", 100.0 * part as f64 / whole.max(1) as f64)
 }
@@ -42,7 +32,7 @@ pub fn share(part: u64, whole: u64) -> String {
 pub fn bar(times: &Times, whole: u64) -> Markup {
     html! { span.bar {
         @for (&time, (class, name, _)) in times.iter().zip(ACTIVITIES).filter(|it| *it.0 != 0) {
-            span.(class) style={ "width:" (share(time, whole)) } title={ (number(time)) " ms in " (name) } {}
+            span.(class) style={ "width:" (share(time, whole)) } title={ (milliseconds(time)) " in " (name) } {}
         }
     } }
 }

@@ -124,6 +124,18 @@ bool tusk_has_error_handler(void)
 	return Z_TYPE(EG(user_error_handler)) != IS_UNDEF;
 }
 
+const char *tusk_script_path(void)
+{
+	return SG(request_info).path_translated;
+}
+
+zend_string *tusk_fatal_error(zend_string **file, int *line)
+{
+	*file = PG(last_error_file);
+	*line = PG(last_error_lineno);
+	return PG(last_error_type) & E_FATAL_ERRORS ? PG(last_error_message) : NULL;
+}
+
 bool tusk_is_declared_in(const HashTable *table, zend_class_entry *entry)
 {
 	return zend_hash_find_ptr_lc(table, entry->name) == entry;

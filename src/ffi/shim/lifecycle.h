@@ -23,6 +23,9 @@ HashTable *tusk_function_table(void);
 HashTable *tusk_class_table(void);
 HashTable *tusk_ini_directives(void);
 bool tusk_has_error_handler(void);
+const char *tusk_script_path(void);
+/* The message of the request's last error, if that was fatal. */
+zend_string *tusk_fatal_error(zend_string **file, int *line);
 
 /* Whether `table` holds the class under its own name. */
 bool tusk_is_declared_in(const HashTable *table, zend_class_entry *entry);

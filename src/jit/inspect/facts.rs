@@ -1,5 +1,6 @@
 //! The few things that are always noted with a function's profile, because they cannot be worked out later.
 
+use super::advice::{self, Advice};
 use crate::jit::abi::ExitRecord;
 use crate::jit::compiler::Code;
 use crate::jit::compiler::log::{self, NotInlined};
@@ -23,7 +24,7 @@ pub enum Kind {
     Call,
     /// At the start of a function that has been inlined somewhere.
     Inlined,
-    /// Keyed by the guard. `count` is how often it failed, and `detail` the key of its region's entry.
+    /// Keyed by the guard. `count` is how often it failed, `detail` the key of its region's entry, and `code` the `Advice`.
     Exit,
     /// Keyed by the port and the type. `detail` has the site's earlier digest above the port's earlier types.
     NewType,
@@ -109,10 +110,16 @@ pub fn note_exit(
     record: &Record,
     index: u32,
     exit: &ExitRecord,
-    words: impl FnOnce() -> String,
+    words: impl FnOnce() -> (String, Advice),
 ) -> Option<&'static Note> {
-    let (note, is_new) = note(record, Kind::Exit, index, key_of(ptr::from_ref(exit).addr()), words)?;
+    let mut advice = Advice::Wait;
+    let (note, is_new) = note(record, Kind::Exit, index, key_of(ptr::from_ref(exit).addr()), || {
+        let reason;
+        (reason, advice) = words();
+        reason
+    })?;
     if is_new {
+        note.code.store(advice as u8, Relaxed);
         note.detail.store(key_of(exit.region.opline.load(Relaxed)), Relaxed);
     }
     // Without a lock: a count that workers raise together may fall a little short.
@@ -125,6 +132,10 @@ pub const NEVER_RAN: &str = "this code did not run when its function was recorde
 
 pub fn exit_reason(note: &Note) -> &str {
     Some(note.text()).filter(|text| !text.is_empty()).unwrap_or(NEVER_RAN)
+}
+
+pub fn exit_advice(note: &Note) -> &'static str {
+    advice::text(note.code.load(Relaxed))
 }
 
 #[cold]

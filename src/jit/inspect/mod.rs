@@ -2,11 +2,13 @@
 #![forbid(unsafe_code)]
 
 mod addresses;
+mod advice;
 mod dump;
 mod explanation;
 mod expressions;
 mod facts;
 mod listing;
+mod rare_value;
 mod symbols;
 mod wording;
 
@@ -40,7 +42,7 @@ pub trait Watcher: Sync {
     fn decided(&self, caller: OpArray, callee: Option<OpArray>, call: Call);
     /// `types` are all that have been seen of `subject`, so far.
     fn mixes_types(&self, function: OpArray, line: u32, subject: &str, types: &str);
-    fn exited(&self, function: OpArray, line: u32, reason: &str);
+    fn exited(&self, function: OpArray, line: u32, reason: &str, advice: &str);
 }
 
 #[derive(Clone, Copy, Default)]
@@ -110,11 +112,16 @@ impl Listener for Options {
         dump::exit(frame.code(), index, exit.departure.reason);
         let Some(record) = record else { return };
         let words = || match exit.departure.reason {
-            Reason::NeverRan => String::new(),
+            Reason::NeverRan => (String::new(), advice::Advice::Wait),
             _ => wording::exit(frame, record, index, exit.departure),
         };
         if let Some((note, watcher)) = facts::note_exit(record, index, exit, words).zip(self.watcher) {
-            watcher.exited(frame.code(), frame.code().op(index).line(), facts::exit_reason(note));
+            watcher.exited(
+                frame.code(),
+                frame.code().op(index).line(),
+                facts::exit_reason(note),
+                facts::exit_advice(note),
+            );
         }
     }
 

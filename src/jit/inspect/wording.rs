@@ -1,8 +1,9 @@
 //! Says why native code left, in a PHP programmer's words.
 
+use super::advice::Advice;
 use super::expressions::Expression;
-use super::facts;
-use crate::ffi::{ArrayKey, Callable, Class, LiveFrame, Operand, Zval, sys};
+use super::{facts, rare_value};
+use crate::ffi::{ArrayKey, Callable, Class, LiveFrame, Operand, Zval, engine, sys};
 use crate::jit::ir::{Departure, Reason};
 use crate::jit::profile::{Port, Record, Seen, Site};
 use crate::jit::types::Types;
@@ -56,45 +57,68 @@ pub fn function_name(function: Callable) -> String {
     }
 }
 
-/// The frame is about to run opline `index` again, but for `Reason::Destructor`, where its operands are gone.
-pub fn exit(frame: LiveFrame, record: &Record, index: u32, departure: Departure) -> String {
+/// The frame is about to run opline `index` again, but for `Reason::Destructor`, where its operands may be gone.
+pub fn exit(frame: LiveFrame, record: &Record, index: u32, departure: Departure) -> (String, Advice) {
     let scene = Scene { frame, record, index, here: Expression::at(frame.code(), index), digest: departure.profile };
+    let with = |advice, words: Option<String>| words.map(|words| (words, advice));
+    let changed_type = |ports: &[Port]| with(Advice::OneType, scene.changed_type(ports));
+    let turned = |ports: &[Port]| with(Advice::Reference, scene.turned_reference(ports));
     let words = || match departure.reason {
-        Reason::Type => scene.changed_type(&[Port::Op1, Port::Op2, Port::Data]).or_else(|| scene.odd_operand()),
-        Reason::Element => scene
-            .gap()
-            .or_else(|| scene.changed_type(&[Port::Found, Port::Data, Port::Op1, Port::Op2]))
-            .or_else(|| scene.missing_element()),
-        Reason::Property => scene.changed_type(&[Port::Found, Port::Data]).or_else(|| {
+        Reason::Type => changed_type(&[Port::Op1, Port::Op2, Port::Data])
+            .or_else(|| turned(&[Port::Op1, Port::Op2, Port::Data]))
+            .or_else(|| with(Advice::Convert, scene.odd_operand())),
+        Reason::Element => with(Advice::List, scene.gap())
+            .or_else(|| changed_type(&[Port::Found, Port::Data, Port::Op1, Port::Op2]))
+            .or_else(|| turned(&[Port::Found]))
+            .or_else(|| with(Advice::Present, scene.missing_element())),
+        Reason::Property => changed_type(&[Port::Found, Port::Data]).or_else(|| {
             let property = scene.here.member()?;
-            Some(format!("{property} is unset, readonly, hooked or magic, or does not accept this type as it is"))
+            let words =
+                format!("{property} is unset, readonly, hooked or magic, or does not accept this type as it is");
+            Some((words, Advice::Property))
         }),
-        Reason::Overflow => scene.here.whole().map(|sum| format!("{sum} overflowed an int and became a float")),
-        Reason::Value => scene.inexact_quotient().or_else(|| {
-            scene
-                .here
-                .whole()
-                .map(|operation| format!("{operation} got an unusual value, which native code leaves to PHP"))
-        }),
-        Reason::Layout => scene.changed_layout(),
-        Reason::Shared => scene.shared_array(),
-        Reason::Class => scene.changed_class(),
-        Reason::Target => {
-            scene.changed_callee().or_else(|| scene.passed_by_reference()).or_else(|| scene.changed_class())
+        Reason::Overflow => {
+            with(Advice::Overflow, scene.here.whole().map(|sum| format!("{sum} overflowed an int and became a float")))
         }
+        Reason::Value => with(Advice::OneType, scene.inexact_quotient()).or_else(|| rare_value::describe(scene.here)),
+        Reason::Layout => with(Advice::List, scene.changed_layout()),
+        Reason::Shared => with(Advice::Copy, scene.shared_array()),
+        Reason::Class => with(Advice::Classes, scene.changed_class()),
+        Reason::Target => with(Advice::Classes, scene.changed_callee())
+            .or_else(|| with(Advice::Reference, scene.passed_by_reference()))
+            .or_else(|| with(Advice::Classes, scene.changed_class())),
         Reason::Scope => frame.code().callable().scope().map(|class| {
-            format!("this code was recorded as part of another class, and now runs as part of {}", class.name())
+            let words =
+                format!("this code was recorded as part of another class, and now runs as part of {}", class.name());
+            (words, Advice::Scope)
         }),
         Reason::Unresolved => {
             let name = scene.here.whole().unwrap_or_else(|| scene.here.subject(Port::Op1));
-            Some(format!("{name} is looked up for the first time in this request"))
+            Some((format!("{name} is looked up for the first time in this request"), Advice::FirstUse))
         }
-        Reason::Destructor => Some("a value that is freed here runs a destructor or other PHP code".into()),
+        Reason::Destructor => with(Advice::Assignment, scene.used_assignment().filter(|_| departure.resume == 0))
+            .or_else(|| {
+                Some(("a value that is freed here runs a destructor or other PHP code".into(), Advice::Destructor))
+            }),
         _ => None,
     };
     // No panic may cross into native code.
     let words = std::panic::catch_unwind(std::panic::AssertUnwindSafe(words)).ok().flatten();
-    words.unwrap_or_else(|| departure.reason.describe().into())
+    words.unwrap_or_else(|| (departure.reason.describe().into(), general_advice(departure.reason)))
+}
+
+fn general_advice(reason: Reason) -> Advice {
+    match reason {
+        Reason::Type | Reason::Element => Advice::OneType,
+        Reason::Property => Advice::Property,
+        Reason::Overflow => Advice::Overflow,
+        Reason::Layout => Advice::List,
+        Reason::Shared => Advice::Copy,
+        Reason::Class | Reason::Target => Advice::Classes,
+        Reason::Scope => Advice::Scope,
+        Reason::Callback => Advice::Callback,
+        _ => Advice::Rare,
+    }
 }
 
 struct Scene<'a> {
@@ -136,14 +160,19 @@ impl<'a> Scene<'a> {
         if port != Port::Found {
             return self.value(port).map(type_of);
         }
+        Some(self.member()?.map_or(Types::UNDEF, type_of))
+    }
+
+    /// The element or property that the opline works on; `Some(None)` for an element that is missing.
+    fn member(&self) -> Option<Option<Zval<'a>>> {
         let (container, key) = (self.value(Port::Op1)?, self.value(Port::Op2)?);
         if self.here.is_on_element() {
             let key = key.as_int().map(ArrayKey::Int).or_else(|| key.as_str().map(ArrayKey::of_string))?;
-            return Some(container.live_array()?.get(key).map_or(Types::UNDEF, type_of));
+            return Some(container.live_array()?.get(key));
         }
         let object = container.live_object().filter(|_| self.here.is_on_property())?;
         let property = object.class()?.property(key.as_str()?, self.frame.code().callable().scope())?;
-        object.property(property.member).map(type_of)
+        object.property(property.member).map(Some)
     }
 
     fn change(&self, port: Port, then: String, now: String) -> String {
@@ -160,24 +189,33 @@ impl<'a> Scene<'a> {
         })
     }
 
-    /// For a type check that no new type explains.
-    fn odd_operand(&self) -> Option<String> {
-        let ports = [Port::Op1, Port::Op2, Port::Data];
-        let turned = ports.into_iter().find_map(|port| {
-            let (seen, is_reference) = (self.site().observed(port)?, self.slot(port)?.type_code() == sys::IS_REFERENCE);
+    fn turned_reference(&self, ports: &[Port]) -> Option<String> {
+        ports.iter().find_map(|&port| {
+            let value = if port == Port::Found { self.member()? } else { self.slot(port) }?;
+            let (seen, is_reference) = (self.site().observed(port)?, value.type_code() == sys::IS_REFERENCE);
             let kind = |is_reference| if is_reference { "a reference" } else { "a plain value" }.to_owned();
             let was_otherwise = if is_reference { seen.direct } else { seen.by_reference };
             was_otherwise.then(|| self.change(port, kind(!is_reference), kind(is_reference)))
-        });
-        turned.or_else(|| {
-            let ports = ports.into_iter().filter(|&port| !matches!(self.here.operand(port), Some(Operand::Const(_))));
-            let is = |port| {
-                let reference = if self.slot(port)?.type_code() == sys::IS_REFERENCE { "a reference to " } else { "" };
-                Some(format!("{} is {reference}{}", self.here.subject(port), type_names(self.type_now(port)?)?))
-            };
-            let facts: Vec<_> = ports.filter_map(is).collect();
-            (!facts.is_empty()).then(|| format!("{}, which the native code here does not handle", facts.join(" and ")))
         })
+    }
+
+    /// For a type check that no change explains.
+    fn odd_operand(&self) -> Option<String> {
+        let ports = [Port::Op1, Port::Op2, Port::Data].into_iter();
+        let ports = ports.filter(|&port| !matches!(self.here.operand(port), Some(Operand::Const(_))));
+        let is = |port| {
+            let reference = if self.slot(port)?.type_code() == sys::IS_REFERENCE { "a reference to " } else { "" };
+            Some(format!("{} is {reference}{}", self.here.subject(port), type_names(self.type_now(port)?)?))
+        };
+        let facts: Vec<_> = ports.filter_map(is).collect();
+        (!facts.is_empty()).then(|| format!("{}, which the native code here does not handle", facts.join(" and ")))
+    }
+
+    fn used_assignment(&self) -> Option<String> {
+        let op = self.here.op();
+        let assigns = matches!(op.opcode(), sys::ZEND_ASSIGN..=sys::ZEND_ASSIGN_STATIC_PROP);
+        let target = self.here.whole().filter(|_| engine::ASSIGNS_RESULT_LAST && assigns && op.result().is_used())?;
+        Some(format!("the assignment to {target} replaces an object or array, and its value is used again"))
     }
 
     fn gap(&self) -> Option<String> {
