@@ -78,7 +78,9 @@ function caller(string $name, int $count, array $literals = [], string $prefix =
 function outcome(string $function, array $arguments): string
 {
     try {
-        return show($function(...$arguments));
+        $result = $function(...$arguments);
+        // Beyond its sign, what memcmp() gives to strcmp() depends on where in their pages the strings lie.
+        return show(preg_match('/_strn?cmp_/', $function) ? $result <=> 0 : $result);
     } catch (Throwable $error) {
         return 'throws ' . $error->getMessage();
     }
