@@ -43,6 +43,9 @@ impl Activity {
     pub const ALL: [Self; 3] = [Self::Native, Self::Engine, Self::Builtin];
 }
 
+/// Microseconds, in the order of `Activity::ALL`.
+pub type Times = [u64; Activity::ALL.len()];
+
 /// The keys of the tally.
 #[derive(Clone, Copy, Hash)]
 pub enum Counted<'a> {

@@ -1,14 +1,11 @@
 //! The journal and the tally, summed up by function and ranked.
 
 use super::collector::Collector;
-use super::events::{Activity, Counted, Event, Function};
+use super::events::{Activity, Counted, Event, Function, Times};
 use crate::jit::inspect::{Call, Compilation};
 use rustc_hash::FxHashMap;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
-
-/// Microseconds, in the order of `Activity::ALL`.
-pub type Times = [u64; Activity::ALL.len()];
 
 pub struct Exit {
     pub line: u32,

@@ -1,6 +1,6 @@
 //! The small pieces of markup that the overview and the views of functions share.
 
-use super::findings::Times;
+use super::events::Times;
 use maud::{Markup, html};
 
 /// In the order of `Activity::ALL`: a class, a name and what it covers.
