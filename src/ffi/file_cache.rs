@@ -132,11 +132,13 @@ impl Inclusion {
     pub fn load(self, folder: &'static CStr, name: &[u8]) -> Option<*mut sys::zend_op_array> {
         point_at(folder);
         // SAFETY: opcache looks only at the names of a handle whose entry it finds, and otherwise passes it on to
-        // `compile_unless_entry`. All zeroes is a handle that has not been opened.
+        // `compile_unless_entry`. All zeroes is a handle without a stream.
         let main = unsafe {
             let name = sys::tusk_string_new(name.as_ptr().cast(), name.len(), false);
             let mut entry =
                 sys::zend_file_handle { filename: name, opened_path: name, len: usize::MAX, ..mem::zeroed() };
+            // Where another run has just evicted the entry, opcache would try to open a handle that is only a name.
+            entry.type_ = sys::ZEND_HANDLE_STREAM as _;
             let main = (self.opcache)(&mut entry, self.kind);
             sys::tusk_string_release(name);
             main
