@@ -44,7 +44,7 @@ class ControlShare(unittest.TestCase):
             controls = [answer["control"]["this_request"] for answer in answers]
             self.assertEqual([answer["native"] for answer in answers], [not control for control in controls])
             self.assertEqual({(it["total"], it["jit"]["mode"], *it["notes"]) for it in answers}, {(TOTAL, "tracing")})
-            self.assertAlmostEqual(sum(controls), 50, delta=20)
+            self.assertAlmostEqual(sum(controls), 50, delta=30)
 
             work(server, query="set=tusk.jit:off")
             server.get("metrics.php")

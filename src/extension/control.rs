@@ -1,6 +1,7 @@
 //! `tusk.control_share`: some requests run without native code, and their CPU time is set against the others'.
 
 use crate::ffi::{limits, workers};
+use std::hash::{BuildHasher, RandomState};
 use std::io;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use xxhash_rust::xxh3::xxh3_64;
@@ -11,9 +12,12 @@ const WINDOW: u64 = 100_000;
 const FEWEST_REQUESTS: u64 = 30;
 /// Standard errors on each side of a 95% confidence interval.
 const CONFIDENCE: f64 = 1.96;
+/// A control request still goes through the handlers of native code, which send it on. On Laravel that made it 2 to 4%
+/// slower than in a server without the JIT, and no number of requests averages that out.
+const OVERHEAD: f64 = 0.04;
 
-/// The shared words: requests drawn and measured, each group's requests and nanoseconds, and then the window.
-const DRAWN: usize = 0;
+/// The shared words: the next lot, the requests measured, each group's requests and nanoseconds, and then the window.
+const NEXT_LOT: usize = 0;
 const MEASURED: usize = 1;
 const TOTALS: usize = 2;
 const FIRST_TIME: usize = TOTALS + 4;
@@ -49,6 +53,8 @@ impl Control {
     /// Call before workers fork.
     pub fn new(share: f64) -> io::Result<Self> {
         let words = workers::shared_counters(FIRST_TIME + WINDOW as usize)?;
+        // So that a repeated trial does not repeat its luck.
+        words[NEXT_LOT].store(RandomState::new().hash_one(0), Relaxed);
         Ok(Self { share, words, is_control: false.into(), counted_to_ns: 0.into() })
     }
 
@@ -67,7 +73,7 @@ impl Control {
 
     /// By lot, since every tenth request could always be the same page.
     fn draw(&self) {
-        let lot = xxh3_64(&self.words[DRAWN].fetch_add(1, Relaxed).to_le_bytes());
+        let lot = xxh3_64(&self.words[NEXT_LOT].fetch_add(1, Relaxed).to_le_bytes());
         self.is_control.store(f64::from(lot as u32) < self.share * f64::from(u32::BITS).exp2(), Relaxed);
     }
 
@@ -125,13 +131,19 @@ impl Comparison {
     pub fn speedup(&self) -> Option<(f64, f64)> {
         let relative = |group: Group| Some(group.margin_ns? / group.mean_ns);
         let speedup = self.interpreted.mean_ns / self.native.mean_ns;
-        Some((speedup, speedup * relative(self.native)?.hypot(relative(self.interpreted)?)))
+        Some((speedup, speedup * (relative(self.native)?.hypot(relative(self.interpreted)?) + OVERHEAD)))
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn with_lots(share: f64, seed: u64) -> Control {
+        let control = Control::new(share).unwrap();
+        control.words[NEXT_LOT].store(seed << 32, Relaxed);
+        control
+    }
 
     /// Three pages in turn, which take `gain` times as long without native code.
     fn serve(control: &Control, requests: u64, gain: f64) {
@@ -142,13 +154,12 @@ mod tests {
     }
 
     #[test]
-    fn the_margin_covers_the_truth_nineteen_times_in_twenty() {
+    fn the_margin_for_chance_covers_the_truth_nineteen_times_in_twenty() {
         let covers = |run: &u64| {
-            let control = Control::new(1.0 / 3.0).unwrap();
-            control.words[DRAWN].store(run << 32, Relaxed);
+            let control = with_lots(1.0 / 3.0, *run);
             serve(&control, 2000, 1.25);
             let (speedup, margin) = control.compare().speedup().unwrap();
-            (speedup - 1.25).abs() <= margin
+            (speedup - 1.25).abs() <= margin - speedup * OVERHEAD
         };
         let covered = (0..400).filter(covers).count();
         assert!((368..=392).contains(&covered), "{covered}");
@@ -156,20 +167,20 @@ mod tests {
 
     #[test]
     fn the_warm_up_is_left_behind_and_the_totals_keep_it() {
-        let control = Control::new(0.1).unwrap();
+        let control = with_lots(0.1, 0);
         serve(&control, WINDOW, 0.5);
         serve(&control, 2 * WINDOW, 2.0);
         let comparison @ Comparison { native, interpreted, .. } = control.compare();
         assert_eq!(native.requests + interpreted.requests, WINDOW);
         assert_eq!(native.total_requests + interpreted.total_requests, 3 * WINDOW);
         assert!(interpreted.requests.abs_diff(WINDOW / 10) < WINDOW / 200);
-        assert!(comparison.speedup().is_some_and(|(speedup, margin)| (speedup - 2.0).abs() < margin && margin < 0.05));
+        assert!(comparison.speedup().is_some_and(|(speedup, margin)| (speedup - 2.0).abs() < 0.05 && margin < 0.13));
     }
 
     #[test]
     fn few_requests_or_one_group_give_no_verdict() {
         for (share, requests) in [(0.5, 0), (0.5, 2 * FEWEST_REQUESTS), (1.0, 1000)] {
-            let control = Control::new(share).unwrap();
+            let control = with_lots(share, 0);
             serve(&control, requests, 2.0);
             assert!(control.compare().speedup().is_none());
         }

@@ -44,7 +44,7 @@ const METRICS: &[Metric] = &[
     Metric("control.*.total_requests", "control_requests_total",            COUNTER, "group",  "Requests measured."),
     Metric("control.*.total_cpu_ms",   "control_cpu_seconds_total",         COUNTER, "group",  "CPU time of the requests measured."),
     Metric("control.speedup",          "control_speedup_ratio",             GAUGE,   "",       "CPU time of a request without native code, over that with it."),
-    Metric("control.margin",           "control_speedup_margin_ratio",      GAUGE,   "",       "The margin of error of the speedup, at 95% confidence."),
+    Metric("control.margin",           "control_speedup_margin_ratio",      GAUGE,   "",       "The margin of error of the speedup, for chance and for the cost of measuring."),
 ];
 
 /// The label's value and the number of each sample at `path` below `value`.
