@@ -12,9 +12,10 @@ const WINDOW: u64 = 100_000;
 const FEWEST_REQUESTS: u64 = 30;
 /// Standard errors on each side of a 95% confidence interval.
 const CONFIDENCE: f64 = 1.96;
-/// A control request still goes through the handlers of native code, which send it on. On Laravel that made it 2 to 4%
-/// slower than in a server without the JIT, and no number of requests averages that out.
-const OVERHEAD: f64 = 0.04;
+/// Two errors that no number of requests averages out, as measured on Laravel. A control request still goes through the
+/// handlers of native code, which send it on. And the rarer group finds the processor's caches filled for the other.
+const DETOURS: f64 = 0.04;
+const COLD_CACHES: f64 = 0.04;
 
 /// The shared words: the next lot, the requests measured, each group's requests and nanoseconds, and then the window.
 const NEXT_LOT: usize = 0;
@@ -127,11 +128,15 @@ impl Group {
 }
 
 impl Comparison {
+    fn bias(&self) -> f64 {
+        DETOURS + COLD_CACHES * (1.0 - 2.0 * self.share).abs()
+    }
+
     /// How many times as fast a request is with native code, and the margin of that. `None` for too few requests.
     pub fn speedup(&self) -> Option<(f64, f64)> {
         let relative = |group: Group| Some(group.margin_ns? / group.mean_ns);
         let speedup = self.interpreted.mean_ns / self.native.mean_ns;
-        Some((speedup, speedup * (relative(self.native)?.hypot(relative(self.interpreted)?) + OVERHEAD)))
+        Some((speedup, speedup * (relative(self.native)?.hypot(relative(self.interpreted)?) + self.bias())))
     }
 }
 
@@ -159,7 +164,7 @@ mod tests {
             let control = with_lots(1.0 / 3.0, *run);
             serve(&control, 2000, 1.25);
             let (speedup, margin) = control.compare().speedup().unwrap();
-            (speedup - 1.25).abs() <= margin - speedup * OVERHEAD
+            (speedup - 1.25).abs() <= margin - speedup * control.compare().bias()
         };
         let covered = (0..400).filter(covers).count();
         assert!((368..=392).contains(&covered), "{covered}");
@@ -174,7 +179,11 @@ mod tests {
         assert_eq!(native.requests + interpreted.requests, WINDOW);
         assert_eq!(native.total_requests + interpreted.total_requests, 3 * WINDOW);
         assert!(interpreted.requests.abs_diff(WINDOW / 10) < WINDOW / 200);
-        assert!(comparison.speedup().is_some_and(|(speedup, margin)| (speedup - 2.0).abs() < 0.05 && margin < 0.13));
+        assert!(
+            comparison
+                .speedup()
+                .is_some_and(|(speedup, margin)| (speedup - 2.0).abs() < 0.05 && (0.15..0.2).contains(&margin))
+        );
     }
 
     #[test]
