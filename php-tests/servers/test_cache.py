@@ -120,6 +120,40 @@ class Cache(CommandLineCase):
         os.utime(self.folder / "one.php", ns=(before.st_atime_ns, before.st_mtime_ns))
         self.expect([7], 1, "one.php")
 
+    def take_shortcuts(self, values, *files):
+        """A run remembers only files that have not just changed."""
+        time.sleep(2.1 if (self.folder / "one.php").stat().st_ctime_ns % 10**9 == 0 else 0.05)
+        self.expect(values, 0, *files)
+        self.assertTrue((self.cache / "tusk-shortcuts").read_bytes().strip(b"\0"))
+        self.expect(values, 0, *files)
+
+    def test_a_shortcut_holds_only_while_the_file_and_its_entry_stay_as_they_were(self):
+        self.expect([1], 3, "one.php")
+        self.take_shortcuts([1], "one.php")
+        before = (self.folder / "one.php").stat()
+        self.write("one.php", "<?php return 7;")
+        os.utime(self.folder / "one.php", ns=(before.st_atime_ns, before.st_mtime_ns))
+        time.sleep(0.05)
+        self.expect([7], 1, "one.php")
+        self.take_shortcuts([7], "one.php")
+        for entry in self.entries():
+            before = entry.stat()
+            entry.write_bytes(entry.read_bytes()[:300].ljust(before.st_size, b"\0"))
+            os.utime(entry, ns=(before.st_atime_ns, before.st_mtime_ns))
+        self.expect([7], 3, "one.php")
+
+    def test_damaged_shortcuts_are_ignored(self):
+        self.expect([1, 2], 4, "one.php", "two.php")
+        self.take_shortcuts([1, 2], "one.php", "two.php")
+        table = self.cache / "tusk-shortcuts"
+        whole = table.read_bytes()
+        # A row is four words, of which the last two name the entry.
+        rows = [whole[start : start + 32] for start in range(0, len(whole), 32)]
+        key = next(row[16:] for row in rows if any(row))
+        for damaged in (b"".join(row[:16] + key for row in rows), whole[:-5], b"\xff" * len(whole), b""):
+            table.write_bytes(damaged)
+            self.expect([1, 2], 0, "one.php", "two.php")
+
     def test_an_edit_during_a_run(self):
         self.write("edit.php", "<?php return file_put_contents('one.php', '<?php return 8;');")
         self.assertEqual(self.load("one.php", "edit.php", "one.php")["values"], [1, 15, 8])

@@ -5,7 +5,9 @@
 use super::registry::Registry;
 use super::{Str, Zval, sys};
 use std::ffi::{CStr, c_char, c_int};
+use std::fs::Metadata;
 use std::hash::Hasher;
+use std::os::unix::fs::MetadataExt;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::{mem, ptr, slice};
 
@@ -64,6 +66,23 @@ unsafe extern "C" fn compile_unless_entry(file: *mut sys::zend_file_handle, kind
     }
 }
 
+/// What the system says of a file. The time of its last change is one that nobody can set.
+#[derive(Clone, Copy, Hash)]
+pub struct Version {
+    pub file: [u64; 2],
+    pub size: u64,
+    /// In seconds and nanoseconds.
+    pub modified: [i64; 2],
+    pub changed: [i64; 2],
+}
+
+impl From<Metadata> for Version {
+    fn from(status: Metadata) -> Self {
+        let (modified, changed) = ([status.mtime(), status.mtime_nsec()], [status.ctime(), status.ctime_nsec()]);
+        Self { file: [status.dev(), status.ino()], size: status.len(), modified, changed }
+    }
+}
+
 /// A file that the engine wants compiled. A result is null where the engine has been told of a failure.
 #[derive(Clone, Copy)]
 pub struct Inclusion {
@@ -96,12 +115,32 @@ impl Inclusion {
     }
 
     /// May run PHP code, and bail out.
+    pub fn open(self) -> bool {
+        // SAFETY: the constructor's promise.
+        unsafe { sys::tusk_open_source(self.file, self.kind) }
+    }
+
+    /// Of a file on disk that has been opened and not read.
+    pub fn version(&self) -> Option<Version> {
+        // SAFETY: the constructor's promise. The shim fills a `stat`, which is valid when zeroed.
+        unsafe {
+            let mut status: libc::stat = mem::zeroed();
+            sys::tusk_source_status(self.file, (&raw mut status).cast()).then_some(Version {
+                file: [status.st_dev, status.st_ino],
+                size: status.st_size as u64,
+                modified: [status.st_mtime, status.st_mtime_nsec],
+                changed: [status.st_ctime, status.st_ctime_nsec],
+            })
+        }
+    }
+
+    /// May run PHP code, and bail out.
     pub fn read(self) -> bool {
         // SAFETY: the constructor's promise.
         unsafe { sys::tusk_read_source(self.file, self.kind) }
     }
 
-    /// What `__FILE__` will be, once the file has been read. Empty for some streams.
+    /// What `__FILE__` will be, once the file has been opened. Empty for some streams.
     pub fn path(&self) -> &[u8] {
         self.text(self.handle().opened_path)
     }

@@ -4,21 +4,25 @@
 //! and `store` lets opcache see only those that are whole.
 
 mod folder;
+mod key;
 mod ledger;
 mod setup;
+mod shortcuts;
 mod store;
 
 pub use setup::{Location, abandon, note, prepare, take_over};
 
 use crate::ffi::file_cache::{self, Inclusion};
 use crate::ffi::{Script, ini, sys};
+use key::Key;
 use rustc_hash::FxHashSet;
+use shortcuts::Source;
 use std::ffi::CStr;
 use std::hash::Hash;
 use std::os::unix::fs::MetadataExt;
 use std::sync::{Mutex, PoisonError};
 use std::{fs, ptr};
-use store::{Key, Store};
+use store::Store;
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
 
 /// About how much larger than its source a compiled file is.
@@ -65,10 +69,17 @@ pub fn compile(file: Inclusion) -> *mut sys::zend_op_array {
     if has(b".phar") && !has(b"://") {
         return file.compile();
     }
-    if !file.read() {
+    if !file.open() {
         return ptr::null_mut();
     }
-    match with_cache(|cache| cache.plan(&file)) {
+    let Some(source) = with_cache(|cache| cache.admits(&file).then(|| cache.source(&file))) else {
+        return file.compile();
+    };
+    let recalled = with_cache(|cache| cache.recall(source?));
+    if recalled.is_none() && !file.read() {
+        return ptr::null_mut();
+    }
+    match recalled.or_else(|| with_cache(|cache| cache.plan(&file, source))) {
         Some(Plan::Load(folder, key)) => file.load(folder, &key.name()).unwrap_or_else(|| file.compile()),
         Some(Plan::Store(folder, key)) => {
             let main = file.compile_into(folder);
@@ -90,30 +101,44 @@ pub fn end_request() {
 }
 
 impl Cache {
-    /// The engine frees no cached file before the request ends. So a file that is included again is compiled as usual,
-    /// and so are all once the cached ones have taken a good part of the memory.
-    fn plan(&mut self, file: &Inclusion) -> Option<Plan> {
+    /// The engine frees no cached file before the request ends. So a file that is included again is compiled as usual.
+    fn admits(&mut self, file: &Inclusion) -> bool {
         let path = file.path();
         let is_absolute = path.strip_prefix(b"phar://").unwrap_or(path).starts_with(b"/");
         let climbs = path.split(|&byte| byte == b'/').any(|part| part == b"..");
-        (is_absolute && !climbs && self.seen.insert(xxh3_64(path))).then_some(())?;
-        let key = self.key(file)?;
-        let stored = self.store.check(key).ok();
-        let total = self.loaded_bytes + stored.unwrap_or(file.source().len() * GROWTH);
-        (total < Script::heap_room() / 2).then(|| self.loaded_bytes = total)?;
+        is_absolute && !climbs && self.seen.insert(xxh3_64(path))
+    }
+
+    /// For the same reason, so are all files once the cached ones have taken a good part of the memory.
+    fn reserve(&mut self, bytes: usize) -> Option<()> {
+        let total = self.loaded_bytes + bytes;
+        (total < Script::heap_room() / 2).then(|| self.loaded_bytes = total)
+    }
+
+    fn recall(&mut self, source: Source) -> Option<Plan> {
+        let (key, size) = self.store.recall(source)?;
+        self.reserve(size).map(|()| Plan::Load(self.store.folder(), key))
+    }
+
+    fn plan(&mut self, file: &Inclusion, source: Option<Source>) -> Option<Plan> {
+        let mut hasher = Xxh3Default::new();
+        (self.circumstances(file)?, file.source()).hash(&mut hasher);
+        let key = Key(hasher.digest128());
+        let stored = self.store.check(key, source).ok();
+        self.reserve(stored.unwrap_or(file.source().len() * GROWTH))?;
         Some(match stored {
             Some(_) => Plan::Load(self.store.folder(), key),
             None => Plan::Store(self.store.workshop()?, key),
         })
     }
 
-    fn key(&mut self, file: &Inclusion) -> Option<Key> {
-        let mut hasher = Xxh3Default::new();
-        file_cache::compiler_state()?.iter().for_each(|word| hasher.update(&word.to_le_bytes()));
-        for part in [&self.platform.get_or_insert_with(platform).to_le_bytes(), file.path(), b"\0", file.source()] {
-            hasher.update(part);
-        }
-        Some(Key(hasher.digest128()))
+    /// All that goes into a file's key but its contents.
+    fn circumstances<'a>(&mut self, file: &'a Inclusion) -> Option<impl Hash + use<'a>> {
+        Some((file_cache::compiler_state()?, *self.platform.get_or_insert_with(platform), file.path()))
+    }
+
+    fn source(&mut self, file: &Inclusion) -> Option<Source> {
+        Source::new(file.version()?, self.circumstances(file)?)
     }
 }
 

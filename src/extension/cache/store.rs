@@ -1,8 +1,12 @@
 //! The entries on disk. One is written in a workshop of the process's own, sealed with a checksum, and then renamed
 //! into place, so that other runs see all of it or nothing.
 
+use super::key::Key;
+use super::shortcuts::{self, Shortcuts, Source};
 use super::{folder, ledger};
+use crate::ffi::file_cache::Version;
 use crate::ffi::{file_cache, limits};
+use std::cell::OnceCell;
 use std::ffi::{CStr, CString, OsStr};
 use std::fs::{self, File};
 use std::hash::{BuildHasher, RandomState};
@@ -23,18 +27,6 @@ const SEAL_BYTES: usize = size_of::<u128>();
 const BUFFER_BYTES: usize = 64 * 1024;
 
 #[derive(Clone, Copy)]
-pub struct Key(pub u128);
-
-impl Key {
-    /// A slash, and the key in hexadecimal.
-    pub fn name(self) -> [u8; 1 + ledger::NAME_DIGITS] {
-        let mut name = [0; _];
-        write!(&mut name[..], "/{:032x}", self.0).expect("the digits fit");
-        name
-    }
-}
-
-#[derive(Clone, Copy)]
 struct Workshop {
     folder: &'static CStr,
     /// A fork gets one of its own.
@@ -48,6 +40,7 @@ pub struct Store {
     /// Entries in a row that could not be written.
     failures: u32,
     buffer: Vec<u8>,
+    shortcuts: OnceCell<Option<Shortcuts>>,
 }
 
 /// opcache goes on pointing at the name if the compiler bails out.
@@ -67,21 +60,37 @@ fn entry_path(folder: &CStr, name: &[u8]) -> PathBuf {
 
 impl Store {
     pub fn new(folder: &Path, size: u64) -> Self {
-        Self { folder: lasting_name(folder), size, workshop: None, failures: 0, buffer: Vec::new() }
+        let (buffer, shortcuts) = Default::default();
+        Self { folder: lasting_name(folder), size, workshop: None, failures: 0, buffer, shortcuts }
     }
 
     pub fn folder(&self) -> &'static CStr {
         self.folder
     }
 
-    /// The size of the entry, if it is there, whole, and was written under this key.
-    pub fn check(&mut self, key: Key) -> io::Result<usize> {
+    /// The key that an earlier run found for the source, and the size of its entry, if that is still as it was.
+    pub fn recall(&self, source: Source) -> Option<(Key, usize)> {
+        let version_of = |key: Key| Some(fs::metadata(entry_path(self.folder, &key.name())).ok()?.into());
+        self.shortcuts()?.find(source, version_of).map(|(key, size)| (key, size as usize))
+    }
+
+    fn shortcuts(&self) -> Option<&Shortcuts> {
+        self.shortcuts.get_or_init(|| Shortcuts::open(path_of(self.folder), self.size)).as_ref()
+    }
+
+    /// The size of the entry, if it is there, whole, and was written under this key. `recall` then knows the source.
+    pub fn check(&mut self, key: Key, source: Option<Source>) -> io::Result<usize> {
         let mut file =
             File::options().read(true).custom_flags(libc::O_NONBLOCK).open(entry_path(self.folder, &key.name()))?;
-        let size = file.metadata()?.len() as usize;
-        let body = size.checked_sub(SEAL_BYTES).ok_or(ErrorKind::UnexpectedEof)?;
+        let version = Version::from(file.metadata()?);
+        let source = source.filter(|_| shortcuts::has_settled(version) && limits::file_size().is_none());
+        let body = (version.size as usize).checked_sub(SEAL_BYTES).ok_or(ErrorKind::UnexpectedEof)?;
         let (checksum, seal) = self.read(&mut file, body, SEAL_BYTES)?;
-        if *seal == (checksum ^ key.0).to_le_bytes() { Ok(size) } else { Err(ErrorKind::InvalidData.into()) }
+        (*seal == (checksum ^ key.0).to_le_bytes()).then_some(()).ok_or(ErrorKind::InvalidData)?;
+        if let Some((source, shortcuts)) = source.and_then(|source| Some((source, self.shortcuts()?))) {
+            shortcuts.add(source, key, version);
+        }
+        Ok(version.size as usize)
     }
 
     /// The checksum of the first `body` bytes, and the `tail` bytes after them.

@@ -1,17 +1,39 @@
 #include "wrapper.h"
 
+static bool has_succeeded(zend_result result, zend_file_handle *file, int type)
+{
+	if (result != SUCCESS && !EG(exception)) {
+		zend_long message = type == ZEND_REQUIRE ? ZMSG_FAILED_REQUIRE_FOPEN : ZMSG_FAILED_INCLUDE_FOPEN;
+		zend_message_dispatcher(message, ZSTR_VAL(file->filename));
+	}
+	return result == SUCCESS;
+}
+
+bool tusk_open_source(zend_file_handle *file, int type)
+{
+	return file->buf || file->type != ZEND_HANDLE_FILENAME || has_succeeded(zend_stream_open(file), file, type);
+}
+
 bool tusk_read_source(zend_file_handle *file, int type)
 {
 	char *text;
 	size_t length;
-	if (zend_stream_fixup(file, &text, &length) == SUCCESS) {
-		return true;
+	return has_succeeded(zend_stream_fixup(file, &text, &length), file, type);
+}
+
+/* Of the very file that is open, where the system alone has a say in what is read from it. */
+bool tusk_source_status(zend_file_handle *file, void *status)
+{
+	if (file->buf || file->type != ZEND_HANDLE_STREAM || file->handle.stream.reader != (zend_stream_reader_t) _php_stream_read) {
+		return false;
 	}
-	if (!EG(exception)) {
-		zend_long message = type == ZEND_REQUIRE ? ZMSG_FAILED_REQUIRE_FOPEN : ZMSG_FAILED_INCLUDE_FOPEN;
-		zend_message_dispatcher(message, ZSTR_VAL(file->filename));
+	php_stream *stream = file->handle.stream.handle;
+	php_stream_statbuf found;
+	if (stream->wrapper != &php_plain_files_wrapper || stream->readfilters.head || php_stream_stat(stream, &found) != 0) {
+		return false;
 	}
-	return false;
+	memcpy(status, &found.sb, sizeof(found.sb));
+	return S_ISREG(found.sb.st_mode) && found.sb.st_size > 0;
 }
 
 bool tusk_compiler_state(uint64_t state[4])

@@ -3,6 +3,8 @@
 typedef zend_op_array *(*tusk_compiler)(zend_file_handle *file, int type);
 
 /* Reads the file into its handle, where the compiler will find it. Reports a failure as the compiler would. */
+bool tusk_open_source(zend_file_handle *file, int type);
+bool tusk_source_status(zend_file_handle *file, void *status);
 bool tusk_read_source(zend_file_handle *file, int type);
 
 /* The settings that a request can change and that the compiler reads. False if one of them rules caching out. */
