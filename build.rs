@@ -60,6 +60,7 @@ fn compile_shim(includes: &[&str]) {
         .include(".")
         .define("_GNU_SOURCE", None)
         .flag("-fvisibility=hidden")
+        .flag("-fno-plt")
         .flag("-Wno-unused-parameter")
         .opt_level(2)
         .compile("tusk_shim");

@@ -2,6 +2,7 @@
 #include "php.h"
 #include "SAPI.h"
 #include "php_ini.h"
+#include "ext/standard/html.h"
 #include "ext/standard/info.h"
 #include "Zend/zend_attributes.h"
 #include "Zend/zend_closures.h"
@@ -21,6 +22,7 @@
 #include "Zend/Optimizer/zend_optimizer.h"
 
 #include "src/ffi/shim/bytecode.h"
+#include "src/ffi/shim/calls.h"
 #include "src/ffi/shim/file_cache.h"
 #include "src/ffi/shim/huge_pages.h"
 #include "src/ffi/shim/lifecycle.h"

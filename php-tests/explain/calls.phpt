@@ -8,14 +8,14 @@ tusk.jit_exclude=excluded
 --FILE--
 <?php
 function small($n) { return $n + 1; }
-function variadic(...$all) { return count($all); }
+function &byReference($n) { return $n; }
 function byName($n) { return compact('n')['n']; }
 function excluded($n) { return $n + 2; }
 function large($n) { return $n*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7*3%7; }
 class Box { function size($n) { return $n; } }
 
 function a($n, $box) { return small($n) + $box->size($n) + abs($n); }
-function b($n) { return variadic($n); }
+function b($n) { return byReference($n); }
 function c($n) { return byName($n); }
 function d($n) { return large($n); }
 function e($n) { return excluded($n); }
@@ -31,7 +31,7 @@ echo tusk_explain('excluded')['jit']['state'], "\n";
 --EXPECT--
 line 9 small: inlined
 line 9 Box::size: inlined
-line 10 variadic: it is a generator, is variadic, returns by reference or has a finally
+line 10 byReference: it is a generator or returns by reference
 line 11 byName: it reaches its variables by name, as compact() and extract() do
 line 12 large: it is too large
 line 13 excluded: it is excluded from the JIT

@@ -128,12 +128,7 @@ class Files(Scripts):
 
     def test_an_exit_names_its_cause_and_what_to_change(self):
         cases = {
-            "$o->$b()": (
-                "$name",
-                "strtolower(ucfirst($name) . $o->list[1])",
-                "the name in $o->$b() was put together at run time",
-                "literal",
-            ),
+            "max(...$b)": ("[1, 2]", "[1, 2, 3]", "$b is spread, and has a new length", "branch of its own"),
             "7 % $b": ("2", "-1", "7 % $b divides by 0 or -1", "branch of its own"),
             "1 << $b": ("2", "64", "1 << $b shifts by less than 0 or more than 63", "branch of its own"),
             "(int) $b": ("'1'", "'1 kg'", "$b is a string of more than digits", "branch of its own"),

@@ -4,7 +4,7 @@
 mod row;
 mod table;
 
-pub use row::{Argument, Builtin, Domain, Iteration, Lowering, Quiet};
+pub use row::{Argument, Builtin, Domain, Iteration, Lowering, Quiet, Substitute};
 
 /// `name` is in lowercase.
 pub fn named(name: &[u8]) -> Option<&'static Builtin> {
@@ -34,6 +34,7 @@ mod tests {
             row.lowering.map(|_| "lowered=1".to_owned()),
             row.iteration.map(|iteration| format!("iterates={}", iteration.callback_index())),
             row.quiet.map(quiet),
+            row.substitute.map(|substitute| format!("substitute={substitute:?}")),
         ];
         format!("{} {}\n", row.name, claims.into_iter().flatten().collect::<Vec<_>>().join("&"))
     }

@@ -1,6 +1,6 @@
 //! What can be known of a builtin. Types are the engine's `MAY_BE_*` masks.
 
-use crate::ffi::sys::{MAY_BE_LONG, MAY_BE_STRING};
+use crate::ffi::sys::{MAY_BE_ARRAY, MAY_BE_LONG, MAY_BE_STRING};
 
 #[derive(Clone, Copy)]
 pub struct Builtin {
@@ -15,6 +15,8 @@ pub struct Builtin {
     pub iteration: Option<Iteration>,
     /// Where native code may call it without a frame of its own.
     pub quiet: Option<Quiet>,
+    /// What runs in its frame instead of its own code, with a cheaper way to its callback.
+    pub substitute: Option<Substitute>,
 }
 
 /// For such arguments, of the declared types, it neither warns nor consults a setting or the locale.
@@ -37,6 +39,11 @@ pub enum Lowering {
     Ord,
     Chr,
     Substr,
+    Compare,
+    StartsWith,
+    EndsWith,
+    Format,
+    EscapeHtml,
     Abs,
     Min,
     Max,
@@ -50,11 +57,23 @@ pub enum Lowering {
     InArray,
     Push,
     Pop,
+    Shift,
     Reset,
     End,
     Is(u32),
     ClassName,
+    HasMethod,
+    Arguments,
     Assert,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Substitute {
+    Forward,
+    ForwardArray,
+    SortList,
+    SortValues,
+    SortKeys,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -92,6 +111,8 @@ pub enum Argument {
     Characters,
     /// The literal name of that encoding.
     Utf8,
+    /// An array of strings and integers.
+    Texts,
 }
 
 impl Argument {
@@ -100,12 +121,13 @@ impl Argument {
             Self::Of(mask) => mask,
             Self::NonNegative | Self::Offset => MAY_BE_LONG,
             Self::NonEmpty | Self::Characters | Self::Utf8 => MAY_BE_STRING,
+            Self::Texts => MAY_BE_ARRAY,
         }
     }
 }
 
 pub const fn row(name: &'static str) -> Builtin {
-    Builtin { name, folds: None, keeps_type: false, lowering: None, iteration: None, quiet: None }
+    Builtin { name, folds: None, keeps_type: false, lowering: None, iteration: None, quiet: None, substitute: None }
 }
 
 impl Builtin {
@@ -123,6 +145,10 @@ impl Builtin {
 
     pub(super) const fn iterates(self, iteration: Iteration) -> Self {
         Self { iteration: Some(iteration), ..self }
+    }
+
+    pub(super) const fn runs(self, substitute: Substitute) -> Self {
+        Self { substitute: Some(substitute), ..self }
     }
 
     pub(super) const fn quiet(self, needed: usize, arguments: &'static [Argument], returns: u32) -> Self {

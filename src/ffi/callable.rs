@@ -171,12 +171,22 @@ impl Callable {
 
     /// Whether it is a builtin function that still runs its own extension's code. Others can put theirs in its place.
     pub fn is_stock_builtin(self) -> bool {
-        let Some(module) = self.module().filter(|it| self.scope_address() == 0 && !it.functions.is_null()) else {
-            return false;
-        };
-        // SAFETY: a module's list of functions ends with one that has no name.
-        let entries = (0..).map(|index| unsafe { &*module.functions.add(index) }).take_while(|it| !it.fname.is_null());
-        entries.filter_map(|entry| entry.handler).any(|handler| Some(handler as usize) == self.handler())
+        self.module().is_some_and(|module| self.scope_address() == 0 && self.is_among(module.functions))
+    }
+
+    /// Likewise for a method of an internal class.
+    pub fn is_stock_method(self) -> bool {
+        let Some(class) = self.scope().filter(|class| self.is_builtin() && class.is_internal()) else { return false };
+        let class = class.address() as *const sys::zend_class_entry;
+        // SAFETY: an internal class's `info` lists its methods.
+        self.is_among(unsafe { (*class).info.internal.builtin_functions })
+    }
+
+    fn is_among(self, list: *const sys::zend_function_entry) -> bool {
+        // SAFETY: a list of functions is null, or ends with one that has no name.
+        let entries = (0..).map_while(|index| unsafe { (!list.is_null()).then(|| &*list.add(index)) });
+        let mut handlers = entries.take_while(|it| !it.fname.is_null()).filter_map(|entry| entry.handler);
+        handlers.any(|handler| Some(handler as usize) == self.handler())
     }
 
     /// Not counting a variadic one.
@@ -219,6 +229,12 @@ impl Callable {
     /// Whether the argument at `index`, counted from 0, is or may be passed by reference.
     pub fn takes_reference(self, index: u32) -> bool {
         self.passing(index.saturating_add(1)).is_some_and(|passing| passing != Passing::Value)
+    }
+
+    /// Whether it is sure to take every argument by value.
+    #[inline]
+    pub fn takes_only_values(self) -> bool {
+        common!(self, arg_flags) == [0; _] && self.parameter_count() < sys::MAX_ARG_FLAG_NUM
     }
 
     /// The index of a user function's parameter. A variadic one has none.

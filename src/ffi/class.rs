@@ -29,6 +29,7 @@ pub enum Protocol {
     OffsetExists,
     Count,
     Invoke,
+    ToString,
     Get,
     Set,
     Isset,
@@ -51,6 +52,11 @@ impl Class {
     pub fn closure() -> Self {
         // SAFETY: registered at start-up, and permanent.
         Self(unsafe { &*sys::zend_ce_closure })
+    }
+
+    pub fn generator() -> Self {
+        // SAFETY: registered at start-up, and permanent.
+        Self(unsafe { &*sys::zend_ce_generator })
     }
 
     pub fn address(self) -> usize {
@@ -170,7 +176,7 @@ impl Class {
 
     /// The instance method that the standard handlers call, whatever the scope.
     pub fn protocol_method(self, protocol: Protocol) -> Option<Callable> {
-        // SAFETY: the interfaces are registered at start-up, and the table holds pointers to the class's methods.
+        // SAFETY: the interfaces are registered at start-up.
         unsafe {
             let (interface, name) = match protocol {
                 Protocol::OffsetGet => (sys::zend_ce_arrayaccess, "offsetget"),
@@ -185,10 +191,20 @@ impl Class {
                 Protocol::Set => (ptr::null_mut(), "__set"),
                 Protocol::Isset => (ptr::null_mut(), "__isset"),
                 Protocol::Invoke => (ptr::null_mut(), "__invoke"),
+                Protocol::ToString => (ptr::null_mut(), "__tostring"),
             };
             (self.is_plain() && Self::from_address(interface.addr()).is_none_or(|it| self.is_a(it))).then_some(())?;
-            let entry = sys::zend_hash_str_find(&self.0.function_table, name.as_ptr().cast(), name.len()).as_ref()?;
-            Some(Callable::at(entry.value.ptr.addr())).filter(|method| !method.has_flag(sys::ZEND_ACC_STATIC))
+            self.any_method(name.as_bytes()).filter(|method| !method.has_flag(sys::ZEND_ACC_STATIC))
+        }
+    }
+
+    /// Whoever may call it.
+    pub fn any_method(self, name: &[u8]) -> Option<Callable> {
+        // SAFETY: the table holds pointers to the class's methods.
+        unsafe {
+            Callable::from_raw(
+                sys::zend_hash_str_find_ptr_lc(&self.0.function_table, name.as_ptr().cast(), name.len()).cast(),
+            )
         }
     }
 
@@ -255,9 +271,9 @@ impl Class {
     }
 
     /// The method that `Class::name()` means in `scope`, where a scope's private methods take no precedence.
-    pub fn static_method(self, lowercase_name: Str, scope: Option<Self>) -> Option<Found<Callable>> {
-        let found = self.method(lowercase_name, scope)?;
-        let own = find(&self.0.function_table, lowercase_name)?.bits() as usize;
+    pub fn static_method(self, name: Str, scope: Option<Self>) -> Option<Found<Callable>> {
+        let found = self.method(name, scope).filter(|_| self.0.get_static_method.is_none())?;
+        let own = engine::find_in_any_case(&self.0.function_table, name)?;
         let callable = !found.member.has_flag(sys::ZEND_ACC_ABSTRACT) && !self.has_flag(sys::ZEND_ACC_TRAIT);
         (found.member.address() == own && callable).then_some(found)
     }

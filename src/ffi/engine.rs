@@ -132,6 +132,21 @@ pub fn find_class(name: Str) -> Option<Class> {
     unsafe { Class::from_address(find_in_any_case((*globals()).class_table, name)?) }
 }
 
+/// Likewise for a part of a string.
+pub fn find_class_by_bytes(name: &[u8]) -> Option<Class> {
+    // SAFETY: the class table exists during a request, and holds pointers to classes.
+    unsafe {
+        Class::from_address(
+            sys::zend_hash_str_find_ptr_lc((*globals()).class_table, name.as_ptr().cast(), name.len()).addr(),
+        )
+    }
+}
+
+pub fn find_function_in_any_case(name: Str) -> Option<Callable> {
+    // SAFETY: the function table exists during a request, and holds pointers to functions.
+    unsafe { Some(Callable::at(find_in_any_case((*globals()).function_table, name)?)) }
+}
+
 /// The pointer that a table with lowercase keys has for a name.
 pub(super) fn find_in_any_case(table: *const sys::HashTable, name: Str) -> Option<usize> {
     if !name.bytes().iter().any(u8::is_ascii_uppercase) {
@@ -192,7 +207,7 @@ pub const ASSIGNS_RESULT_LAST: bool = !cfg!(php83);
 /// Whether an interrupt that a builtin leaves is served in that builtin's frame, and not at the caller's next opline.
 pub const INTERRUPTS_BUILTINS: bool = cfg!(php84);
 
-/// Whether `array_pop()` copies its result and releases the element, where later versions move it.
+/// Whether `array_pop()` and `array_shift()` copy their result and release the element, where later versions move it.
 pub const ARRAY_POP_TELLS_COLLECTOR: bool = !cfg!(php84);
 
 /// How far from its `yield` a suspended generator's opline is.
@@ -223,11 +238,9 @@ pub fn frameless_function(_: Op) -> Option<Callable> {
 /// `object` is alive.
 #[inline(always)]
 pub unsafe fn is_lazy(object: *const sys::zend_object) -> bool {
-    #[cfg(php84)]
     // SAFETY: the caller's promise.
-    return unsafe { (*object).extra_flags != 0 };
-    #[cfg(not(php84))]
-    return object.is_null();
+    LAZY_OBJECT_FLAGS
+        .is_some_and(|(offset, bits)| unsafe { *object.byte_add(offset as usize).cast::<u32>() } & bits != 0)
 }
 
 impl<'a> Op<'a> {

@@ -81,4 +81,28 @@ impl zval {
         self.set_bits(bits);
         self.set_tag(tag);
     }
+
+    /// Takes no count.
+    ///
+    /// # Safety
+    /// The string is alive.
+    #[inline(always)]
+    pub unsafe fn set_string(&mut self, string: *mut sys::zend_string) {
+        // SAFETY: the caller's promise.
+        let is_interned = unsafe { (*string).gc.type_info() } & sys::IS_STR_INTERNED != 0;
+        self.set_parts((string.addr() as i64, if is_interned { sys::IS_STRING } else { sys::IS_STRING_EX }));
+    }
+
+    /// Becomes a copy of the value, with a count of its own.
+    ///
+    /// # Safety
+    /// The value is alive, and this one holds nothing to release.
+    #[inline(always)]
+    pub unsafe fn copy_from(&mut self, value: &Self) {
+        if value.is_counted() {
+            // SAFETY: the caller's promise.
+            unsafe { (*value.counted()).gc.refcount += 1 };
+        }
+        self.set_parts(value.parts());
+    }
 }

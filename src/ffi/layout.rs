@@ -21,7 +21,8 @@ offsets! {
         ITERATORS = u + memoffset::offset_of!(sys::_zend_array__bindgen_ty_1__bindgen_ty_1, nIteratorsCount) as i32,
     }
     bucket: Bucket { NEXT = val + super::zval::EXTRA, HASH = h, KEY = key, }
-    class: zend_class_entry { NAME = name, FLAGS = ce_flags, }
+    class: zend_class_entry { NAME = name, FLAGS = ce_flags, PARENT = __bindgen_anon_1, }
+    array_iterator: HashTableIterator { TABLE = ht, POSITION = pos, }
     object: zend_object { CLASS = ce, DYNAMIC_PROPERTIES = properties, }
     iterator: zend_object_iterator { OBJECT = data, FUNCTIONS = funcs, ROUNDS = index, }
     iterator_functions: zend_object_iterator_funcs { STEP = move_forward, }
@@ -46,7 +47,7 @@ offsets! {
     globals: zend_executor_globals {
         CURRENT_FRAME = current_execute_data, STACK_TOP = vm_stack_top, STACK_END = vm_stack_end,
         INTERRUPT = vm_interrupt, EXCEPTION = exception, SYMBOLS = symbol_table, CLASSES = class_table,
-        CONSTANTS = zend_constants, ASSERTIONS = assertions, FILE = filename_override,
+        CONSTANTS = zend_constants, ASSERTIONS = assertions, FILE = filename_override, ARRAY_ITERATORS = ht_iterators,
     }
 }
 
@@ -62,6 +63,7 @@ const TYPE_MASK: i32 = memoffset::offset_of!(sys::zend_type, type_mask) as i32;
 pub const WORD_SIZE: i32 = size_of::<usize>() as i32;
 pub const ZVAL_SIZE: i32 = size_of::<sys::zval>() as i32;
 pub const BUCKET_SIZE: i32 = size_of::<sys::Bucket>() as i32;
+pub const ARRAY_ITERATOR_SIZE: i32 = size_of::<sys::HashTableIterator>() as i32;
 pub const OP_SIZE: i32 = size_of::<sys::zend_op>() as i32;
 pub const FIRST_PROPERTY: i32 = memoffset::offset_of!(sys::zend_object, properties_table) as i32;
 

@@ -44,6 +44,12 @@ impl<'a> LiveArray<'a> {
         self.0.nNumUsed
     }
 
+    /// Whether its elements lie one after the other, with the keys of a list.
+    #[inline]
+    pub fn is_dense_list(self) -> bool {
+        self.count() == 0 || self.is_packed() && self.count() == self.used()
+    }
+
     pub fn get(self, key: ArrayKey) -> Option<Zval<'a>> {
         // SAFETY: the array and the key are alive, and the element lives as long as the array.
         unsafe {
@@ -106,6 +112,21 @@ impl<'a> LiveObject<'a> {
         (self.class()? == Class::closure()).then(|| unsafe { Callable::at(address) })
     }
 
+    fn as_generator(self) -> Option<&'a sys::zend_generator> {
+        // SAFETY: a generator starts with its object.
+        (self.class()? == Class::generator()).then(|| unsafe { &*ptr::from_ref(self.0).cast() })
+    }
+
+    /// What a generator, or the one that it delegates to, has yielded last.
+    pub fn latest_yield(self) -> Option<Zval<'a>> {
+        let generator = self.as_generator()?;
+        // SAFETY: a generator that delegates may know the innermost one, which it keeps alive.
+        let root = || unsafe { generator.node.ptr.root.as_ref() };
+        let innermost = if generator.node.parent.is_null() { generator } else { root()? };
+        // SAFETY: the generator holds the value.
+        Some(unsafe { Zval::from_raw(&innermost.value) }).filter(|value| value.type_code() != sys::IS_UNDEF)
+    }
+
     pub fn dynamic_properties(self) -> Option<LiveArray<'a>> {
         // SAFETY: the object holds its table, if it has one.
         unsafe { self.0.properties.as_ref() }.map(LiveArray)
@@ -130,14 +151,15 @@ impl<'a> Zval<'a> {
         (self.type_code() == sys::IS_OBJECT).then(|| LiveObject(unsafe { &*self.raw().value.obj }))
     }
 
-    /// Where this is the engine's iterator for an object that implements `Iterator`, that object.
+    /// Where this is the engine's iterator for a generator, or for an object that implements `Iterator`, that object.
     pub fn iterated_object(self) -> Option<Self> {
         self.live_object()?;
         // SAFETY: the engine only reads the value, and gives null for an object that is no iterator.
         unsafe {
             let iterator = sys::zend_iterator_unwrap(ptr::from_ref(self.raw()).cast_mut()).as_ref()?;
-            let step = (*iterator.funcs).move_forward? as usize;
-            (step == super::engine::iterator_step_address()).then(|| Self::from_raw(&iterator.data))
+            let (step, object) = ((*iterator.funcs).move_forward? as usize, Self::from_raw(&iterator.data));
+            (step == super::engine::iterator_step_address() || object.live_object()?.as_generator().is_some())
+                .then_some(object)
         }
     }
 

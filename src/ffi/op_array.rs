@@ -154,6 +154,11 @@ impl<'a> OpArray<'a> {
         self.0.last_var as u32
     }
 
+    /// Where a frame keeps an argument beyond the parameters: after the temporaries.
+    pub fn extra_argument(self, index: u32) -> Slot {
+        Slot(self.variable_count() + self.0.T + index)
+    }
+
     pub fn variable_name(self, slot: Slot) -> Str<'a> {
         assert!(slot.0 < self.variable_count());
         // SAFETY: `vars` holds `last_var` names.

@@ -11,12 +11,12 @@ zend.assertions=1
 --FILE--
 <?php
 require __DIR__ . '/rows.inc';
-/** A caller that has no call left. Some builtins need their later arguments to be literals. */
+/** A caller that has no call left. Some builtins need their later arguments, or their first, to be literals. */
 function lowered_caller(string $name, array $cases): ?array
 {
-    foreach (array_filter($cases, fn ($arguments) => !str_starts_with(outcome($name, $arguments), 'throws')) as $arguments) {
+    foreach (array_filter($cases, fn ($arguments) => !preg_match('/^throws(?!.* dynamically$)/', outcome($name, $arguments))) as $arguments) {
         $literals = array_filter(array_slice($arguments, 1, preserve_keys: true), fn ($value) => !is_object($value));
-        foreach ([[], $literals] as $literals) {
+        foreach ([[], $literals, array_filter(array_slice($arguments, 0, 1), is_string(...))] as $literals) {
             $caller = caller($name, count($arguments), $literals);
             if (calls_in($caller, $arguments) === []) {
                 $alike = array_filter($cases, fn ($case) => count($case) === count($arguments));

@@ -18,6 +18,7 @@ function values(string $kind): array
         'NonEmpty' => [['a', ','], ['']],
         'NonNegative' => [[2, 0, 99], [-1]],
         'Offset' => [[0], [1, -1, 99]],
+        'Texts' => [[['a', fresh('b'), 3], [], ['k' => 'a']], [[1.5], [[2]], [null, true]]],
         'Characters', 'Utf8' => [[LITERALS[$kind]], []],
         default => [samples((int) substr($kind, 3)), []],
     };

@@ -68,8 +68,8 @@ function caller(string $name, int $count, array $literals = [], string $prefix =
     $parameters = array_map(fn (int $index) => "\$p$index", array_keys(array_fill(0, $count, null)));
     $arguments = array_replace($parameters, array_map(fn ($value) => var_export($value, true), $literals));
     $caller = "{$prefix}_{$name}_" . $serial++;
-    // Only a namespace keeps gettype() from becoming an opcode.
-    $namespace = $name === 'gettype' ? 'Rows' : '';
+    // Only a namespace keeps these from becoming opcodes.
+    $namespace = in_array($name, ['gettype', 'func_get_args', 'sprintf']) ? 'Rows' : '';
     [$parameters, $arguments] = [implode(', ', $parameters), implode(', ', $arguments)];
     eval("namespace $namespace { function $caller($parameters) { return $name($arguments); } }");
     return ltrim("$namespace\\$caller", '\\');

@@ -19,7 +19,6 @@ guard('piped', [1, double(...)], [1.5, double(...)], [1, strval(...)], [1, bump(
 ?>
 --EXPECT--
 piped(1, Closure) => 14 native
-  left to the engine: DECLARE_LAMBDA_FUNCTION
 piped(1.5, Closure) => 12.0 native, exited
 piped(1, Closure) => '7' native, exited
 piped(1, Closure) => Error at 5 native, exited

@@ -45,9 +45,9 @@ hidden(Animal) => Error at 7 native
 hidden(Anything) => 'secret' native
   left to the engine: an exit
 statically('Animal') => ['Animal', 'Dog'] native
-  left to the engine: FETCH_CLASS_NAME, INIT_STATIC_METHOD_CALL
+  left to the engine: INIT_STATIC_METHOD_CALL
 statically(Dog) => ['Dog', 'Dog'] native
-  left to the engine: FETCH_CLASS, FETCH_CLASS_NAME, INIT_STATIC_METHOD_CALL
+  left to the engine: FETCH_CLASS, INIT_STATIC_METHOD_CALL
 callback(Closure) => -6 native
 callback('abs') => 3 native
   left to the engine: INIT_DYNAMIC_CALL
@@ -63,6 +63,5 @@ depth(50000) => 50000 native
 unwinds(2) => Exception at 11 {0; 1; 2} native
   left to the engine: NEW, THROW
 fromBuiltin() => [1, 2] native
-  left to the engine: DECLARE_LAMBDA_FUNCTION
 missing() => Error at 13 native
   left to the engine: an exit

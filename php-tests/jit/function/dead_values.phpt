@@ -30,6 +30,5 @@ warm('afterCatch', [0]);
 ?>
 --EXPECT--
 afterFinally(1) => 1.5 native
-  left to the engine: FAST_CALL, FAST_RET
 afterCatch(0) => 1.5 native
   left to the engine: an exit

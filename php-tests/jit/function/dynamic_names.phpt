@@ -29,7 +29,6 @@ paths('late', [new Shape], [$stack]);
 --EXPECT--
 read(Shape, 'sides') => 3 native
 read(Shape, 'sides') => 3 native
-  left to the engine: an exit
 read(Shape, 'secret') => Error at 5 native
   left to the engine: an exit
 read(Shape, 'none') => NULL {warning at 5} native

@@ -45,4 +45,4 @@ doubles(['a': 1.5]) => ['a': 3.0] native
 leaves([[1], [2, 3, 4]]) => 3 native
 leaves([[]]) => NULL native
 generated() => ['a=1', '0=2'] native
-  left to the engine: DECLARE_LAMBDA_FUNCTION, FE_FETCH_R, FE_FREE, FE_RESET_R, GENERATOR_CREATE, GENERATOR_RETURN, ROPE_END, ROPE_INIT, an exit
+  left to the engine: FE_FETCH_R, FE_FREE, FE_RESET_R, GENERATOR_CREATE, GENERATOR_RETURN, ROPE_END, ROPE_INIT, an exit

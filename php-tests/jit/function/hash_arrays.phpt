@@ -55,11 +55,8 @@ write([1], '1') => [[1, 9], [1]] native
 write([1], 'a') => [[0: 1, 'a': 9], [1]] native
 tally(['a', 'b', 'a', '7', 7]) => ['a': 2, 'b': 1, 7: 2] native
 remove(['a': 1, 'b': 2], 'a') => ['b': 2] native
-  left to the engine: UNSET_DIM
 remove([1, 2], '0') => [1: 2] native
-  left to the engine: UNSET_DIM
 remove([], 'a') => [] native
-  left to the engine: UNSET_DIM
 literal('c') => ['a': 1, 'c': 2, 'b': 3] native
 literal('a') => ['a': 2, 'b': 3] native
 literal('1') => ['a': 1, 1: 2, 'b': 3] native

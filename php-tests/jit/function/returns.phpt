@@ -45,6 +45,6 @@ discards() => NULL {a freed; b freed; c freed; after} native
 writesThrough() => [2] native
   left to the engine: ASSIGN_REF, FETCH_DIM_W, RETURN_BY_REF, an exit
 overridden() => 'finally' {dropped freed} native
-  left to the engine: DISCARD_EXCEPTION, FAST_CALL
+  left to the engine: DISCARD_EXCEPTION
 counts() => 8 native
-  left to the engine: DECLARE_LAMBDA_FUNCTION, GENERATOR_CREATE, GENERATOR_RETURN
+  left to the engine: GENERATOR_CREATE, GENERATOR_RETURN

@@ -34,13 +34,12 @@ calls() => [['none', []], [1, []], [1, ['a', [2]]], [1, [0: 2, 'key': 3]]] nativ
 references() => [2, 2] native
   left to the engine: FE_FETCH_RW, FE_RESET_RW, an exit
 numbers() => [] native
-  left to the engine: RECV_VARIADIC
 numbers(1, '2') => [1, 2] native
   left to the engine: RECV_VARIADIC
 numbers('x') => TypeError at 6 native
   left to the engine: RECV_VARIADIC
 order() => NULL {a; b; c; after} native
-  left to the engine: FUNC_GET_ARGS
+  left to the engine: an exit
 known() => false native
 known() => false native
 known() => true native

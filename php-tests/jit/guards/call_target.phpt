@@ -26,10 +26,8 @@ survives('named', ['one'], ['text']);
 ?>
 --EXPECT--
 price('Base') => 20 native
-  left to the engine: INIT_STATIC_METHOD_CALL
 price('Sale') => 10 native, exited
 twice(Metres) => 2 native
 twice(Feet) => 6 native, exited
 named('one') => '1!' native
-  left to the engine: INIT_DYNAMIC_CALL
 named('text') => 'text!' native

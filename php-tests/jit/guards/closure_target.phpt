@@ -28,5 +28,4 @@ apply('abs', -3) => '3.' native, exited
 apply(Closure, 1) => '2.' native
 apply(Closure, 1) => '6.' native
 peek(Closure) => 1 native
-  left to the engine: FETCH_THIS
 peek(Closure) => 'right' native, exited

@@ -22,9 +22,7 @@ foreach (['byArguments', 'byBacktrace', 'byClosure', 'byCast', 'byProperty'] as 
 ?>
 --EXPECT--
 byArguments([1]) => [[[2]], [3]] native
-  left to the engine: FUNC_GET_ARGS
 byBacktrace([1]) => [[[2]], [3]] native
 byClosure([1]) => [[2], [3]] native
-  left to the engine: DECLARE_LAMBDA_FUNCTION
 byCast([1]) => [[2], [3]] native
 byProperty([1]) => [[2], [3]] native

@@ -36,6 +36,6 @@ tail('throw') => Exception at 4 {destructed} native, exited
 recursion(2) => 2 native
 recursion(20000) => 20000 native
 suspends(2) => 4 native
-  left to the engine: DECLARE_LAMBDA_FUNCTION, NEW
+  left to the engine: NEW
 afterExit(1) => 3 native
 the caller exits too: true

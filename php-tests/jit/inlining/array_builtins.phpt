@@ -58,15 +58,14 @@ ends([]) => [false, NULL, NULL, false, NULL] native
 ends(['a': 1, 'b': 2]) => [2, 'b', 'a', 1, 'a'] native
 ends(NULL) => TypeError at 7 native
 popsAtHole(9) => [3, 2] native
-  left to the engine: UNSET_DIM
 popsAtHole(1) => [3, 1] native
 popsAtHole(2) => [2, 1] native
 popsWhileIterating() => [4, 3] native
-  left to the engine: FE_FETCH_RW, FE_FREE, FE_RESET_RW
+  left to the engine: FE_FREE, FE_RESET_RW
 extendsPopped(1) => ['text1', 'text1!'] native
 dropsPopped() => NULL {destroyed; after} native
 dropsCycle() => 1 native
 writesPastHandler() => [] native
-  left to the engine: CAST, DECLARE_LAMBDA_FUNCTION, FETCH_OBJ_RW, FETCH_OBJ_W, an exit
+  left to the engine: CAST, FETCH_OBJ_RW, FETCH_OBJ_W, an exit
 stack(3) => 6 native
   inlined from lines: nothing; left: nothing

@@ -30,7 +30,6 @@ survives('counted', [[1, 2]], [[1, 2.5, PHP_INT_MAX]]);
 --EXPECT--
 calls left: 0000
 scaled([1, 2, 3], 2) => [2, 4, 6] native
-  left to the engine: DECLARE_LAMBDA_FUNCTION
 scaled([], 2) => [] native
 scaled([0: 1, 2: 3], 2) => [0: 2, 2: 6] native
 scaled(['a': 1, 7: 2], 2) => ['a': 2, 7: 4] native
@@ -39,19 +38,15 @@ scaled([1, 5], 2) => [2, 10] native, exited
 scaled([1, []], 2) => TypeError at 4 native, exited
 scaled([1, '2x'], 2) => [2, 4] {warning at 4} native, exited
 large([1, 2, 3]) => [1: 2, 2: 3] native
-  left to the engine: DECLARE_LAMBDA_FUNCTION
 large([]) => [] native
 large([0]) => [] native
 large(['a': 5, 'b': 0, 3: 4]) => ['a': 5, 3: 4] native
 large([2, 'z']) => [2, 'z'] native, exited
 joined([1, 2], 'n') => 'n12' native
-  left to the engine: DECLARE_LAMBDA_FUNCTION
 joined([], 'only') => 'only' native
 joined([1, 2.5], 'n') => 'n12.5' native, exited
 joined([1], NULL) => '1' native, exited
 traced([1, 2]) => [1, 2] native
-  left to the engine: DECLARE_LAMBDA_FUNCTION
 traced([1, 0]) => [1, 'closure[0] < array_map[Closure, [1, 0]]:7 < traced[[1, 0]]'] native, exited
 counted([1, 2]) => [[2, 3], 2] native
-  left to the engine: DECLARE_LAMBDA_FUNCTION
 counted([1, 2.5, 9223372036854775807]) => [[2, 3.5, 9.223372036854776E+18], 3] native

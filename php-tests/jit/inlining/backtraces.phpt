@@ -26,9 +26,7 @@ survives('always', [1]);
 ?>
 --EXPECT--
 run(1) => 2 native
-  left to the engine: DECLARE_LAMBDA_FUNCTION
 run(10) => 'check[11, 'label']:3 < Service->handle[11, 'label', 'extra']:3 < Service::start[10]:10 < closure[10]:10 < run[10]' native, exited
 run(20) => 'check[21, 'label']:3 < Service->handle[21, 'label', 'extra']:3 < Service::start[20]:10 < closure[20]:10 < run[20]' native, exited
 run(30) => [31, 'label'] native, exited
 always(1) => [[4, 'b'], 'always2[4, 'b']:11 < always[1]'] native
-  left to the engine: FUNC_GET_ARGS

@@ -40,5 +40,4 @@ make('Adder') => 2 native
 make(Doubler) => 0 native
 make('Missing') => Error at 7 native
 capture(1, [0]) => [0, 1] native
-  left to the engine: DECLARE_LAMBDA_FUNCTION
 capture(1.5, NULL) => [1.5] native

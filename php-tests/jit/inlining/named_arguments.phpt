@@ -42,4 +42,3 @@ missing(1) => ArgumentCountError at 5 native
 twice(1) => Error at 12 native
   left to the engine: SEND_VAL
 either([Tall, Wide]) => [[5, 1], [8, 1]] native
-  left to the engine: CHECK_UNDEF_ARGS

@@ -37,4 +37,4 @@ constructors(3) => Cell native
 closures(Closure, 3) => 6 native
   inlined from lines: 8; left: nothing
 variadics(3) => 3 native
-  inlined from lines: nothing; left: PushFrame, CallPhp
+  inlined from lines: 7; left: nothing

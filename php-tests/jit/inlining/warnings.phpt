@@ -34,10 +34,8 @@ guard('callsTyped', [1], ['x'], [10]);
 wrapper('a') => ['pending', 1] native
 wrapper('b') => ['pending', NULL] {warning at 4} native, exited
 traced('a') => ['pending', 1] native
-  left to the engine: DECLARE_LAMBDA_FUNCTION, FAST_CALL, FAST_RET
 traced('b') => ['pending', NULL] {4 element[['a': 1], 'b']:7 < wrapper['b']:10 < traced['b']} native
 thrown('a') => ['pending', 1] native
-  left to the engine: DECLARE_LAMBDA_FUNCTION, FAST_CALL, FAST_RET
 thrown('b') => 'caught' native
 callsTyped(1) => 1 native
 callsTyped('x') => TypeError at 16 native, exited

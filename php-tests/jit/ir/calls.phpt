@@ -15,8 +15,8 @@ tusk.dump=ir
 require __DIR__ . '/snapshot.inc';
 final class Point { function __construct(public $x, public $y) {} function sum() { return $this->x + $this->y; } }
 function inlined($n) { return (new Point($n, 1))->sum(); }
-function variadic(...$rest) { return 1; }
-function called($n) { return variadic($n); }
+function &framed($n, $unused = 0) { return $n; }
+function called($n) { return framed($n); }
 snapshot('inlined', 2);
 snapshot('called', 2);
 ?>
@@ -40,7 +40,7 @@ b2():
 b3():
   Return(false)
 
-called => 1
+called => 2
 b0():
   Guard(!HasType Bits32+88) frame, 0 [Value]
   Body
@@ -48,7 +48,7 @@ b0():
   v0 = Load(Word+80) frame
   Guard(HasType Bits32+88) frame, 4 [Type]
   v1 = PushFrame 112, 0x100000000, <opline 3 of called>
-  Store(Word+24) v1, <function variadic>
+  Store(Word+24) v1, <function framed>
   Store(Word+32) v1, 0
   Store(Word+80) v1, v0
   Store(Bits32+88) v1, 4
@@ -56,16 +56,16 @@ b0():
   v2 = Int(Add) frame, 96
   Store(Word+16) v1, v2
   Store(Word+48) v1, frame
-  CallPhp(Known(false)) v1, <opline 0 of variadic>
+  CallPhp(Known(false)) v1, <opline 2 of framed>
   v3 = Load(Word+96) frame
-  Guard(HasType Bits32+104) frame, 4 [Type]
-  v4 = Load(Word+16) frame
-  Branch(!Equal) v4, 0 -> b1, b2
-b1():
-  Store(Word+0) v4, v3
-  Store(Bits32+8) v4, 4
-  Jump -> b3
-b2():
-  Jump -> b3
-b3():
-  Return(false)
+  Guard(HasType Bits32+104) frame, 10 [Type]
+  v4 = Load(Word+8) v3
+  Guard(HasType Bits32+16) v3, 4 [Element]
+  v5 = Load(Word+16) frame
+  Guard(!Equal) v5, 0 [Destructor]
+  Store(Word+0) v5, v4
+  Store(Bits32+8) v5, 4
+  v6 = Load(Word+48) frame
+  Store(Word+field) <Globals>, v6
+  ReleaseInPlace(Ignore) v3, reference
+  Return(true)

@@ -15,6 +15,7 @@ FOCUSES: dict[str, tuple[int, set[str]]] = {
     "members": (8, set()),
     "internals": (7, {"objects"}),
     "protocols": (10, {"objects"}),
+    "callables": (10, {"objects", "protocols"}),
     "autoload": (4, set()),
     "requests": (7, set()),
     "constants": (6, set()),

@@ -10,6 +10,8 @@ bool tusk_string_is_index(const zend_string *string, zend_ulong *index);
 void *tusk_heap_allocate(size_t size);
 void tusk_heap_free(void *block);
 void *tusk_free_function(void);
+zend_array *tusk_array_copy(zend_array *source);
+void tusk_object_postpone_id(uint32_t others);
 void tusk_array_free(zend_array *array);
 zend_string *tusk_string_allocate(size_t length);
 zend_string *tusk_string_grow(zend_string *string, size_t length);

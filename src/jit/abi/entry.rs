@@ -2,9 +2,12 @@
 
 use super::region_state::RegionState;
 use std::mem::offset_of;
+use std::sync::atomic::AtomicUsize;
 
 /// Counting stubs share this many counters, which they index by their opline's address.
 pub const HEAT_COUNTERS: usize = 1 << 15;
+/// The bytes from one stub's header to the next one's.
+pub const STUB_SIZE: usize = 128;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(usize)]
@@ -20,14 +23,20 @@ pub enum Role {
 /// The engine's own handler for an opline: the label that the interpreter jumps to, and the same as a function.
 pub type EngineHandler = (usize, usize);
 
+/// Where a handler of ours finds the engine's. A stub's lies apart from its code, and is filled when the stub is first
+/// needed. Valid when zeroed.
+#[repr(C)]
+pub struct Original {
+    pub label: AtomicUsize,
+    pub function: AtomicUsize,
+}
+
 /// Lies just before every handler of ours.
 #[repr(C)]
 pub struct EntryHeader {
     pub role: Role,
-    /// The engine's handler, as the interpreter jumps to it.
-    pub label: usize,
-    /// The same, as a function.
-    pub function: usize,
+    /// The address of its `Original`.
+    pub original: usize,
     /// What native code calls to run the function.
     pub start: usize,
     /// The native code for this opline, if there is any.
@@ -37,7 +46,7 @@ pub struct EntryHeader {
 
 impl EntryHeader {
     /// From a handler back to these fields of its header.
-    pub const LABEL_OFFSET: i32 = offset_of!(Self, label) as i32 - size_of::<Self>() as i32;
+    pub const ORIGINAL_OFFSET: i32 = offset_of!(Self, original) as i32 - size_of::<Self>() as i32;
     pub const START_OFFSET: i32 = offset_of!(Self, start) as i32 - size_of::<Self>() as i32;
 
     pub fn is_native(&self) -> bool {
@@ -46,7 +55,7 @@ impl EntryHeader {
 
     /// As it lies in memory.
     pub fn words(&self) -> [usize; size_of::<Self>() / size_of::<usize>()] {
-        let Self { role, label, function, start, body, region } = *self;
-        [role as usize, label, function, start, body, region.map_or(0, RegionState::address)]
+        let Self { role, original, start, body, region } = *self;
+        [role as usize, original, start, body, region.map_or(0, RegionState::address)]
     }
 }

@@ -9,7 +9,7 @@ mod region_state;
 mod routines;
 mod thread;
 
-pub use entry::{EngineHandler, EntryHeader, HEAT_COUNTERS, Role};
+pub use entry::{EngineHandler, EntryHeader, HEAT_COUNTERS, Original, Role, STUB_SIZE};
 pub use exit_record::{ExitRecord, Origin, Source, Stored};
 pub use native_frame::{MAX_ALLOWANCE, NativeFrame, REGISTERS_PER_BANK, SPILL_SLOTS};
 pub use region_state::RegionState;

@@ -40,6 +40,7 @@ pub trait Environment {
     /// What names mean in the current request. Nothing is autoloaded.
     fn class_named(&self, name: Str) -> Option<Class>;
     fn class_of_operand(&self, name: Zval) -> Option<Class>;
+    fn function_named(&self, name: Str) -> Option<Callable>;
     fn function_called_by(&self, op: Op) -> Option<Callable>;
     fn frameless_function(&self, op: Op) -> Option<Callable>;
 

@@ -1,6 +1,6 @@
 //! A function's blocks, grouped by loop.
 
-use crate::ffi::{OpArray, Operand};
+use crate::ffi::{OpArray, Operand, sys};
 use crate::jit::entries::body_index;
 use crate::optimizer::opcodes::{self, Access};
 use crate::optimizer::{Block, FlowFacts, Loop, proven_types};
@@ -159,7 +159,11 @@ impl Flow {
             }
             has_inner_loops |= current != of;
         }
-        LoopSummary { writes: written_variables(function, oplines.iter().copied()), oplines, has_inner_loops }
+        // A `finally` block is in no loop, and yet runs in this one.
+        let has_finally = oplines.iter().any(|&index| function.op(index).opcode() == sys::ZEND_FAST_CALL);
+        let writes =
+            if has_finally { self.changes.clone() } else { written_variables(function, oplines.iter().copied()) };
+        LoopSummary { writes, oplines, has_inner_loops }
     }
 }
 

@@ -17,7 +17,7 @@ macro_rules! refusals {
 
 refusals! {
     NoProfile "its caller was compiled without a recording"
-    NeedsFrame "it is a generator, is variadic, returns by reference or has a finally"
+    NeedsFrame "it is a generator or returns by reference"
     TooDeep "the calls are nested too deeply"
     Recursive "it is recursive"
     ManyVariables "it has too many variables"

@@ -21,7 +21,7 @@ pub mod cpu {
 
 pub use lower::{Code, Placement};
 
-use crate::jit::abi::{EngineHandler, Role, Routines};
+use crate::jit::abi::{Original, Role, Routines};
 use crate::jit::decline::Decline;
 use crate::jit::entries::EntryKind;
 use crate::jit::ir::Symbol;
@@ -62,14 +62,14 @@ pub fn routines(addresses: Addresses, at: usize, handlers: Range<usize>) -> (Rou
     lower::routines::<cpu::Assembler>(addresses, at, handlers)
 }
 
-/// A stub at `at` that stands in for one of the engine's handlers, and adds `weight` to its opline's counter.
-/// Returns its code and its handler's address.
-pub fn stub(
+/// A stub for each of the originals, `STUB_SIZE` apart from `at` on. A stub stands in for the engine's handler that its
+/// original comes to name, and adds `weight` to its opline's counter.
+pub fn stubs(
     environment: &dyn Environment,
     at: usize,
     role: Role,
-    handler: EngineHandler,
+    originals: &[Original],
     weight: Option<u32>,
-) -> (Vec<u8>, usize) {
-    lower::stub::<cpu::Assembler>(&|symbol| environment.address_of(symbol), at, role, handler, weight)
+) -> Vec<u8> {
+    lower::stubs::<cpu::Assembler>(&|symbol| environment.address_of(symbol), at, role, originals, weight)
 }

@@ -12,7 +12,7 @@ use std::sync::atomic::Ordering::Relaxed;
 /// Whether an instruction is in a region, or in a routine that regions share.
 pub fn is_native(address: usize) -> bool {
     started().is_some_and(|server| {
-        let is_in_region = |space: &&Space| space.span().contains(&address) && !space.stubs().contains(&address);
+        let is_in_region = |space: &&Space| space.span().contains(&address) && !space.stubs().span().contains(&address);
         server.arena.routines.contains(&address) || server.arena.spaces().iter().any(is_in_region)
     })
 }

@@ -24,7 +24,6 @@ advice! {
     FirstUse    "Nothing: it happens at most once in a request."
     Destructor  "If it is hot, reuse the object, or free it outside the loop."
     Assignment  "Assign in a statement of its own, and then read the value."
-    Name        "Take the name from a literal or a constant, as with a match or a table of names, and not from concatenation or strtolower()."
     Rare        "Test for this case before the line, and handle it in a branch of its own."
     Arguments   "Pass every argument, by position."
     Callback    "Give the callback values of one type, or write the loop as a foreach."

@@ -9,7 +9,7 @@ const DIVISOR: &str = "divides by 0 or -1, or divides an int above 2 ** 53";
 const POWER: &str = "overflows an int, or has a negative exponent";
 const CHOICE: &str = "got NAN, or both 0.0 and -0.0";
 
-const BUILTINS: [(&str, &str); 7] = [
+const BUILTINS: [(&str, &str); 9] = [
     ("ord()", "got a string that is not one byte long"),
     ("chr()", "got a number outside 0 to 255"),
     ("intdiv()", "divides by 0 or -1"),
@@ -17,6 +17,8 @@ const BUILTINS: [(&str, &str); 7] = [
     ("min()", CHOICE),
     ("max()", CHOICE),
     ("assert()", "fails"),
+    ("implode()", "got an element that is neither a string nor an int"),
+    ("htmlspecialchars()", "works in another encoding than UTF-8"),
 ];
 
 pub fn describe(here: Expression) -> Option<(String, Advice)> {
@@ -38,13 +40,14 @@ pub fn describe(here: Expression) -> Option<(String, Advice)> {
         ZEND_RECV | ZEND_RECV_INIT => Some((format!("{} was not passed", first()), Advice::Arguments)),
         ZEND_RECV_VARIADIC => Some(("the variadic parameter got named arguments".into(), Advice::Arguments)),
         ZEND_YIELD => rare("this generator".into(), "yields while it is being destroyed"),
-        opcode if opcode == ZEND_INIT_METHOD_CALL || here.is_on_property() => Some((
-            format!("the name in {} was put together at run time", here.whole().or(here.member())?),
-            Advice::Name,
-        )),
+        ZEND_SEND_UNPACK | ZEND_SEND_ARRAY | ZEND_ADD_ARRAY_UNPACK => rare(first(), "is spread, and has a new length"),
+        ZEND_INIT_DYNAMIC_CALL | ZEND_INIT_USER_CALL => rare("the callable".into(), "is an array, but no pair"),
         _ if here.is_on_element() => rare(here.member()?, "has a negative offset into a string"),
         _ => {
             let call = here.whole().filter(|whole| whole.ends_with("()"))?;
+            if call.contains("->") {
+                return rare(call, "is called on an empty list");
+            }
             let known = BUILTINS.iter().find(|(name, _)| name.eq_ignore_ascii_case(&call));
             rare(call, known.map_or("got an empty string, a negative number or an offset past the end", |it| it.1))
         }

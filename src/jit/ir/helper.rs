@@ -1,4 +1,4 @@
-//! The one table of the functions that native code calls. None of them runs PHP code.
+//! The one table of the functions that native code calls. Only those that write `PROGRAM` can run PHP code.
 
 use super::effects::{Effects, Kind};
 use super::heap::Heap;
@@ -28,6 +28,15 @@ macro_rules! helper_table {
                 Pure reads [] writes [ANSWERS];
             FindProperty = lookups::find_property(class: usize, key: usize, scope: usize, entry: Entry) -> usize,
                 Pure reads [] writes [ANSWERS];
+            /// Whatever `Class::name()` means, static or not.
+            FindStaticMethod = lookups::find_static_method(class: usize, key: usize, scope: usize, entry: Entry) -> usize,
+                Pure reads [] writes [ANSWERS];
+            /// Whether nothing but an object's own table could give it a property of that name.
+            LacksProperty = lookups::lacks_property(class: usize, key: usize, scope: usize, entry: Entry) -> usize,
+                Pure reads [] writes [ANSWERS];
+            /// As `method_exists()`, or `UNDECIDED`.
+            HasMethod = lookups::has_method(object: *const zend_object, key: usize, none: usize, entry: Entry) -> usize,
+                Pure reads [] writes [ANSWERS];
             /// Whether a class is, or inherits from, the class of some name.
             IsInstance = lookups::is_instance(class: usize, key: usize, classes: usize, entry: Entry) -> usize,
                 Pure reads [TABLES] writes [ANSWERS];
@@ -39,8 +48,25 @@ macro_rules! helper_table {
             FindCaseOfInt = lookups::find_case_of_int(class: usize, key: usize, number: i64, entry: Entry) -> usize,
                 Pure reads [TABLES] writes [ANSWERS];
 
-            ClassOfName = lookups::class_of_name(name: Text) -> usize,
-                Pure reads [TABLES NEW] writes [];
+            // These take any string, and remember by what it says.
+            ClassOfName = callables::class_of_name(name: Text) -> usize,
+                Pure reads [TABLES NEW] writes [ANSWERS];
+            /// A function, or the static method that `"Class::name"` means. Its scope is then the called one.
+            FunctionOfName = callables::function_of_name(name: Text, scope: usize) -> usize,
+                Pure reads [TABLES NEW] writes [ANSWERS];
+            MethodOfName = callables::method_of_name(object: *const zend_object, name: Text, scope: usize) -> usize,
+                Pure reads [NEW] writes [ANSWERS];
+            /// For a callable, where the class that it names is sure to be the called one.
+            StaticMethodOfName = callables::static_method_of_name(class: usize, name: Text, scope: usize) -> usize,
+                Pure reads [NEW] writes [ANSWERS];
+            HasMethodOfName = callables::has_method_of_name(object: *const zend_object, name: Text) -> usize,
+                Pure reads [NEW] writes [ANSWERS];
+
+            /// Runs the autoloaders for the class that an opline names.
+            LoadClass = lookups::load_class(opline: usize) -> (),
+                Effect reads [ALL] writes [PROGRAM];
+            InheritsFrom = lookups::inherits_from(class: usize, ancestor: usize) -> usize,
+                Pure reads [] writes [];
             /// As `FindCaseOfInt`, without the memo.
             CaseOfString = lookups::case_of_string(class: usize, text: Text) -> usize,
                 Pure reads [TABLES NEW] writes [];
@@ -78,6 +104,28 @@ macro_rules! helper_table {
             Append = values::append(array: Array) -> *mut zval,
                 Effect reads [VALUES WHEREABOUTS] writes [ARRAY_GROWTH];
 
+            /// The element is null.
+            Remove = arrays::remove(array: Array, element: *mut zval) -> (),
+                Effect reads [VALUES] writes [ARRAY_GROWTH CURSOR];
+            /// Moves a dense list's elements over its first, whose count has gone elsewhere.
+            DropFirst = arrays::drop_first(array: Array) -> (),
+                Effect reads [VALUES] writes [ARRAY_GROWTH CURSOR];
+            /// These two are `+=` and `+`.
+            AddMissing = arrays::add_missing(array: Array, other: Array) -> (),
+                Effect reads [VALUES WHEREABOUTS] writes [ARRAY_GROWTH];
+            Union = arrays::union(array: Array, other: Array) -> Array,
+                Effect reads [VALUES WHEREABOUTS] writes [NEW REFCOUNT];
+            /// Whether each element is a string or an integer.
+            HoldsOnlyText = arrays::holds_only_text(array: Array) -> usize,
+                Pure reads [VALUES] writes [];
+
+            /// These two ask an internal class's own handlers, which change what only they can see.
+            CountElements = containers::count(object: *mut zend_object) -> i64,
+                Pure reads [SCRATCH] writes [];
+            /// Of an `SplFixedArray`, or an undefined value.
+            FixedElement = containers::fixed_element(object: *mut zend_object, index: i64, access: u32) -> *mut zval,
+                Check reads [SCRATCH] writes [];
+
             /// Whether a value is true; `UNDECIDED` where other code or a warning has a say.
             Truth = values::truth(payload: i64, tag: u32) -> i64,
                 Pure reads [ARRAY NEW] writes [];
@@ -112,6 +160,52 @@ macro_rules! helper_table {
             CompareStrings = strings::compare(left: Text, right: Text) -> i64,
                 Pure reads [NEW] writes [];
 
+            CompareBytes = strings::compare_bytes(left: Text, right: Text) -> i64,
+                Pure reads [NEW] writes [];
+            StartsWith = strings::starts_with(string: Text, part: Text) -> usize,
+                Pure reads [NEW] writes [];
+            EndsWith = strings::ends_with(string: Text, part: Text) -> usize,
+                Pure reads [NEW] writes [];
+
+            /// Fills each `%s` and `%d` from the scratch area. `integers` has a bit for each word there that is no string.
+            Format = markup::format(format: Text, integers: u64) -> Text,
+                Effect reads [NEW SCRATCH WHEREABOUTS] writes [NEW];
+            /// For null, whether the default is.
+            IsUtf8 = markup::is_utf8(charset: Text) -> usize,
+                Pure reads [TABLES NEW] writes [];
+            EscapeHtml = markup::escape_html(string: Text, flags: i64, encodes_twice: usize) -> Text,
+                Effect reads [NEW WHEREABOUTS] writes [NEW];
+            /// These two give zero, having done nothing, unless the output only goes into a buffer.
+            BufferString = markup::buffer_string(string: Text) -> usize,
+                Effect reads [NEW] writes [];
+            BufferInt = markup::buffer_int(number: i64) -> usize,
+                Effect reads [] writes [];
+
+            /// The function's closure of that number. `receiver` is its `$this`, or else its called scope.
+            NewClosure = values::new_closure(function: *const zend_op_array, number: u32, receiver: usize, has_this: usize) -> *mut zend_object,
+                Effect reads [TABLES WHEREABOUTS] writes [NEW REFCOUNT];
+            /// See the function.
+            AdvanceGenerator = generators::advance(iterator: *mut sys::zend_object_iterator) -> usize,
+                Effect reads [ALL] writes [PROGRAM];
+
+            // These run in the place of a builtin's own code.
+            CallUserFunc = callbacks::call_user_func(call: Frame, result: *mut zval) -> (),
+                Effect reads [ALL] writes [PROGRAM];
+            CallUserFuncArray = callbacks::call_user_func_array(call: Frame, result: *mut zval) -> (),
+                Effect reads [ALL] writes [PROGRAM];
+            SortList = sorting::usort(call: Frame, result: *mut zval) -> (),
+                Effect reads [ALL] writes [PROGRAM];
+            SortValues = sorting::uasort(call: Frame, result: *mut zval) -> (),
+                Effect reads [ALL] writes [PROGRAM];
+            SortKeys = sorting::uksort(call: Frame, result: *mut zval) -> (),
+                Effect reads [ALL] writes [PROGRAM];
+
+            /// `func_get_args()` for a frame with more than `skipped` arguments.
+            CopyArguments = frames::copy_arguments(frame: Frame, skipped: u32) -> Array,
+                Effect reads [VALUES FRAME WHEREABOUTS] writes [NEW REFCOUNT];
+            /// A bit for each type among a frame's arguments beyond its parameters.
+            ExtraArgumentTypes = frames::extra_argument_types(frame: Frame) -> usize,
+                Pure reads [VALUES FRAME] writes [];
             /// A list of a frame's arguments beyond its parameters.
             CollectArguments = frames::collect_arguments(frame: *mut zend_execute_data) -> Array,
                 Effect reads [VALUES FRAME WHEREABOUTS] writes [NEW REFCOUNT];
@@ -178,10 +272,17 @@ helper_table!(define_helpers);
 impl Helper {
     /// Tells the memo's entries for one name apart, in bits that a string's address does not use.
     pub fn memo_tag(self) -> usize {
-        [Self::FindMethod, Self::FindProperty, Self::IsInstance, Self::FindNamedClass, Self::FindCaseOfInt]
-            .iter()
-            .position(|&it| it == self)
-            .unwrap_or(0)
+        const TAGGED: [Helper; align_of::<usize>()] = [
+            Helper::FindMethod,
+            Helper::FindProperty,
+            Helper::IsInstance,
+            Helper::FindNamedClass,
+            Helper::FindCaseOfInt,
+            Helper::FindStaticMethod,
+            Helper::LacksProperty,
+            Helper::HasMethod,
+        ];
+        TAGGED.iter().position(|&it| it == self).unwrap_or(0)
     }
 }
 
@@ -189,6 +290,8 @@ impl Helper {
 pub const REFUSED: i64 = i64::MIN;
 /// In the place of an object: the enum has no case of that value.
 pub const NO_CASE: usize = 1;
+/// In the place of a generator: only the engine can tell what it has yielded.
+pub const UNSETTLED: usize = 1;
 /// In the place of a truth value.
 pub const UNDECIDED: i64 = 2;
 /// How many words the scratch area holds.

@@ -159,7 +159,8 @@ pub enum Op {
     SetFrame,
     /// Runs a frame that has its arguments, its caller and the place for its result. Clobbers every register.
     CallPhp(Callee),
-    /// Likewise for a builtin, with that place as the second argument. Leaves on an exception or an interrupt.
+    /// Likewise for a builtin, with that place as the second argument. A third is a helper that runs in the
+    /// place of the builtin's own code. Leaves on an exception or an interrupt.
     CallBuiltin,
     /// Calls a builtin's C function on a frame and a result that are not on the VM's stack. No PHP code runs.
     CallQuietly,

@@ -17,6 +17,8 @@ macro_rules! service_table {
             OpenFrame(frame: Frame) -> () = frames::open_frame;
             MoveExtraArguments(frame: Frame) -> () = frames::move_extra_arguments;
             CallBuiltin(call: Frame, result: *mut zval) -> bool = calls::call_builtin;
+            CallSubstitute(call: Frame, result: *mut zval, substitute: calls::Builtin) -> bool = calls::call_substitute;
+            ResolveTrampoline(frame: Frame) -> bool = calls::resolve_trampoline;
             AfterBuiltin(frame: Frame) -> usize = calls::after_builtin;
             FinishReturn(frame: Frame) -> calls::Return = calls::finish_return;
             ExtendStack(size: usize) -> *mut c_void = sys::zend_vm_stack_extend;

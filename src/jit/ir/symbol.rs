@@ -24,6 +24,7 @@ pub enum EnginePart {
     /// The opline that makes the interpreter return to its C caller.
     Halt,
     EmptyArray,
+    EmptyString,
     /// The interned string of each byte.
     SingleByteStrings,
     /// The C function that calls the `next()` of an object that implements `Iterator`.

@@ -8,4 +8,4 @@ mod site;
 
 pub use notes::{Note, Notes, Topic};
 pub use record::Record;
-pub use site::{MAX_TARGETS, Noted, Observed, Port, Seen, Site, Targets, WELL_KNOWN, records_callee};
+pub use site::{MAX_TARGETS, Noted, Observed, Port, Seen, Site, TargetKind, Targets, WELL_KNOWN};

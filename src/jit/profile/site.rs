@@ -32,6 +32,8 @@ bitflags::bitflags! {
         const OTHER_TARGET = 1 << 3;
         /// An object that has its own way to find methods.
         const OWN_METHODS = 1 << 4;
+        /// A class that had yet to be loaded.
+        const UNLOADED = 1 << 5;
     }
 }
 
@@ -49,7 +51,7 @@ pub const MAX_TARGETS: usize = 6;
 /// Counts stop here.
 pub const WELL_KNOWN: u8 = 64;
 
-/// The classes or functions that a site has met. Valid when zeroed.
+/// The classes, functions or lengths that a site has met. Valid when zeroed.
 #[repr(C)]
 pub struct Targets {
     addresses: [AtomicUsize; MAX_TARGETS],
@@ -63,9 +65,23 @@ pub enum Noted {
     NoRoom,
 }
 
-/// Whether an opline's targets are functions. Those of any other are classes.
-pub fn records_callee(op: Op) -> bool {
-    matches!(op.opcode(), sys::ZEND_DO_FCALL | sys::ZEND_DO_FCALL_BY_NAME | sys::ZEND_DO_UCALL | sys::ZEND_DO_ICALL)
+/// What an opline's targets are.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum TargetKind {
+    Class,
+    Function,
+    /// That of a list which is spread, and one.
+    Length,
+}
+
+impl TargetKind {
+    pub fn of(op: Op) -> Self {
+        match op.opcode() {
+            sys::ZEND_DO_FCALL | sys::ZEND_DO_FCALL_BY_NAME | sys::ZEND_DO_UCALL | sys::ZEND_DO_ICALL => Self::Function,
+            sys::ZEND_SEND_UNPACK | sys::ZEND_SEND_ARRAY | sys::ZEND_ADD_ARRAY_UNPACK => Self::Length,
+            _ => Self::Class,
+        }
+    }
 }
 
 impl Targets {
@@ -194,28 +210,26 @@ impl Site {
         Some(targets)
     }
 
-    fn ranked(&self) -> impl Iterator<Item = usize> {
-        let targets = self.targets().map(Targets::ranked).unwrap_or_default();
+    /// The most frequent first. None where the opline's are of another kind.
+    fn ranked(&self, op: Op, kind: TargetKind) -> impl Iterator<Item = usize> {
+        let targets = self.targets().filter(|_| TargetKind::of(op) == kind).map(Targets::ranked).unwrap_or_default();
         // Another pool may have recorded a builtin that this one has freed.
         targets.into_iter().map(|(address, _)| address).filter(|&address| !census::is_changed(address))
     }
 
-    /// The classes seen, the most frequent first, at an opline that records classes.
     pub fn classes(&self, op: Op) -> Vec<Class> {
-        if records_callee(op) {
-            return Vec::new();
-        }
-        // SAFETY: such an opline notes only classes that last as long as its record.
-        self.ranked().filter_map(|address| unsafe { Class::from_address(address) }).collect()
+        // SAFETY: an opline notes only classes that last as long as its record.
+        self.ranked(op, TargetKind::Class).filter_map(|address| unsafe { Class::from_address(address) }).collect()
     }
 
-    /// Likewise for a call's functions. A closure stands for all that share its oplines.
+    /// A closure stands for all that share its oplines.
     pub fn callees(&self, op: Op) -> Vec<Callable> {
-        if !records_callee(op) {
-            return Vec::new();
-        }
-        // SAFETY: such an opline notes only functions that last as long as its record.
-        self.ranked().map(|address| unsafe { Callable::at(address) }).collect()
+        // SAFETY: an opline notes only functions that last as long as its record.
+        self.ranked(op, TargetKind::Function).map(|address| unsafe { Callable::at(address) }).collect()
+    }
+
+    pub fn lengths(&self, op: Op) -> Vec<u32> {
+        self.ranked(op, TargetKind::Length).map(|target| target as u32 - 1).collect()
     }
 
     /// Grows whenever something new is seen.

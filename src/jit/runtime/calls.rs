@@ -4,11 +4,26 @@ use super::frames::{extra_arguments, open_frame, pop, rethrow, run_time_cache, s
 use super::release::{release, release_counted, release_unrooted};
 use super::session::{Frame, NativeFrame, Session};
 use super::state::server;
-use crate::ffi::{Callable, engine, layout, sys};
+use super::values::allocate_list;
+use crate::ffi::{Callable, OpArray, engine, layout, sys};
+
+pub type Builtin = unsafe extern "C" fn(Frame, *mut sys::zval);
 
 /// Runs a builtin whose frame is filled but not linked, and frees the frame. `result` may be null.
 /// Returns whether `after_builtin` has work to do.
 pub unsafe extern "C" fn call_builtin(call: Frame, result: *mut sys::zval) -> bool {
+    // SAFETY: the frame holds a builtin and its arguments.
+    unsafe { run_builtin(call, result, |destination| Callable::at((*call).func.addr()).run(call, destination)) }
+}
+
+/// Likewise, with other code in the place of the builtin's own.
+pub unsafe extern "C" fn call_substitute(call: Frame, result: *mut sys::zval, substitute: Builtin) -> bool {
+    // SAFETY: the frame holds the builtin that it stands for.
+    unsafe { run_builtin(call, result, |destination| substitute(call, destination)) }
+}
+
+#[inline(always)]
+unsafe fn run_builtin(call: Frame, result: *mut sys::zval, run: impl FnOnce(*mut sys::zval)) -> bool {
     // SAFETY: the frame is the last on the VM stack, and holds a builtin and its arguments.
     unsafe {
         let globals = engine::globals();
@@ -17,7 +32,7 @@ pub unsafe extern "C" fn call_builtin(call: Frame, result: *mut sys::zval) -> bo
         let destination = if result.is_null() { &raw mut unused } else { result };
         (*call).prev_execute_data = caller;
         (*destination).set_tag(sys::IS_NULL);
-        Callable::at((*call).func.addr()).run(call, destination);
+        run(destination);
         let was_interrupted = engine::INTERRUPTS_BUILTINS && engine::is_interrupted();
         if was_interrupted {
             sys::tusk_interrupt_builtin(call);
@@ -48,6 +63,40 @@ pub unsafe extern "C" fn after_builtin(frame: Frame) -> usize {
         }
         (*frame).opline = (*frame).opline.add(1);
         if engine::INTERRUPTS_BUILTINS { (*frame).opline.addr() } else { serve_interrupt(frame) }
+    }
+}
+
+/// Turns the call of a missing method into one of its class's `__call()` or `__callStatic()`. False for any other call.
+pub unsafe extern "C" fn resolve_trampoline(frame: Frame) -> bool {
+    // SAFETY: the frame is filled. The engine has sized a trampoline's for the magic method, and given it a count of the name.
+    unsafe {
+        let trampoline = Callable::at((*frame).func.addr());
+        let is_trampoline =
+            |code: OpArray| code.opcodes_address() == (&raw const (*engine::globals()).call_trampoline_op).addr();
+        if !trampoline.code().is_some_and(is_trampoline) || (*frame).info() & sys::ZEND_CALL_HAS_EXTRA_NAMED_PARAMS != 0
+        {
+            return false;
+        }
+        let class = trampoline.scope_address() as *const sys::zend_class_entry;
+        let magic = if trampoline.has_flag(sys::ZEND_ACC_STATIC) { (*class).__callstatic } else { (*class).__call };
+        if Callable::at(magic.addr()).is_builtin() || Callable::at(magic.addr()).has_call_notice() {
+            return false;
+        }
+        let arguments = match (*frame).arg_count() {
+            0 => (engine::empty_array_address() as i64, sys::IS_ARRAY),
+            count => {
+                let list = allocate_list(count, count);
+                (0..count).for_each(|index| {
+                    (*(*list).elements().add(index as usize)).set_parts((*slot(frame, index)).parts())
+                });
+                (list.addr() as i64, sys::IS_ARRAY_EX)
+            }
+        };
+        (*slot(frame, 0)).set_string(trampoline.name().unwrap_unchecked().as_ptr());
+        (*slot(frame, 1)).set_parts(arguments);
+        (*frame).set_arg_count(2);
+        sys::tusk_trampoline_free(std::mem::replace(&mut (*frame).func, magic));
+        true
     }
 }
 

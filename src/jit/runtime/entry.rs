@@ -9,7 +9,7 @@ use crate::jit::abi::Role;
 use crate::jit::compiler;
 use crate::jit::config::{Residence, Trigger};
 use crate::jit::entries::EntryKind;
-use std::sync::atomic::Ordering::{Acquire, Release};
+use std::sync::atomic::Ordering::Release;
 
 /// A counter with this bit has run out.
 pub const HOT: u32 = 1 << (u32::BITS - 1);
@@ -34,27 +34,11 @@ pub fn weight(role: Role) -> Option<u32> {
 /// The stub that stands in for an opline's handler. Oplines with the same handler share it.
 fn stub(op: Op, role: Role, residence: Residence) -> Option<usize> {
     let space = server().arena.space(residence);
-    let (slots, base) = (&space.header.stubs, space.stubs().start);
-    let label = engine_label(op);
-    let mut held = None;
-    let mut index = label + role as usize;
-    loop {
-        let slot = &slots[index % slots.len()];
-        match slot.load(Acquire) as usize {
-            0 if held.is_none() => held = Some(space.header.lock.acquire()?),
-            0 => {
-                let environment = Live { flows: &Default::default() };
-                let (code, handler) =
-                    compiler::stub(&environment, space.next_stub(), role, engine_handler(op), weight(role));
-                space.append_stub(&code).ok()?;
-                slot.store((handler - base) as u32, Release);
-            }
-            offset if handlers::header_before(base + offset).is_some_and(|it| it.label == label && it.role == role) => {
-                return Some(base + offset);
-            }
-            _ => index += 1,
-        }
-    }
+    space.stubs().find(role, engine_label(op)).or_else(|| {
+        let (_held, environment) = (space.header.lock.acquire()?, Live { flows: &Default::default() });
+        let assemble = |at, originals: &[_]| compiler::stubs(&environment, at, role, originals, weight(role));
+        space.stubs().add(role, engine_handler(op), assemble).ok()
+    })
 }
 
 /// `handler` is a region compiled for this opline, or a stub for its handler.

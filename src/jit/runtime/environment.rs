@@ -37,6 +37,7 @@ impl FixedAddresses<'_> {
             Symbol::Engine(EnginePart::RequestTable) => engine::map_base_address(),
             Symbol::Engine(EnginePart::Halt) => engine::halt_op_address(),
             Symbol::Engine(EnginePart::EmptyArray) => engine::empty_array_address(),
+            Symbol::Engine(EnginePart::EmptyString) => engine::empty_string().as_ptr().addr(),
             Symbol::Engine(EnginePart::IteratorStep) => engine::iterator_step_address(),
             Symbol::Engine(EnginePart::SingleByteStrings) => engine::single_byte_strings_address(),
             Symbol::Thread(part) => self.thread.address_of(part),
@@ -91,6 +92,10 @@ impl Environment for Live<'_> {
 
     fn class_of_operand(&self, name: Zval) -> Option<Class> {
         engine::class_named_by(name)
+    }
+
+    fn function_named(&self, name: Str) -> Option<Callable> {
+        engine::find_function_in_any_case(name)
     }
 
     fn function_called_by(&self, op: Op) -> Option<Callable> {

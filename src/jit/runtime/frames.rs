@@ -3,7 +3,7 @@
 use super::session::Frame;
 use super::state::thread;
 use super::values::allocate_list;
-use crate::ffi::{Callable, OpArray, RequestPointer, Slot, engine, layout, sys};
+use crate::ffi::{Callable, Op, OpArray, Operand, RequestPointer, Slot, Zval, engine, layout, sys};
 use std::ptr;
 
 pub unsafe fn slot(frame: Frame, index: u32) -> *mut sys::zval {
@@ -82,8 +82,8 @@ pub unsafe fn pop(frame: Frame) {
 pub unsafe fn extra_arguments(frame: Frame) -> impl ExactSizeIterator<Item = *mut sys::zval> + DoubleEndedIterator {
     // SAFETY: the frame was sized for them.
     unsafe {
-        let function = OpArray::from_raw((*frame).func.cast()).raw();
-        let (count, home) = ((*frame).arg_count() - function.num_args, function.last_var as u32 + function.T);
+        let function = OpArray::from_raw((*frame).func.cast());
+        let (count, Slot(home)) = ((*frame).arg_count() - function.raw().num_args, function.extra_argument(0));
         (home..home + count).map(move |index| slot(frame, index))
     }
 }
@@ -94,10 +94,28 @@ pub unsafe extern "C" fn collect_arguments(frame: Frame) -> *mut sys::zend_array
         let count = extra_arguments(frame).len() as u32;
         let list = allocate_list(count, count);
         for (index, argument) in extra_arguments(frame).enumerate() {
-            if (*argument).is_counted() {
-                (*(*argument).counted()).gc.refcount += 1;
-            }
-            (*(*list).elements().add(index)).set_parts((*argument).parts());
+            (*(*list).elements().add(index)).copy_from(&*argument);
+        }
+        list
+    }
+}
+
+pub unsafe extern "C" fn extra_argument_types(frame: Frame) -> usize {
+    // SAFETY: native code has checked that there are some.
+    unsafe { extra_arguments(frame).fold(0, |types, argument| types | 1 << Zval::from_raw(argument).type_code()) }
+}
+
+pub unsafe extern "C" fn copy_arguments(frame: Frame, skipped: u32) -> *mut sys::zend_array {
+    // SAFETY: the frame is a user function's, with more arguments than are skipped, and the list has room for each.
+    unsafe {
+        let (function, count) = (OpArray::from_raw((*frame).func.cast()), (*frame).arg_count() - skipped);
+        let list = allocate_list(count, count);
+        for (index, number) in (skipped..skipped + count).enumerate() {
+            let extra = number.checked_sub(function.callable().parameter_count());
+            let argument = Zval::from_raw(slot(frame, extra.map_or(number, |it| function.extra_argument(it).0)));
+            let element = &mut *(*list).elements().add(index);
+            element.copy_from(argument.through_reference().raw());
+            element.set_tag(element.tag().max(sys::IS_NULL));
         }
         list
     }
@@ -153,6 +171,18 @@ pub unsafe fn serve_interrupt(frame: Frame) -> usize {
     unsafe {
         sys::tusk_serve_interrupt(frame);
         (*(*engine::globals()).current_execute_data).opline.addr()
+    }
+}
+
+/// Exception handling frees the result of the opline that has thrown.
+pub unsafe fn clear_result_if_thrown(frame: Frame, op: Op) {
+    // SAFETY: the opline is the frame's, and has not given its result.
+    unsafe {
+        if let (Operand::Tmp(result) | Operand::Var(result), false) =
+            (op.result(), (*engine::globals()).exception.is_null())
+        {
+            (*slot(frame, result.0)).set_tag(sys::IS_UNDEF);
+        }
     }
 }
 

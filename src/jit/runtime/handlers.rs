@@ -2,9 +2,10 @@
 
 use super::state::server;
 use crate::ffi::{Op, OpArray, sys};
-use crate::jit::abi::{EngineHandler, EntryHeader};
+use crate::jit::abi::{EngineHandler, EntryHeader, Original};
 use crate::jit::config::Residence;
 use crate::jit::entries::body_index;
+use std::sync::atomic::Ordering::Relaxed;
 
 /// `None` for one of the engine's handlers.
 #[inline]
@@ -18,12 +19,17 @@ pub fn header(op: Op) -> Option<&'static EntryHeader> {
     header_before(op.raw().handler.addr())
 }
 
+fn original(header: &EntryHeader) -> &Original {
+    // SAFETY: it lasts as long as the header.
+    unsafe { &*(header.original as *const Original) }
+}
+
 /// The engine's own handler for an opline, as a label and as a function.
 pub fn engine_handler(op: Op) -> EngineHandler {
     // Another worker may patch the original between the two looks.
     let copy = std::hint::black_box(*op.raw());
     match header_before(copy.handler.addr()) {
-        Some(header) => (header.label, header.function),
+        Some(header) => (original(header).label.load(Relaxed), original(header).function.load(Relaxed)),
         // SAFETY: the copy's handler is one of the engine's, which it can look up.
         None => (copy.handler.addr(), unsafe { sys::zend_get_opcode_handler_func(&copy) }.addr()),
     }
@@ -32,7 +38,7 @@ pub fn engine_handler(op: Op) -> EngineHandler {
 pub fn engine_label(op: Op) -> usize {
     // Read once, for the same reason.
     let handler = std::hint::black_box(op.raw().handler.addr());
-    header_before(handler).map_or(handler, |header| header.label)
+    header_before(handler).map_or(handler, |header| original(header).label.load(Relaxed))
 }
 
 /// Whether the interpreter would call another extension's handler for this opline.

@@ -1,23 +1,25 @@
 //! Where the functions of the IR's two tables are. One whose signature is not its row's does not compile.
 
+use super::lookups::Entry;
 use super::session::NativeFrame;
-use super::{calls, exits, frames, lookups, numbers, recorder, release, strings, values};
+use super::{
+    arrays, callables, callbacks, calls, containers, exits, frames, generators, lookups, markup, numbers, recorder,
+    release, sorting, strings, values,
+};
 use crate::ffi::engine;
 use crate::ffi::sys::{
     self, zend_array, zend_class_entry, zend_execute_data, zend_object, zend_op_array, zend_reference, zend_string,
     zval,
 };
-use crate::jit::abi::{ExitRecord, MemoEntry};
+use crate::jit::abi::ExitRecord;
 use crate::jit::ir::{CFunction, Helper, Service, helper_table, service_table};
 use libc::c_void;
-use std::cell::Cell;
 
 type Array = *mut zend_array;
 type Counted = *mut sys::zend_refcounted;
 type Frame = *mut zend_execute_data;
 type Native<'a> = &'a mut NativeFrame;
 type Text = *mut zend_string;
-type Entry<'a> = &'a Cell<MemoEntry>;
 
 macro_rules! define_addresses {
     ($(

@@ -1,11 +1,14 @@
 //! Finds what names mean. None of these runs PHP code or reports anything: zero sends native code to the engine.
 
 use super::state::thread;
-use crate::ffi::{Class, LiveObject, Op, Operand, Str, engine, sys};
+use crate::ffi::{Callable, Class, LiveObject, Op, Operand, Str, engine, sys};
 use crate::jit::abi::MemoEntry;
-use crate::jit::ir::{NO_CASE, property_answer};
+use crate::jit::ir::{NO_CASE, UNDECIDED, property_answer};
 use crate::jit::types::Types;
 use std::cell::Cell;
+
+/// Where the memo is to keep an answer. `None` for a name that may not last.
+pub type Entry<'a> = Option<&'a Cell<MemoEntry>>;
 
 /// Fills a run-time cache slot as the opline's handler would.
 unsafe fn remember(cache: *mut usize, offset: u32, answer: Option<usize>) -> usize {
@@ -63,44 +66,109 @@ unsafe fn name_in(key: usize) -> Str<'static> {
     unsafe { Str::from_raw((key & !(align_of::<sys::zend_string>() - 1)) as *const _) }
 }
 
+fn keep(entry: Entry, answer: MemoEntry) {
+    entry.into_iter().for_each(|entry| thread().data().remember(entry, answer));
+}
+
 /// An answer of `None` is zero, and is not remembered.
 unsafe fn answer(
     class: usize,
     key: usize,
     context: usize,
-    entry: &Cell<MemoEntry>,
+    entry: Entry,
     find: impl FnOnce(Class, Str<'static>) -> Option<usize>,
 ) -> usize {
     // SAFETY: native code passes an object's class, and a name with a `memo_tag`.
     let (found, name) = unsafe { (Class::from_address(class), name_in(key)) };
     let Some(answer) = found.and_then(|class| find(class, name)) else { return 0 };
-    thread().data().remember(entry, MemoEntry { class, key, context, answer });
+    keep(entry, MemoEntry { class, key, context, answer });
     answer
 }
 
-/// Finds only instance methods that a call simply runs.
-pub unsafe extern "C" fn find_method(
-    object: *const sys::zend_object,
-    key: usize,
-    scope: usize,
-    entry: &Cell<MemoEntry>,
-) -> usize {
+/// The function's address, once it is ready for the interpreter to call.
+pub fn readied(function: Callable) -> usize {
+    if function.code().is_some() {
+        // SAFETY: it is a user function.
+        unsafe { super::frames::run_time_cache(function) };
+    }
+    function.address()
+}
+
+/// Only an instance method that a call simply runs.
+pub fn instance_method(object: LiveObject, name: Str, scope: Option<Class>) -> Option<Callable> {
+    let found = object.class()?.method(name, scope).filter(|_| object.has_standard_methods())?;
+    Some(found.member).filter(|method| !method.has_flag(sys::ZEND_ACC_STATIC))
+}
+
+pub unsafe extern "C" fn find_method(object: *const sys::zend_object, key: usize, scope: usize, entry: Entry) -> usize {
     // SAFETY: native code passes a live object and a function's scope.
     unsafe {
-        answer((*object).ce.addr(), key, scope, entry, |class, name| {
-            let found = class
-                .method(name, Class::from_address(scope))
-                .filter(|_| LiveObject::from_raw(object).has_standard_methods());
-            let method = found.map(|found| found.member).filter(|method| !method.has_flag(sys::ZEND_ACC_STATIC));
-            if let Some(method) = method.filter(|method| method.code().is_some()) {
-                super::frames::run_time_cache(method);
-            }
-            Some(method.map_or(0, |method| method.address()))
+        answer((*object).ce.addr(), key, scope, entry, |_, name| {
+            Some(instance_method(LiveObject::from_raw(object), name, Class::from_address(scope)).map_or(0, readied))
         })
     }
 }
 
-pub unsafe extern "C" fn find_property(class: usize, key: usize, scope: usize, entry: &Cell<MemoEntry>) -> usize {
+pub unsafe extern "C" fn find_static_method(class: usize, key: usize, scope: usize, entry: Entry) -> usize {
+    // SAFETY: native code passes a class and a function's scope.
+    unsafe {
+        answer(class, key, scope, entry, |class, name| {
+            Some(class.static_method(name, Class::from_address(scope)).map_or(0, |found| readied(found.member)))
+        })
+    }
+}
+
+/// What `method_exists()` says where the object's class has no such method.
+pub fn without_method(object: LiveObject) -> usize {
+    if object.has_standard_methods() { 0 } else { UNDECIDED as usize }
+}
+
+pub unsafe extern "C" fn has_method(object: *const sys::zend_object, key: usize, none: usize, entry: Entry) -> usize {
+    // SAFETY: native code passes a live object.
+    unsafe {
+        answer((*object).ce.addr(), key, none, entry, |class, name| {
+            Some(class.any_method(name.bytes()).map_or_else(|| without_method(LiveObject::from_raw(object)), |_| 1))
+        })
+    }
+}
+
+pub unsafe extern "C" fn lacks_property(class: usize, key: usize, scope: usize, entry: Entry) -> usize {
+    // SAFETY: native code passes a function's scope.
+    let seen_from = unsafe { Class::from_address(scope) };
+    let lacks = |class: Class, name: Str| {
+        let is_plain = class.has_standard_members()
+            && !class.has_flag(sys::ZEND_ACC_USE_GUARDS)
+            && name.bytes().first() != Some(&0);
+        // Who may see a protected one that has been declared again differs between versions.
+        let is_hidden =
+            || !class.declares_property(name) || seen_from.is_none() && class.property(name, None).is_none();
+        Some((is_plain && is_hidden()).into())
+    };
+    // SAFETY: the arguments are passed on.
+    unsafe { answer(class, key, scope, entry, lacks) }
+}
+
+pub unsafe extern "C" fn inherits_from(class: usize, ancestor: usize) -> usize {
+    // SAFETY: native code passes two classes.
+    unsafe { (class == ancestor || sys::instanceof_function_slow(class as *const _, ancestor as *const _)).into() }
+}
+
+pub unsafe extern "C" fn load_class(opline: usize) {
+    // SAFETY: the frames are in place, and the current one is at this opline, whose class has its lowercase spelling after it.
+    unsafe {
+        let Operand::Const(name) = Op::at(opline).op1() else { return };
+        let [name, key] = [0, 1].map(|index| (*std::ptr::from_ref(name.raw()).add(index)).counted().cast());
+        let frame = (*engine::globals()).current_execute_data;
+        sys::zend_fetch_class_by_name(
+            name,
+            key,
+            (sys::ZEND_FETCH_CLASS_DEFAULT | sys::ZEND_FETCH_CLASS_EXCEPTION) as _,
+        );
+        super::frames::clear_result_if_thrown(frame, Op::at(opline));
+    }
+}
+
+pub unsafe extern "C" fn find_property(class: usize, key: usize, scope: usize, entry: Entry) -> usize {
     // SAFETY: native code passes a function's scope.
     let seen_from = unsafe { Class::from_address(scope) };
     let find = |class: Class, name| {
@@ -120,7 +188,7 @@ pub unsafe extern "C" fn find_property(class: usize, key: usize, scope: usize, e
 }
 
 /// That no class has the name is only remembered with the size of the class table, where native code gives that.
-pub unsafe extern "C" fn is_instance(class: usize, key: usize, classes: usize, entry: &Cell<MemoEntry>) -> usize {
+pub unsafe extern "C" fn is_instance(class: usize, key: usize, classes: usize, entry: Entry) -> usize {
     let find = |class: Class, name| {
         engine::find_class(name).map(|other| class.is_a(other).into()).or((classes != 0).then_some(0))
     };
@@ -128,16 +196,11 @@ pub unsafe extern "C" fn is_instance(class: usize, key: usize, classes: usize, e
     unsafe { answer(class, key, classes, entry, find) }
 }
 
-pub unsafe extern "C" fn find_named_class(class: usize, key: usize, context: usize, entry: &Cell<MemoEntry>) -> usize {
+pub unsafe extern "C" fn find_named_class(class: usize, key: usize, context: usize, entry: Entry) -> usize {
     // SAFETY: native code passes a name with a `memo_tag`.
     let Some(found) = engine::find_class(unsafe { name_in(key) }) else { return 0 };
-    thread().data().remember(entry, MemoEntry { class, key, context, answer: found.address() });
+    keep(entry, MemoEntry { class, key, context, answer: found.address() });
     found.address()
-}
-
-pub unsafe extern "C" fn class_of_name(name: *mut sys::zend_string) -> usize {
-    // SAFETY: native code passes a live string.
-    engine::find_class(unsafe { Str::from_raw(name) }).map_or(0, Class::address)
 }
 
 unsafe fn enum_case(class: usize, number: i64, text: *mut sys::zend_string) -> usize {
@@ -147,11 +210,11 @@ unsafe fn enum_case(class: usize, number: i64, text: *mut sys::zend_string) -> u
     if is_known { found.addr().max(NO_CASE) } else { 0 }
 }
 
-pub unsafe extern "C" fn find_case_of_int(class: usize, key: usize, number: i64, entry: &Cell<MemoEntry>) -> usize {
+pub unsafe extern "C" fn find_case_of_int(class: usize, key: usize, number: i64, entry: Entry) -> usize {
     // SAFETY: native code passes an enum.
     let answer = unsafe { enum_case(class, number, std::ptr::null_mut()) };
     if answer != 0 {
-        thread().data().remember(entry, MemoEntry { class, key, context: number as usize, answer });
+        keep(entry, MemoEntry { class, key, context: number as usize, answer });
     }
     answer
 }

@@ -3,9 +3,9 @@
 
 use super::records;
 use super::state::server;
-use crate::builtins;
-use crate::ffi::{ArrayKey, LiveArray, LiveFrame, Op, Operand, Slot, Zval, sys};
-use crate::jit::profile::{Port, Record, Seen, Site, records_callee};
+use crate::builtins::{self, Lowering};
+use crate::ffi::{ArrayKey, LiveArray, LiveFrame, Op, Operand, Protocol, Slot, Zval, engine, sys};
+use crate::jit::profile::{Port, Record, Seen, Site, TargetKind};
 use crate::jit::types::Types;
 use crate::optimizer::opcodes::{self, Access, Traits};
 use std::sync::atomic::Ordering::Relaxed;
@@ -125,6 +125,9 @@ impl<'a> Observer<'a> {
 
     fn next_element(&self, iterator: Zval<'a>) -> Option<()> {
         self.class_of(iterator.iterated_object());
+        if let Some(value) = iterator.iterated_object().and_then(|it| it.live_object()?.latest_yield()) {
+            self.found(Some(value));
+        }
         let array = iterator.live_array()?;
         self.layout(array);
         let (key, value) = array.at(iterator.extra())?;
@@ -133,13 +136,44 @@ impl<'a> Observer<'a> {
         Some(())
     }
 
-    /// The closure that a builtin is to call counts as a callee too.
+    /// The closure or the method that a builtin is to call counts as a callee too.
     fn call(&self) -> Option<()> {
         let callee = self.frame.pending_callee()?;
         records::note_callee(self.record, self.site, callee);
-        let iteration = builtins::named(callee.name().filter(|_| callee.code().is_none())?.bytes())?.iteration?;
-        let closure = self.frame.pending_argument(iteration.callback_index())?.live_object()?.closure_function()?;
-        closure.code().map(|_| records::note_callee(self.record, self.site, closure))
+        let row = builtins::named(callee.name().filter(|_| callee.code().is_none())?.bytes())?;
+        let object = |index| self.frame.pending_argument(index)?.live_object();
+        let callback = match row.lowering {
+            Some(Lowering::Count) => object(0)?.class()?.protocol_method(Protocol::Count)?,
+            _ => object(row.iteration?.callback_index())?.closure_function()?,
+        };
+        callback.code().map(|_| records::note_callee(self.record, self.site, callback))
+    }
+
+    /// How many elements of a list are spread. `most` is the length of a slice of it.
+    fn spread(&self, list: Option<Zval>, most: Option<Zval>) -> Option<u32> {
+        let count = list?.live_array().filter(|list| list.is_dense_list())?.count();
+        let Some(most) = most else { return Some(count) };
+        Some(count.checked_sub(self.op.extended_value())?.min(most.as_int()?.try_into().ok()?))
+    }
+
+    fn callable(&self, callable: Zval<'a>) -> Option<()> {
+        self.class_of(Some(callable));
+        self.found(callable.live_array()?.get(ArrayKey::Int(0)));
+        Some(())
+    }
+
+    /// The class in op1.
+    fn named_class(&self) {
+        let class = match self.op.op1() {
+            Operand::Const(name) => engine::class_named_by(name),
+            Operand::Var(_) if self.op.opcode() != sys::ZEND_NEW => return,
+            Operand::Var(_) => self.frame.class_to_instantiate(self.op),
+            _ => self.frame.called_scope(),
+        };
+        match (class, self.op.op1()) {
+            (None, Operand::Const(_)) => self.site.note(Seen::UNLOADED),
+            _ => records::note_class(self.record, self.site, class),
+        }
     }
 
     fn details(&self, op1: Option<Zval<'a>>, op2: Option<Zval<'a>>) -> Option<()> {
@@ -150,6 +184,8 @@ impl<'a> Observer<'a> {
             | ZEND_FETCH_DIM_W
             | ZEND_FETCH_DIM_RW
             | ZEND_FETCH_DIM_FUNC_ARG
+            | ZEND_FETCH_DIM_UNSET
+            | ZEND_UNSET_DIM
             | ZEND_FETCH_LIST_R
             | ZEND_ISSET_ISEMPTY_DIM_OBJ
             | ZEND_ASSIGN_DIM
@@ -174,22 +210,23 @@ impl<'a> Observer<'a> {
                 }
                 self.class_of(op1);
             }
-            ZEND_INSTANCEOF | ZEND_VERIFY_RETURN_TYPE | ZEND_CLONE | ZEND_COUNT => self.class_of(op1),
-            ZEND_INIT_DYNAMIC_CALL => self.class_of(op2),
-            ZEND_NEW if matches!(self.op.op1(), Operand::Var(_)) => {
-                records::note_class(self.record, self.site, self.frame.class_to_instantiate(self.op))
-            }
-            ZEND_NEW | ZEND_INIT_STATIC_METHOD_CALL | ZEND_FETCH_CLASS_CONSTANT => {
-                records::note_class(self.record, self.site, self.frame.called_scope())
-            }
+            ZEND_FE_FETCH_RW => self.layout(op1?.live_array()?),
+            ZEND_INSTANCEOF | ZEND_VERIFY_RETURN_TYPE | ZEND_CLONE | ZEND_COUNT | ZEND_CAST => self.class_of(op1),
+            ZEND_INIT_DYNAMIC_CALL | ZEND_INIT_USER_CALL => self.callable(op2?)?,
+            ZEND_NEW | ZEND_INIT_STATIC_METHOD_CALL | ZEND_FETCH_CLASS_CONSTANT => self.named_class(),
             ZEND_RECV | ZEND_RECV_INIT => {
-                self.class_of(self.operand(Port::Op1, Operand::Cv(Slot(self.op.op1_number() - 1))))
+                let argument = self.frame.operand(Operand::Cv(Slot(self.op.op1_number() - 1)))?;
+                // A missing one says nothing of how the others are passed.
+                self.class_of((argument.type_code() != IS_UNDEF).then(|| self.value(Port::Op1, argument)))
             }
             ZEND_DIV => {
                 let exact = op1?.as_int()?.checked_rem(op2?.as_int()?)? == 0;
                 self.note_type(Port::Found, if exact { Types::INT } else { Types::FLOAT }, false);
             }
-            _ if records_callee(self.op) => self.call()?,
+            _ if TargetKind::of(self.op) == TargetKind::Function => self.call()?,
+            _ if TargetKind::of(self.op) == TargetKind::Length => {
+                records::note_length(self.record, self.site, self.spread(op1, op2))
+            }
             _ => {}
         }
         Some(())

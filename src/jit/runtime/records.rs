@@ -122,6 +122,10 @@ pub fn note_class(record: &Record, site: &Site, class: Option<Class>) {
     note_target(record, site, class.filter(|&class| record.may_name(class)).map(Class::address));
 }
 
+pub fn note_length(record: &Record, site: &Site, length: Option<u32>) {
+    note_target(record, site, length.map(|length| length as usize + 1));
+}
+
 pub fn note_callee(record: &Record, site: &Site, callee: Callable) {
     let is_private = record.residence() == Residence::Private;
     if !callee.has_flag(sys::ZEND_ACC_CLOSURE) {

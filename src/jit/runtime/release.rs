@@ -24,15 +24,15 @@ unsafe fn show_frames(for_collector: bool) {
     }
 }
 
-unsafe fn has_unallocated_objects() -> bool {
-    thread().pending_exit.get().is_some_and(|exit| {
+unsafe fn unallocated_objects() -> u32 {
+    thread().pending_exit.get().map_or(0, |exit| {
         // SAFETY: while an exit is pending, its native frame is on the stack with the registers saved.
         let actions =
             exit.steps(unsafe { &*(thread().pending_native.get() as *const NativeFrame) }).map(|step| step.action);
         let is_allocation =
-            |action: &Action| matches!(action, Action::Object | Action::Array | Action::Key | Action::Element);
+            |action: &Action| !matches!(action, Action::Frame | Action::Zval | Action::Call | Action::ClosureCall);
         // A snapshot starts with them.
-        actions.take_while(is_allocation).any(|action| action == Action::Object)
+        actions.take_while(is_allocation).filter(|&action| action == Action::Object).count() as u32
     })
 }
 
@@ -281,10 +281,13 @@ unsafe fn destroy_unusual_object(object: *mut sys::zend_object) {
     unsafe {
         let class = (*object).ce;
         // A dump gives an object a table of properties, and shows its id. So that must not go to an older object.
-        if (class == sys::zend_ce_closure || !(*object).properties.is_null()) && has_unallocated_objects() {
+        let is_closure = class == sys::zend_ce_closure;
+        let older = if is_closure || !(*object).properties.is_null() { unallocated_objects() } else { 0 };
+        let store = &(*engine::globals()).objects_store;
+        if older != 0 && (is_closure || store.top + older > store.size) {
             show_frames(false);
         }
-        if class == sys::zend_ce_closure {
+        if is_closure {
             return destroy_closure(object);
         }
         let end =
@@ -298,6 +301,9 @@ unsafe fn destroy_unusual_object(object: *mut sys::zend_object) {
         release_declared_properties(object);
         guards.into_iter().for_each(|name| release(name));
         sys::tusk_object_free(object);
+        if older != 0 && thread().pending_exit.get().is_some() {
+            sys::tusk_object_postpone_id(older);
+        }
     }
 }
 

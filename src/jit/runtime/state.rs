@@ -47,6 +47,8 @@ pub struct Thread {
     pub pending_native: Cell<usize>,
     /// Whether the pending exit was taken for the collector, which no recompilation would avoid.
     pub collector_ran: Cell<bool>,
+    /// The address of the `Callback` that the innermost sort compares by.
+    pub comparison: Cell<usize>,
     request: Request,
 }
 
@@ -91,6 +93,7 @@ static THREAD: OnlyThread = OnlyThread(Thread {
     pending_exit: Cell::new(None),
     pending_native: Cell::new(0),
     collector_ran: Cell::new(false),
+    comparison: Cell::new(0),
     request: Request {
         mode: Cell::new(Mode::Tracing),
         flows: RefCell::new(None),

@@ -4,11 +4,35 @@ use super::state::thread;
 use crate::ffi::{Str, engine, sys};
 use std::ptr;
 
-type Text = *mut sys::zend_string;
+pub type Text = *mut sys::zend_string;
 
-unsafe fn bytes<'a>(string: Text) -> &'a [u8] {
+pub unsafe fn bytes<'a>(string: Text) -> &'a [u8] {
     // SAFETY: native code passes live strings.
     unsafe { Str::from_raw(string) }.bytes()
+}
+
+/// Most parts are short, and two moves that overlap are quicker than a call.
+#[inline(always)]
+pub unsafe fn copy(part: &[u8], destination: *mut u8) {
+    #[inline(always)]
+    unsafe fn both_ends<const N: usize>(part: &[u8], destination: *mut u8) {
+        // SAFETY: the part is at least that long.
+        [0, part.len() - N]
+            .into_iter()
+            .for_each(|at| unsafe { ptr::copy_nonoverlapping(part.as_ptr().add(at), destination.add(at), N) });
+    }
+    // SAFETY: callers have made room for the part.
+    unsafe {
+        match part.len() {
+            0 => {}
+            1 => *destination = part[0],
+            2..4 => both_ends::<2>(part, destination),
+            4..8 => both_ends::<4>(part, destination),
+            8..16 => both_ends::<8>(part, destination),
+            16..=32 => both_ends::<16>(part, destination),
+            length => ptr::copy_nonoverlapping(part.as_ptr(), destination, length),
+        }
+    }
 }
 
 /// Writes `part` at `offset`, with a terminator after it.
@@ -17,10 +41,7 @@ unsafe fn write(string: Text, offset: usize, part: &[u8]) {
     // SAFETY: callers have made room for both.
     unsafe {
         let destination = (&raw mut (*string).val).cast::<u8>().add(offset);
-        match *part {
-            [byte] => *destination = byte,
-            _ => ptr::copy_nonoverlapping(part.as_ptr(), destination, part.len()),
-        }
+        copy(part, destination);
         *destination.add(part.len()) = 0;
     }
 }
@@ -140,4 +161,23 @@ pub unsafe extern "C" fn differ(left: Text, right: Text) -> usize {
 pub unsafe extern "C" fn compare(left: Text, right: Text) -> i64 {
     // SAFETY: both are alive.
     unsafe { sys::zendi_smart_strcmp(left, right).into() }
+}
+
+/// `strcmp()`.
+pub unsafe extern "C" fn compare_bytes(left: Text, right: Text) -> i64 {
+    // SAFETY: both are alive.
+    unsafe {
+        sys::zend_binary_strcmp(bytes(left).as_ptr().cast(), (*left).len, bytes(right).as_ptr().cast(), (*right).len)
+            .into()
+    }
+}
+
+pub unsafe extern "C" fn starts_with(string: Text, part: Text) -> usize {
+    // SAFETY: both are alive.
+    unsafe { bytes(string).starts_with(bytes(part)).into() }
+}
+
+pub unsafe extern "C" fn ends_with(string: Text, part: Text) -> usize {
+    // SAFETY: both are alive.
+    unsafe { bytes(string).ends_with(bytes(part)).into() }
 }

@@ -34,8 +34,10 @@ pub fn adopt(functions: &[OpArray], residence: Residence) {
         pace::note_loaded(functions);
     }
     for &function in functions {
-        // Opcache may have put a new script where an old one was.
-        records::forget(function, residence);
+        // Opcache may have put a new script where an old one was. The engine says when it frees any other.
+        if residence == Residence::Shared {
+            records::forget(function, residence);
+        }
         let entries = entries::all(function);
         for &index in &entries {
             let (op, heat) = (function.op(index), server().arena.heat(function.op(index).address()));

@@ -32,6 +32,25 @@ pub unsafe extern "C" fn new_object(class: *mut sys::zend_class_entry) -> *mut s
     }
 }
 
+pub unsafe extern "C" fn new_closure(
+    function: *const sys::zend_op_array,
+    number: u32,
+    receiver: usize,
+    has_this: usize,
+) -> *mut sys::zend_object {
+    // SAFETY: native code passes the running function, the number of one of its closures, and what its frame would hold.
+    unsafe {
+        let code = *(*function).dynamic_func_defs.add(number as usize);
+        let [mut closure, mut this]: [sys::zval; 2] = std::mem::zeroed();
+        this.set_parts((receiver as i64, sys::IS_OBJECT_EX));
+        let called_scope = if has_this != 0 { (*(receiver as *const sys::zend_object)).ce } else { receiver as *mut _ };
+        let binds = has_this != 0 && ((*code).fn_flags | (*function).fn_flags) & sys::ZEND_ACC_STATIC == 0;
+        let this = if binds { &raw mut this } else { ptr::null_mut() };
+        sys::zend_create_closure(&raw mut closure, code.cast(), (*function).scope, called_scope, this);
+        closure.counted().cast()
+    }
+}
+
 pub unsafe extern "C" fn allocate_list(count: u32, capacity: u32) -> Array {
     // SAFETY: the capacity covers the count, and native code fills the elements before anything looks.
     unsafe {
@@ -76,7 +95,7 @@ pub unsafe extern "C" fn new_reference(payload: i64, tag: u32) -> *mut sys::zend
 pub unsafe extern "C" fn separate_array(array: Array) -> Array {
     // SAFETY: the array is alive, and has another owner.
     unsafe {
-        let copy = sys::zend_array_dup(array);
+        let copy = sys::tusk_array_copy(array);
         if (*array).gc.type_info() & sys::GC_IMMUTABLE == 0 {
             (*array).gc.refcount -= 1;
         }

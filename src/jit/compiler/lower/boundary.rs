@@ -2,12 +2,15 @@
 
 use super::writer::{Addresses, Writer};
 use crate::ffi::layout::{self, frame, globals};
-use crate::jit::abi::{EngineHandler, EntryHeader, HEAT_COUNTERS, MAX_ALLOWANCE, NativeFrame, Role};
+use crate::jit::abi::{
+    EngineHandler, EntryHeader, HEAT_COUNTERS, MAX_ALLOWANCE, NativeFrame, Original, Role, STUB_SIZE,
+};
 use crate::jit::compiler::machine::Location::{Constant, Int};
 use crate::jit::compiler::machine::Memory::{self, Based};
 use crate::jit::compiler::machine::{Condition, MacroAssembler, RETURN_PAIR_SIZE};
 use crate::jit::ir::Width::{Byte, Word};
 use crate::jit::ir::{IntOp, PoolPart, Request, Routine, Saved, Symbol, ThreadPart};
+use std::mem::offset_of;
 
 /// Return addresses are only a cache of the VM's frames, and one entry keeps no more than this many.
 const MAX_NATIVE_DEPTH: i32 = 1024;
@@ -15,17 +18,29 @@ const MAX_NATIVE_DEPTH: i32 = 1024;
 /// Emits a handler's header, and the test that sends the interpreter straight on while the JIT is off.
 /// Returns the handler's address.
 fn begin_handler<M: MacroAssembler>(w: &mut Writer<M>, header: &EntryHeader) -> usize {
-    w.a.align(align_of::<EntryHeader>());
-    header.words().iter().for_each(|word| w.a.bytes(&word.to_ne_bytes()));
+    write_words(w, &header.words());
     let handler = w.a.here();
     let is_enabled = w.a.skip_if(!Condition::is(Byte, w.thread(ThreadPart::Enabled), 0));
-    pass_to_engine(w, handler);
+    pass_to_engine(w, header);
     w.a.land(is_enabled);
     handler
 }
 
-fn pass_to_engine<M: MacroAssembler>(w: &mut Writer<M>, handler: usize) {
-    w.a.jump_through(Memory::at(handler.wrapping_add_signed(EntryHeader::LABEL_OFFSET as isize)));
+/// Returns their address.
+fn write_words<M: MacroAssembler>(w: &mut Writer<M>, words: &[usize]) -> usize {
+    w.a.align(align_of::<usize>());
+    let address = w.a.here();
+    words.iter().for_each(|word| w.a.bytes(&word.to_ne_bytes()));
+    address
+}
+
+fn pass_to_engine<M: MacroAssembler>(w: &mut Writer<M>, header: &EntryHeader) {
+    w.a.jump_through(Memory::at(header.original + offset_of!(Original, label)));
+}
+
+/// A region's `Original`. Returns its address.
+pub fn original<M: MacroAssembler>(w: &mut Writer<M>, (label, function): EngineHandler) -> usize {
+    write_words(w, &[label, function])
 }
 
 /// The handler that takes the interpreter into a region's body. Returns its address.
@@ -39,26 +54,31 @@ pub fn region_handler<M: MacroAssembler>(w: &mut Writer<M>, header: &EntryHeader
     handler
 }
 
-/// See `compiler::stub`.
-pub fn stub<M: MacroAssembler>(
+/// See `compiler::stubs`.
+pub fn stubs<M: MacroAssembler>(
     addresses: Addresses,
     at: usize,
     role: Role,
-    (label, function): EngineHandler,
+    originals: &[Original],
     weight: Option<u32>,
-) -> (Vec<u8>, usize) {
+) -> Vec<u8> {
     let mut w = Writer::<M>::new(addresses, at, Saved::Ints);
     let start = addresses(Symbol::Routine(Routine::Interpret, Saved::Ints));
-    let handler = begin_handler(&mut w, &EntryHeader { role, label, function, start, body: 0, region: None });
-    if let Some(weight) = weight {
-        w.a.copy(M::A, M::OPLINE);
-        w.a.update(IntOp::Sar, M::A, Constant(layout::OP_SIZE.ilog2().into()));
-        w.a.update(IntOp::And, M::A, Constant(HEAT_COUNTERS as i64 - 1));
-        w.a.address(M::B, Memory::at(addresses(Symbol::Pool(PoolPart::Heat))));
-        w.a.count_and_jump_if_negative(Memory::Scaled(M::B, M::A), weight as i32, w.routine(Routine::Hot));
+    for (index, original) in originals.iter().enumerate() {
+        let header = EntryHeader { role, original: std::ptr::from_ref(original).addr(), start, body: 0, region: None };
+        begin_handler(&mut w, &header);
+        if let Some(weight) = weight {
+            w.a.copy(M::A, M::OPLINE);
+            w.a.update(IntOp::Sar, M::A, Constant(layout::OP_SIZE.ilog2().into()));
+            w.a.update(IntOp::And, M::A, Constant(HEAT_COUNTERS as i64 - 1));
+            w.a.address(M::B, Memory::at(addresses(Symbol::Pool(PoolPart::Heat))));
+            w.a.count_and_jump_if_negative(Memory::Scaled(M::B, M::A), weight as i32, w.routine(Routine::Hot));
+        }
+        pass_to_engine(&mut w, &header);
+        let room = (at + (index + 1) * STUB_SIZE).checked_sub(w.a.here()).expect("a stub fits its size");
+        w.a.bytes(&[0; STUB_SIZE][..room]);
     }
-    pass_to_engine(&mut w, handler);
-    (w.finish(), handler)
+    w.finish()
 }
 
 /// All of these are jumped to, and clobber every allocatable register.
@@ -108,7 +128,8 @@ fn enter<M: MacroAssembler>(w: &mut Writer<M>) {
     let (floor, limit) = (M::B, M::ARGUMENTS[0]);
     let too_deep = w.begin_part();
     w.load_word(M::A, M::OPLINE, layout::op::HANDLER);
-    w.a.jump_through(Based(M::A, EntryHeader::LABEL_OFFSET));
+    w.load_word(M::A, M::A, EntryHeader::ORIGINAL_OFFSET);
+    w.a.jump_through(Based(M::A, offset_of!(Original, label) as i32));
 
     w.begin_routine(Routine::Enter);
     w.a.load(Word, floor, stack_floor);

@@ -35,8 +35,14 @@ pub fn php<M: MacroAssembler>(w: &mut Writer<M>, callee: Callee, args: &[Locatio
 }
 
 /// In a hot block it clobbers what a C call does.
-pub fn builtin<M: MacroAssembler>(w: &mut Writer<M>, call: Location, result: Location) {
-    w.keeping_if_cold(|w| w.call_c(Request::CallBuiltin { call, result }));
+pub fn builtin<M: MacroAssembler>(w: &mut Writer<M>, args: &[Location]) {
+    let (call, result) = (args[0], args[1]);
+    let request = args.get(2).map_or(Request::CallBuiltin { call, result }, |&substitute| Request::CallSubstitute {
+        call,
+        result,
+        substitute,
+    });
+    w.keeping_if_cold(|w| w.call_c(request));
     w.a.jump_if(!Condition::is(Byte, Int(M::A), 0), w.routine(Routine::AfterBuiltin));
 }
 
@@ -106,10 +112,12 @@ pub fn routines<M: MacroAssembler>(w: &mut Writer<M>, handlers: Range<usize>) {
     w.a.copy(first, M::FRAME);
     w.load_word(second, M::FRAME, frame::RETURN_VALUE);
     w.load_word(M::FRAME, M::FRAME, frame::PREVIOUS);
-    builtin(w, Int(first), Int(second));
+    builtin(w, &[Int(first), Int(second)]);
     w.a.return_from_function();
 
     let has_notice = w.begin_part();
+    w.call_c(Request::ResolveTrampoline { frame: Int(M::FRAME) });
+    w.a.jump_if(!Condition::is(Byte, Int(M::A), 0), w.routine(Routine::CallAny));
     w.a.copy(second, M::FRAME);
     w.load_word(M::FRAME, M::FRAME, frame::PREVIOUS);
     w.load_word(M::OPLINE, M::FRAME, frame::OPLINE);

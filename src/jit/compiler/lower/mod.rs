@@ -19,7 +19,7 @@ mod returns;
 mod routines;
 mod writer;
 
-pub use boundary::stub;
+pub use boundary::stubs;
 pub use frames::Prologue;
 pub use region::{Code, Job, Placement, region};
 pub use routines::routines;

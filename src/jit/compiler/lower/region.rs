@@ -77,11 +77,11 @@ pub fn region<M: Instructions>(job: &Job, addresses: Addresses, placement: Place
     }
     emitter.blocks(&hot_blocks);
 
-    let (w, (label, function)) = (&mut emitter.w, job.handler);
+    let w = &mut emitter.w;
     let instruction_bytes = w.a.here() - placement.hot;
     let body = w.a.address_of(emitter.body).expect("a region's body is hot");
-    let header =
-        EntryHeader { role: job.role, label, function, start: placement.hot, body, region: Some(placement.state) };
+    let original = boundary::original(w, job.handler);
+    let header = EntryHeader { role: job.role, original, start: placement.hot, body, region: Some(placement.state) };
     let handler = boundary::region_handler(w, &header, job.verifies);
     let hot_bytes = w.a.start_section(placement.cold);
     emitter.blocks(&cold_blocks);
@@ -253,7 +253,7 @@ impl<M: Instructions> Emitter<'_, M> {
             Op::PopFrame => frames::pop(w, args[0]),
             Op::SetFrame => frames::make_current(w, args[0]),
             Op::CallPhp(callee) => calls::php(w, callee, &args, self.placement.hot),
-            Op::CallBuiltin => calls::builtin(w, args[0], args[1]),
+            Op::CallBuiltin => calls::builtin(w, &args),
             Op::CallQuietly => calls::quietly(w, &args),
             Op::Body => w.a.bind(self.body),
 

@@ -84,7 +84,7 @@ impl Values<'_> {
     }
 
     /// Oldest first, so that objects mostly get the ids that they would have had.
-    pub(super) fn allocate_all(&mut self) {
+    pub fn allocate_all(&mut self) {
         while let Some(fresh) = self.state.fresh.first() {
             self.allocate(fresh.id);
         }
@@ -111,10 +111,13 @@ impl Values<'_> {
         let place = |number: i32| Place { offset: first.offset + number * stride, ..first };
         for (number, &field) in (0..).zip(&fields) {
             let field = if is_younger(field) { self.bare(Types::NULL) } else { field };
-            if is_object {
-                initialise_property(self, place(number), field)
-            } else {
-                self.store_zval(place(number), field, Types::SLOT)
+            match shape {
+                Shape::Object(_) => initialise_property(self, place(number), field),
+                Shape::WithTable(_) => {
+                    let table = self.payload(field);
+                    self.store(Width::Word, payload, layout::object::DYNAMIC_PROPERTIES, Heap::NEW, table);
+                }
+                Shape::Array { .. } => self.store_zval(place(number), field, Types::SLOT),
             }
         }
         for (number, &field) in (0..).zip(&fields).filter(|it| is_younger(*it.1)) {
@@ -172,6 +175,12 @@ pub(super) fn fill_scratch(values: &mut Values, words: &[Value]) {
 /// Returns the value, the place of its first field, and the distance between fields.
 fn allocate_shape(values: &mut Values, shape: &Shape, count: usize) -> (Value, Place, i32) {
     match shape {
+        Shape::WithTable(class) => allocate_shape(values, &Shape::Object(*class), 0),
+        Shape::Array { capacity, .. } if count == 0 => {
+            let capacity = values.int(*capacity);
+            let array = emit_call(values, Call::NewArray { capacity });
+            (array, Place::element(array), 0)
+        }
         Shape::Object(class) => {
             let (class, size) = (values.address(Symbol::Class(*class)), values.int(object_size(count)));
             let object = emit_call(values, Call::AllocateObject { class, size });

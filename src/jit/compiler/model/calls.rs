@@ -3,7 +3,7 @@
 use super::context::Activation;
 use super::door::Door;
 use super::frames;
-use super::state::{CallKind, Frame, PendingCall};
+use super::state::{CallKind, Frame, PendingCall, Temp};
 use super::value::{Local, Place, Type, Val};
 use super::values::Values;
 use crate::ffi::{layout, sys};
@@ -66,10 +66,11 @@ pub fn set_argument_mode(values: &mut Values, by_reference: bool) {
 }
 
 /// Makes the innermost pending call, of a builtin.
-pub fn call_builtin(values: &mut Values, result: Type) {
+pub fn call_builtin(values: &mut Values, substitute: Option<Value>, result: Type) {
     let (door, frame) = Door::for_call(values);
     let destination = values.result_address(values.state.depth());
-    door.emit(values, Op::CallBuiltin, &[frame, destination]);
+    let args: Args = [frame, destination].into_iter().chain(substitute).collect();
+    door.emit(values, Op::CallBuiltin, &args);
     after_call(values, door, result);
 }
 
@@ -96,7 +97,12 @@ fn after_call(values: &mut Values, door: Door, result: Type) {
 pub fn enter_inlined(values: &mut Values, callee: &Activation) {
     frames::lower_stack(values, values.state.stack().count() - 1);
     let mut header = values.state.frame_mut().calls.pop().expect("an inlined call has been begun");
-    let mut variables = std::mem::take(&mut header.args);
-    variables.resize(callee.function.variable_count() as usize, Local::Dirty(values.bare(Types::UNDEF)));
-    values.state.frames.push(Rc::new(Frame::new(header, variables)));
+    let (mut variables, function) = (std::mem::take(&mut header.args), callee.function);
+    let extra = variables.split_off(variables.len().min(function.callable().parameter_count() as usize));
+    if let (CallKind::Direct { info, .. }, false) = (&mut header.kind, extra.is_empty()) {
+        *info |= sys::ZEND_CALL_FREE_EXTRA_ARGS;
+    }
+    variables.resize(function.variable_count() as usize, Local::Dirty(values.bare(Types::UNDEF)));
+    let temps = (0..).map(|index| Temp::zval(function.extra_argument(index))).zip(extra).collect();
+    values.state.frames.push(Rc::new(Frame { temps, ..Frame::new(header, variables) }));
 }

@@ -50,6 +50,9 @@ pub enum Next {
     /// To the top of an attempt's loop, which is that step, and back there.
     Loop(Step),
     Repeat,
+    /// Into a `finally` block, and out of it to the opline after the one that led there.
+    Finally,
+    AfterFinally,
     /// It has ended.
     Nowhere,
 }
@@ -237,6 +240,15 @@ impl<'a> Checking<'_, 'a> {
         let others = Path::fork(self.values, check, false);
         self.finish_path(lower);
         others.resume(self.values);
+    }
+
+    /// Likewise, out of the way of the usual path.
+    pub fn when_rarely(&mut self, check: Check, lower: impl FnOnce(Checking) -> Lowered) {
+        let rare = Path::fork(self.values, !check, true);
+        let usual = Path::suspend(self.values);
+        rare.resume(self.values);
+        self.finish_path(lower);
+        usual.resume(self.values);
     }
 
     /// Lowers the rest of the opline on both sides of a check.
@@ -441,6 +453,11 @@ impl Checking<'_, '_> {
         let (calls, depth) = (self.state.frame().calls.len(), self.state.depth());
         let homes = (0..self.innermost_call().args.len()).map(|it| Position::Frame(depth, Key::Arg(calls - 1, it)));
         homes.map(|home| self.input_from(home)).collect()
+    }
+
+    /// The `$this` of the innermost pending call, once `arguments` has taken that back.
+    pub fn receiver(&self) -> Option<Val> {
+        self.innermost_call().this.val().filter(|this| this.set() == Types::OBJECT)
     }
 
     /// The innermost frame or pending call is about to end without the VM's help.

@@ -13,8 +13,10 @@ use super::state::{CallKind, Key, Shape, Temp};
 use super::value::{Hold, Local, Place, Type, Val};
 use super::values::Values;
 use super::variables::{self, Target};
-use crate::ffi::{Callable, Operand, Slot, layout};
-use crate::jit::ir::{Call, Callee, EnginePart, Heap, Op, Survivor, Symbol, ThreadPart, Value, Width};
+use crate::ffi::{Callable, Operand, Slot, layout, sys};
+use crate::jit::ir::{
+    CFunction, Call, Callee, EnginePart, Heap, Helper, Op, Survivor, Symbol, ThreadPart, Value, Width,
+};
 use crate::jit::profile::Port;
 use crate::jit::types::Types;
 use std::ops::{Deref, DerefMut};
@@ -201,6 +203,16 @@ impl Committed<'_, '_> {
         allocation::call_helper(self.values, call)
     }
 
+    /// Calls a helper that can run PHP code, with the frames in place. Leaves for the interpreter if that throws.
+    pub fn call_out(&mut self, call: Call) -> Value {
+        let (door, (helper, args)) = (Door::open(self.values), call.into_parts());
+        self.ledger.note_php_code();
+        let result = door.emit(self.values, Op::Call(helper), &args);
+        self.values.emit(Op::CheckException, &[]);
+        door.close(self.values);
+        result
+    }
+
     /// Calls a helper that makes a value of this type.
     pub fn make(&mut self, ty: impl Into<Type>, call: Call) -> Val {
         let (ty, payload) = (ty.into(), self.call(call));
@@ -229,9 +241,45 @@ impl Committed<'_, '_> {
         let index = array.fresh().and_then(|id| self.values.state.fresh_index(id)).expect("it is unallocated");
         let fresh = &mut self.values.state.fresh[index];
         fresh.fields.push(Local::Dirty(element));
-        if let Shape::Array { keys, .. } = &mut fresh.shape {
+        if let Shape::Array { keys, capacity } = &mut fresh.shape {
             keys.extend(key);
+            *capacity = (*capacity).max(fresh.fields.len() as u32);
         }
+    }
+
+    /// Gives an unallocated object that has no declared properties an empty table, unallocated too, for others.
+    pub fn add_unallocated_table(&mut self, object: Val) {
+        let shape = Shape::Array { keys: Vec::new(), capacity: 0 };
+        let table = self.values.new_fresh(Types::ARRAY.into(), shape, Vec::new());
+        // Making room for the table may have allocated the object.
+        let Some(index) = object.fresh().and_then(|id| self.values.state.fresh_index(id)) else {
+            return drop(self.values.state.fresh.pop());
+        };
+        let fresh = &mut self.values.state.fresh[index];
+        if let Shape::Object(class) = fresh.shape {
+            (fresh.shape, fresh.fields) = (Shape::WithTable(class), vec![Local::Dirty(table)]);
+        }
+    }
+
+    /// A list that stays unallocated while it can.
+    pub fn new_list(&mut self, elements: &[Val]) -> Val {
+        if elements.is_empty() {
+            let empty = self.address(Symbol::Engine(EnginePart::EmptyArray));
+            return self.tagged(Types::ARRAY, empty, sys::IS_ARRAY, Hold::Lasting);
+        }
+        let list =
+            self.new_unallocated(Types::ARRAY.into(), Shape::Array { keys: Vec::new(), capacity: 0 }, Vec::new());
+        self.extend_unallocated(list, elements);
+        list
+    }
+
+    pub fn extend_unallocated(&mut self, list: Val, elements: &[Val]) {
+        elements.iter().for_each(|&element| self.add_to_unallocated(list, None, element));
+    }
+
+    /// Another holder's copy of a value that the state keeps.
+    pub fn copy(&mut self, val: Val) -> Val {
+        if val.is_owned() { self.own(val.held(Hold::Heap)) } else { val }
     }
 }
 
@@ -261,11 +309,16 @@ impl Committed<'_, '_> {
     pub fn drop_call(&mut self) {
         let call = self.values.state.frame_mut().calls.pop().expect("a call has been begun");
         call.args.into_iter().filter_map(Local::val).for_each(|it| garbage::discard(self.values, it, Survivor::Ignore));
+        if let Some(this) = call.this.val().filter(|_| call.kind.releases_this()) {
+            garbage::discard(self.values, this, Survivor::Root);
+        }
     }
 
-    pub fn call_builtin(&mut self, result: Type) {
+    /// `substitute` runs in the place of the builtin's own code.
+    pub fn call_builtin(&mut self, substitute: Option<Helper>, result: Type) {
+        let substitute = substitute.map(|helper| self.address(Symbol::CFunction(CFunction::Helper(helper))));
         self.ledger.note_php_code();
-        calls::call_builtin(self.values, result);
+        calls::call_builtin(self.values, substitute, result);
     }
 
     pub fn call_php(&mut self, callee: Callee, target: Option<Symbol>, result: Type) {
@@ -275,8 +328,11 @@ impl Committed<'_, '_> {
     }
 
     /// Calls a builtin that runs no PHP code, on a frame of the thread's own that only borrows the arguments.
-    pub fn call_quietly(&mut self, function: Callable, args: &[Val], result: Types) -> Val {
+    pub fn call_quietly(&mut self, function: Callable, this: Option<Val>, args: &[Val], result: Types) -> Val {
         let frame = self.address(Symbol::Thread(ThreadPart::BuiltinFrame));
+        if let Some(this) = this.map(|this| self.payload(this)) {
+            self.store(Width::Word, frame, layout::frame::THIS, Heap::SCRATCH, this);
+        }
         for (index, &val) in (0..).zip(args) {
             let place = Place { base: frame, offset: Slot(index).frame_offset() as i32, heap: Heap::SCRATCH };
             self.values.store_zval(place, val, Types::SLOT);

@@ -1,6 +1,6 @@
 //! Where the walk has got to: the current opline, the inlined calls around it, and what their profiles say.
 
-use crate::ffi::{Class, Op, OpArray, Operand, layout};
+use crate::ffi::{Class, Op, OpArray, Operand, Zval, layout};
 use crate::jit::compiler::environment::{Environment, Options};
 use crate::jit::compiler::flow::{Flow, Flows};
 use crate::jit::compiler::plan::{Plan, Scope};
@@ -193,6 +193,14 @@ impl<'a> Context<'a> {
 
     pub fn is_sometimes_reference(&self, port: Port) -> bool {
         self.observed(port).is_some_and(|it| it.direct && it.by_reference)
+    }
+
+    /// The one class that the current opline has met, and its op2, which is a literal name of a property.
+    pub fn recorded_property(&self) -> Option<(Class, Zval<'static>)> {
+        let [class] = self.recorded_classes()?[..] else { return None };
+        // A name that starts with a zero byte is an error.
+        let is_valid = |name: &Zval| name.as_str().is_some_and(|it| it.bytes().first() != Some(&0));
+        Some((class, self.op().op2_literal(0).filter(is_valid)?))
     }
 
     /// All the classes that the current opline has met, if the profile has them all.

@@ -154,6 +154,11 @@ impl Writer<'_, '_> {
                         .enumerate()
                         .for_each(|(index, &field)| self.dirty(Action::Property, object_size(index) as u32, field));
                 }
+                Shape::WithTable(class) => {
+                    let sources = [self.values.address(Symbol::Class(*class)), self.values.int(object_size(0))];
+                    self.plain(Action::Object, fresh.owners, sources);
+                    self.dirty(Action::Pointer, layout::object::DYNAMIC_PROPERTIES as u32, fresh.fields[0]);
+                }
                 Shape::Array { keys, capacity } => {
                     let capacity = self.values.int(*capacity);
                     self.plain(Action::Array, fresh.owners, [capacity, self.zero]);

@@ -133,12 +133,14 @@ pub fn push_call(values: &mut Values, depth: usize, index: CallIndex) -> Value {
 /// Makes the frame of an inlined call, whose caller's is the innermost, and makes it current.
 fn create_frame(values: &mut Values, depth: usize) {
     flush_frame(values, depth - 1);
-    let mut variables = Vec::new();
-    for index in 0..values.state.frames[depth].variables.len() as u32 {
-        let position = Position::Frame(depth, Key::Variable(index));
+    let (frame, mut slots) = (&values.state.frames[depth], Vec::new());
+    let variables = (0..frame.variables.len() as u32).map(|index| (index, Key::Variable(index)));
+    let extra = frame.extra_arguments(values.activations[depth].function).map(|temp| (temp.0.0, Key::Temp(temp)));
+    for (index, key) in variables.chain(extra) {
+        let position = Position::Frame(depth, key);
         let val = take_for_frame(values, position, true);
         values.state.set(position, Local::Cached(val));
-        variables.push(val);
+        slots.push((index, val));
     }
     let call = push_call(values, depth, None);
     let cache = match values.state.frames[depth].header.kind {
@@ -158,7 +160,7 @@ fn create_frame(values: &mut Values, depth: usize) {
         (frame::OPLINE, values.address(own_opline.for_fatal_errors())),
     ];
     fields.into_iter().for_each(|(offset, value)| values.store(Width::Word, call, offset, Heap::NEW, value));
-    (0..).zip(variables).for_each(|(index, val)| values.store_zval(new_slot(call, index), val, Types::SLOT));
+    slots.into_iter().for_each(|(index, val)| values.store_zval(new_slot(call, index), val, Types::SLOT));
     values.emit(Op::SetFrame, &[call]);
 }
 

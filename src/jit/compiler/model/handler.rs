@@ -104,9 +104,16 @@ fn note_temporaries(values: &mut Values, is_hooked: bool) {
     let (op, info) = (values.op(), values.info());
     let data = info.has_op_data().then(|| values.function().op(values.index() + 1).op1());
     let first = (!info.keeps_op1() && op.opcode() != ZEND_ROPE_ADD).then(|| op.op1());
-    let used_up: SmallVec<[_; 3]> = [first, Some(op.op2()), data].into_iter().filter_map(|it| it?.slot()).collect();
+    let second = (op.opcode() != ZEND_FAST_CALL).then(|| op.op2());
+    let used_up: SmallVec<[_; 3]> = [first, second, data].into_iter().filter_map(|it| it?.slot()).collect();
     values.state.frame_mut().temps.retain(|it| !used_up.contains(&it.0.0));
 
+    if op.opcode() == ZEND_RECV_VARIADIC {
+        // It may have converted them.
+        for temp in values.extra_arguments() {
+            *values.state.frame_mut().get_mut(Key::Temp(temp)) = Local::InFrame(Types::ANY.into());
+        }
+    }
     let mut forget = |operand, part, types: Option<Types>| {
         if let Operand::Tmp(slot) | Operand::Var(slot) = operand {
             let local = types.map_or(Temp(slot, part).unknown(), |types| Local::InFrame(types.into()));
@@ -116,7 +123,7 @@ fn note_temporaries(values: &mut Values, is_hooked: bool) {
     match op.opcode() {
         ZEND_ROPE_INIT => return forget(op.result(), Part::Rope(0), None),
         ZEND_ROPE_ADD => return forget(op.result(), Part::Rope(op.extended_value()), None),
-        ZEND_FE_RESET_R | ZEND_FE_RESET_RW => forget(op.result(), Part::Position, None),
+        ZEND_FE_RESET_R | ZEND_FE_RESET_RW | ZEND_FAST_CALL => forget(op.result(), Part::Position, None),
         ZEND_FE_FETCH_R | ZEND_FE_FETCH_RW => {
             forget(op.op1(), Part::Position, None);
             forget(op.op2(), Part::Zval, None);

@@ -107,6 +107,8 @@ fn operands_to_use_up<'a>(values: &'a Values) -> impl Iterator<Item = Port> + 'a
     let info = values.info();
     let is_freed = move |port| match port {
         Port::Op1 => !info.keeps_op1() && !info.has(Traits::RAW1),
+        // It only names the value that a `return` is to give after its `finally`.
+        Port::Op2 if values.op().opcode() == sys::ZEND_FAST_CALL => false,
         Port::Op2 => !info.op2.may_modify() || values.op().opcode() == sys::ZEND_ASSIGN_REF,
         Port::Data => info.has_op_data(),
         Port::Found => false,

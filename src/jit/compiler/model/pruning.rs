@@ -14,13 +14,16 @@ pub fn prune(values: &mut Values, block: Block) {
     let (flow, function) = (values.current().flow.clone(), values.function());
     let start = flow.facts.cfg.oplines(block).start;
     // On a path that can only throw, nothing reads a temporary, but unwinding still frees it.
-    let is_live = |slot| flow.facts.is_live_in(block, slot) || function.unwinding_frees(slot, start);
+    let is_read = |slot| flow.facts.is_live_in(block, slot) || function.unwinding_frees(slot, start);
+    let depth = values.state.depth();
+    let spared: SmallVec<[Slot; 4]> = values.spared.iter().filter(|it| it.0 == depth).map(|it| it.1).collect();
+    let is_live = |slot| slot >= function.extra_argument(0) || spared.contains(&slot) || is_read(slot);
     // A rope's parts all belong to its first slot.
     let stays = |&(Temp(slot, part), _): &(Temp, Local)| is_live(slot) || matches!(part, Part::Rope(_));
     if !values.state.frame().temps.iter().all(stays) {
         values.state.frame_mut().temps.retain(stays);
     }
-    if !values.own_call().exists || !values.state.fresh.is_empty() {
+    if spared.is_empty() && (!values.own_call().exists || !values.state.fresh.is_empty()) {
         drop_dead_variables(values, is_live);
     }
 }

@@ -24,8 +24,9 @@ pub fn move_out(values: &mut Values, variable: u32) -> Val {
 pub fn leave_inlined(values: &mut Values, result: Option<Val>) -> Option<Val> {
     let variables = values.function().variable_count();
     // While it is in the frame, it gets a count like any other copy if its lender goes.
-    let holder = Temp::zval(Slot(variables));
-    values.state.frame_mut().temps.clear();
+    let extra: Vec<_> = values.extra_arguments().collect();
+    let holder = Temp::zval(values.function().extra_argument(extra.len() as u32));
+    values.state.frame_mut().temps.retain(|it| extra.contains(&it.0));
     result.into_iter().for_each(|result| set_temp(values, holder, result));
 
     for index in 0..variables {
@@ -34,6 +35,10 @@ pub fn leave_inlined(values: &mut Values, result: Option<Val>) -> Option<Val> {
             let nothing = values.bare(Types::UNDEF);
             set_variable(values, index, nothing);
         }
+    }
+    for temp in extra {
+        let argument = remove_temp(values, temp);
+        discard(values, argument, Survivor::Ignore);
     }
     let call = values.own_call();
     let keeper = if matches!(call.kind, CallKind::Closure { .. }) { call.callee } else { call.this };

@@ -122,6 +122,8 @@ pub struct Frame {
 #[derive(Clone, PartialEq)]
 pub enum Shape {
     Object(Class),
+    /// An object whose only field is its table of undeclared properties.
+    WithTable(Class),
     /// A list if it has no keys.
     Array {
         keys: Vec<Value>,
@@ -157,6 +159,11 @@ impl Fresh {
     pub fn field(&self, index: usize) -> Val {
         let val = self.fields[index].val().expect("fields are in registers");
         val.held(if val.is_owned() { Hold::Heap } else { val.hold })
+    }
+
+    /// Whether it holds a count of a property or element.
+    pub fn owns(&self, index: usize) -> bool {
+        self.fields[index].val().is_some_and(Val::is_owned)
     }
 
     pub(super) fn values(&self) -> impl Iterator<Item = Val> {
@@ -230,6 +237,12 @@ pub struct State {
 impl Frame {
     pub fn new(header: PendingCall, variables: Vec<Local>) -> Self {
         Self { header, variables, temps: Vec::new(), calls: Vec::new(), scope_is_checked: false }
+    }
+
+    /// The temporaries that stand for an inlined call's arguments beyond its function's parameters.
+    pub fn extra_arguments(&self, function: OpArray<'static>) -> impl Iterator<Item = Temp> + use<> {
+        let count = self.header.arg_count.saturating_sub(function.callable().parameter_count());
+        (0..count).map(move |index| Temp::zval(function.extra_argument(index)))
     }
 
     pub fn call(&self, index: CallIndex) -> &PendingCall {
@@ -387,6 +400,16 @@ impl Path {
     /// Of its innermost pending call.
     pub fn call_kind(&self) -> Option<CallKind> {
         self.state.frame().calls.last().map(|call| call.kind)
+    }
+
+    /// What paths must agree on for their innermost pending calls to stay in registers when they meet.
+    pub fn call_shape(&self) -> Option<(CallKind, u32)> {
+        let call = self.state.frame().calls.last()?;
+        Some(match call.kind {
+            CallKind::Direct { info, .. } => (CallKind::Direct { known: None, info }, call.arg_count),
+            CallKind::Closure { .. } => (CallKind::Closure { known: None }, call.arg_count),
+            CallKind::Opaque => (CallKind::Opaque, 0),
+        })
     }
 
     pub fn is_in_attempt(&self) -> bool {

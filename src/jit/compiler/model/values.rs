@@ -21,6 +21,8 @@ pub struct Values<'a> {
     /// The paths that have left the current attempt, and whether it has done what no attempt may.
     pub(super) abandoned: Vec<Path>,
     pub(super) attempt_has_failed: bool,
+    /// By depth, the temporaries of frames that are in a `finally` block. Its liveness knows nothing of what follows it.
+    pub(super) spared: Vec<(usize, Slot)>,
 }
 
 impl<'a> Deref for Values<'a> {
@@ -40,8 +42,8 @@ impl DerefMut for Values<'_> {
 /// Making values, and taking them apart.
 impl<'a> Values<'a> {
     pub(super) fn new(code: Code<'a>) -> Self {
-        let (state, single_bytes, pointees) = Default::default();
-        Self { code, state, single_bytes, pointees, fresh_count: 0, abandoned: Vec::new(), attempt_has_failed: false }
+        let (state, single_bytes, pointees, abandoned, spared) = Default::default();
+        Self { code, state, single_bytes, pointees, fresh_count: 0, abandoned, attempt_has_failed: false, spared }
     }
 
     /// For a type that decides its tag. Where it is counted, it is owned.
@@ -290,6 +292,11 @@ impl Values<'_> {
     /// The call that made the current frame.
     pub fn own_call(&self) -> &PendingCall {
         &self.state.frame().header
+    }
+
+    /// Where the state keeps the arguments that an inlined call has beyond its parameters.
+    pub fn extra_arguments(&self) -> impl Iterator<Item = Temp> + use<> {
+        self.state.frame().extra_arguments(self.function())
     }
 
     /// A generator may be entered with pending calls that the state does not list.

@@ -195,6 +195,17 @@ impl<'a> Model<'a> {
         self.extend(path, |values| pruning::prune(values, block))
     }
 
+    /// Keeps the path's temporaries from being pruned, until `leave_finally` gets what this returns.
+    pub fn enter_finally(&mut self, path: &Path) -> usize {
+        let (mark, depth) = (self.values.spared.len(), path.state.depth());
+        self.values.spared.extend(path.state.frame().temps.iter().map(|it| (depth, it.0.0)));
+        mark
+    }
+
+    pub fn leave_finally(&mut self, mark: usize) {
+        self.values.spared.truncate(mark);
+    }
+
     pub fn merge(&mut self, paths: Vec<Path>) -> Path {
         merge::merge(&mut self.values, paths)
     }

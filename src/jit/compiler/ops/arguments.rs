@@ -8,13 +8,22 @@ use crate::jit::ir::{Heap, Reason, Relation, Width};
 use crate::jit::profile::Port;
 use crate::jit::types::Types;
 
-/// Whether the argument that op2 numbers is passed by reference. An unknown function is checked not to take one.
+/// Whether the argument that op2 numbers is passed by reference.
 fn passes_reference(cx: &mut Checking) -> Option<bool> {
     let Operand::Unused(number) = cx.op().op2() else { return None };
+    takes_reference(cx, number - 1)
+}
+
+pub fn check_takes_value(cx: &mut Checking, position: u32) -> Option<()> {
+    (!takes_reference(cx, position)?).then_some(())
+}
+
+/// An unknown function is checked not to take one.
+fn takes_reference(cx: &mut Checking, position: u32) -> Option<bool> {
     if let Some(function) = cx.innermost_call().kind.known() {
-        return Some(function.takes_reference(number - 1));
+        return Some(function.takes_reference(position));
     }
-    let (bits, function) = (Callable::reference_flag_bits(number - 1)?, cx.pending_function());
+    let (bits, function) = (Callable::reference_flag_bits(position)?, cx.pending_function());
     let flags = cx.load(Width::Bits32, function, layout::function::ARG_FLAGS, Heap::NONE);
     let takes_reference = cx.compared(Relation::AnyBits, flags, bits);
     cx.assume(!takes_reference, Reason::Target);
@@ -65,7 +74,7 @@ pub fn send(mut cx: Checking) -> Lowered {
         }
         ZEND_SEND_FUNC_ARG => check_fetch_is_by_value(&mut cx).map(|()| false)?,
         // Passing by reference what is no variable is for the engine to complain about.
-        ZEND_SEND_VAR_NO_REF_EX | ZEND_SEND_VAL_EX => passes_reference(&mut cx).filter(|&it| !it)?,
+        ZEND_SEND_VAR_NO_REF_EX | ZEND_SEND_VAL_EX | ZEND_SEND_USER => passes_reference(&mut cx).filter(|&it| !it)?,
         _ => passes_reference(&mut cx)?,
     };
     if by_reference {

@@ -2,7 +2,7 @@
 
 use super::arguments::check_fetch_is_by_value;
 use super::places::{
-    self, allow_replacing, conclude_fetch, conclude_with_pointer, found_at, past_any_reference, target_at,
+    self, conclude_assignment, conclude_fetch, conclude_with_pointer, found_at, past_any_reference, target_at,
 };
 use super::strings::string_offset;
 use super::tables::{self, Appendable, KEYS, always_finds, find, find_name, literal_name, position_among};
@@ -139,7 +139,7 @@ fn with_writable_element(mut cx: Checking, adds: bool, lower: &dyn Fn(Checking, 
 
 /// `$a[$k]` in `$a[$k][$j] = $x`, or as an argument by reference
 pub fn point_to_element(cx: Checking) -> Lowered {
-    let adds = cx.op().opcode() != ZEND_FETCH_DIM_RW;
+    let adds = !matches!(cx.op().opcode(), ZEND_FETCH_DIM_RW | ZEND_FETCH_DIM_UNSET);
     with_writable_element(cx, adds, &|mut cx, element| match element {
         Writable::Next(table) => cx.commit(|cx| {
             let (place, null) = (table.append(cx), cx.bare(Types::NULL));
@@ -178,12 +178,7 @@ pub fn assign_element(mut cx: Checking) -> Lowered {
             let check_type =
                 if types.contains(Types::UNDEF) { Checking::check_type } else { Checking::check_type_loosely };
             let old = check_type(&mut cx, old, Types::ANY)?;
-            let old = allow_replacing(&mut cx, target, old, new.set());
-            cx.commit(|cx| {
-                let new = cx.take(Port::Data, new);
-                let result = cx.write(target, old, new);
-                cx.conclude(result);
-            })
+            conclude_assignment(cx, target, old, Port::Data, new)
         }
     })
 }
@@ -194,6 +189,32 @@ pub fn update_element(cx: Checking) -> Lowered {
         let Writable::At(place, types) = element else { return None };
         let (target, old) = target_at(&mut cx, place, types, Port::Found);
         update(cx, target, old, Types::ANY)
+    })
+}
+
+/// `unset($a[$k])`
+pub fn unset_element(mut cx: Checking) -> Lowered {
+    let (target, container, _) = (!cx.is_in_callback()).then(|| container(&mut cx))??;
+    let (array, key) = (cx.check_type(container, Types::ARRAY)?, cx.input(Port::Op2));
+    cx.split(key, &KEYS, &|mut cx, key| {
+        let array = tables::separate(&mut cx, target, array);
+        let separated = cx.tagged(Types::ARRAY, array, IS_ARRAY_EX, Hold::Heap);
+        let element = find(&mut cx, separated, key);
+        let (place, null) = (Place::element(element), cx.bare(Types::NULL));
+        let old = cx.load_zval(place, Types::VARIABLE, Hold::Heap);
+        let is_missing = cx.has_type(old, Types::UNDEF);
+        cx.either(!is_missing, &|mut cx, is_there| {
+            let old = cx.narrow(old, Types::ANY | Types::REFERENCE);
+            cx.commit(|cx| {
+                if is_there {
+                    // Its key goes with it.
+                    cx.count_heap_borrows(Types::STRING);
+                    cx.write(Target::Memory(place), old, null);
+                    cx.call(Call::Remove { array, element });
+                }
+                cx.conclude(null);
+            })
+        })
     })
 }
 

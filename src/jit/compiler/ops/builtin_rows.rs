@@ -1,7 +1,8 @@
-//! What the table of builtins says of a function.
+//! What is known of a builtin: its row in the table, or what it does to one of SPL's lists.
 
-use crate::builtins::{self, Builtin};
+use crate::builtins::{self, Builtin, Substitute};
 use crate::ffi::Callable;
+use crate::jit::ir::Helper;
 
 /// `None` also where another extension has replaced the builtin.
 pub fn row(function: Callable) -> Option<&'static Builtin> {
@@ -11,4 +12,37 @@ pub fn row(function: Callable) -> Option<&'static Builtin> {
 /// Whether a call of it may need no frame.
 pub fn is_lowered(function: Callable) -> bool {
     row(function).is_some_and(|row| row.lowering.is_some() || row.quiet.is_some())
+}
+
+/// The helper that runs in the place of its own code.
+pub fn substitute(function: Callable) -> Option<Helper> {
+    Some(match row(function)?.substitute? {
+        Substitute::Forward => Helper::CallUserFunc,
+        Substitute::ForwardArray => Helper::CallUserFuncArray,
+        Substitute::SortList => Helper::SortList,
+        Substitute::SortValues => Helper::SortValues,
+        Substitute::SortKeys => Helper::SortKeys,
+    })
+}
+
+/// What a method of `SplDoublyLinkedList`, `SplQueue` or `SplStack` does.
+#[derive(Clone, Copy, PartialEq)]
+pub enum ListMethod {
+    Add,
+    /// It throws for an empty list.
+    Take,
+    Count,
+    IsEmpty,
+}
+
+pub fn list_method(method: Callable) -> Option<ListMethod> {
+    let is_of_list = matches!(method.scope()?.name().bytes(), b"SplDoublyLinkedList" | b"SplQueue");
+    let kind = match method.name().filter(|_| is_of_list)?.bytes() {
+        b"push" | b"unshift" | b"enqueue" => ListMethod::Add,
+        b"pop" | b"shift" | b"dequeue" | b"top" | b"bottom" => ListMethod::Take,
+        b"count" => ListMethod::Count,
+        b"isEmpty" => ListMethod::IsEmpty,
+        _ => return None,
+    };
+    method.is_stock_method().then_some(kind)
 }

@@ -1,6 +1,6 @@
 //! Calling PHP code from a fast path that has more to do afterwards, in an attempt (`model/attempts.rs`).
 
-use super::inlining::inlinable_callback;
+use super::inlining::{inlinable_callback, takes_plainly};
 use super::targets::begin_borrowing;
 use crate::ffi::Callable;
 use crate::jit::compiler::model::{Checking, Committed, Hold, Lowered, Next, Step, Val};
@@ -12,9 +12,7 @@ pub fn step(lower: impl Fn(Checking) -> Lowered + 'static) -> Step {
 
 /// Whether `call_back` would inline the function, for that many arguments.
 pub fn can_call_back(cx: &Checking, function: Callable, arg_count: u32) -> bool {
-    let fits = (function.required_count()..=function.parameter_count()).contains(&arg_count);
-    let is_plain = !function.has_call_notice() && (0..arg_count).all(|index| !function.takes_reference(index));
-    fits && is_plain && inlinable_callback(cx, function).is_some()
+    takes_plainly(function, arg_count) && inlinable_callback(cx, function).is_some()
 }
 
 /// Inlines a method of an object, or a closure, and goes on with `then`.

@@ -1,17 +1,22 @@
 //! Making a call: inlined, straight to native code, or to a builtin.
 
+use super::builtin_rows::substitute;
 use super::builtins;
+use super::containers;
 use super::enums;
 use super::inlining::inline;
-use super::names::{assume_not_disabled, declared, may_name_function};
+use super::names::{assume_not_disabled, is_replaced, may_name_function};
+use super::results::{fixed_scope, result_type};
 use super::type_checks::is_satisfied;
 use crate::ffi::sys::*;
-use crate::ffi::{Callable, Class, Op, OpArray, Operand, layout};
-use crate::jit::compiler::model::{CallKind, Checking, Context, Lowered, Type};
+use crate::ffi::{Callable, OpArray, layout};
+use crate::jit::compiler::model::{CallKind, Checking, Lowered, Type};
 use crate::jit::entries::{self, EntryKind};
 use crate::jit::ir::{Callee, Heap, Reason, Symbol, Width};
 use crate::jit::profile::{MAX_TARGETS, Seen};
-use crate::jit::types::Types;
+
+/// Of an inlined call, beyond its parameters. Each is in every snapshot.
+const MAX_EXTRA_ARGUMENTS: u32 = 6;
 
 /// The `)` of `f($x)`
 pub fn make_call(cx: Checking) -> Lowered {
@@ -25,10 +30,16 @@ pub fn make_call(cx: Checking) -> Lowered {
 }
 
 fn call_recorded(mut cx: Checking, kind: CallKind) -> Lowered {
-    let (is_closure, recorded) = (matches!(kind, CallKind::Closure { .. }), cx.site().callees(cx.op()));
+    let (is_closure, mut recorded) = (matches!(kind, CallKind::Closure { .. }), cx.site().callees(cx.op()).to_vec());
+    if let CallKind::Direct { info, .. } = kind {
+        let needs_this = |callee: &Callable| callee.scope_address() != 0 && !callee.has_flag(ZEND_ACC_STATIC);
+        recorded.retain(|callee| needs_this(callee) == (info & ZEND_CALL_HAS_THIS != 0));
+    }
     let is_complete = !cx.site().seen().contains(Seen::OTHER_TARGET) && cx.may_exit();
-    let fits =
-        |&it: &Callable| it.has_flag(ZEND_ACC_CLOSURE) == is_closure && (is_closure || may_name_function(&cx, it));
+    let fits = |&it: &Callable| {
+        it.has_flag(ZEND_ACC_CLOSURE) == is_closure
+            && (is_closure || may_name_function(&cx, it) && !is_replaced(&cx, it))
+    };
     let callees: Vec<_> = recorded.iter().copied().filter(fits).collect();
     // A search through a few of many targets would mostly be wasted.
     (!callees.is_empty() && (is_complete || callees.len() < MAX_TARGETS)).then_some(())?;
@@ -59,38 +70,21 @@ fn call_known(cx: Checking, function: Callable) -> Lowered {
     let call = cx.innermost_call();
     (!function.has_call_notice() && call.argument_types().len() == call.arg_count as usize).then_some(())?;
     let Some(code) = function.code() else {
-        let result = result_type(&cx, function);
-        let lower = if enums::finds_case(function) { enums::find_case } else { builtins::lower_call };
-        return cx.first_of(|cx| lower(cx, function), |cx| cx.commit(|cx| cx.call_builtin(result)));
+        let (result, substitute) = (result_type(&cx, function), substitute(function));
+        let lower = match function.scope() {
+            None => builtins::lower_call,
+            Some(_) if enums::finds_case(function) => enums::find_case,
+            Some(_) => containers::call_method,
+        };
+        return cx.first_of(|cx| lower(cx, function), |cx| cx.commit(|cx| cx.call_builtin(substitute, result)));
     };
     cx.environment().is_adopted(code).then_some(())?;
-    let fits = (function.required_count()..=function.parameter_count()).contains(&call.arg_count);
+    // The state has no flags for a closure's call, and one of them says that there are more arguments than parameters.
+    let keeps_extra =
+        matches!(call.kind, CallKind::Direct { .. }) && !function.takes_reference(function.parameter_count());
+    let most = function.parameter_count() + if keeps_extra { MAX_EXTRA_ARGUMENTS } else { 0 };
+    let fits = (function.required_count()..=most).contains(&call.arg_count);
     cx.first_of(|cx| fits.then(|| inline(cx, code))?, |cx| call_directly(cx, code))
-}
-
-/// What `self` means in the function's types, where that is the same for every call.
-fn fixed_scope(function: Callable) -> Option<Class> {
-    function.scope().filter(|_| !function.has_flag(ZEND_ACC_CLOSURE))
-}
-
-/// A `return` inside a `foreach` or `switch` checks its value, then releases their subjects, and only then reads a
-/// reference. A destructor can change that in between.
-fn returns_what_it_checks(code: OpArray) -> bool {
-    let may_check_reference =
-        |op: Op| op.opcode() == ZEND_VERIFY_RETURN_TYPE && matches!(op.op1(), Operand::Cv(_) | Operand::Var(_));
-    let mut pairs = code.ops().zip(code.ops().skip(1));
-    code.callable().return_type().is_none()
-        || pairs.all(|(op, next)| !may_check_reference(op) || next.opcode() == ZEND_RETURN)
-}
-
-pub fn result_type(cx: &Context, function: Callable) -> Type {
-    match function.code().filter(|_| !function.has_flag(ZEND_ACC_RETURN_REFERENCE)) {
-        Some(_) if function.has_flag(ZEND_ACC_GENERATOR) => Types::OBJECT.into(),
-        Some(code) if returns_what_it_checks(code) => declared(cx, function.return_type(), fixed_scope(function)),
-        Some(_) => Types::ANY.into(),
-        // Only debug builds hold a builtin to its declaration, and some hand back a reference that they were given.
-        None => (Types::ANY | Types::REFERENCE).into(),
-    }
 }
 
 fn call_directly(cx: Checking, code: OpArray<'static>) -> Lowered {

@@ -3,8 +3,8 @@
 use super::arithmetic::{NUMBERS, unrefused_int};
 use super::text::take_text;
 use crate::ffi::sys::*;
-use crate::jit::compiler::model::{Checking, Lowered, Val};
-use crate::jit::ir::{Call, Op, Reason, Relation, Value};
+use crate::jit::compiler::model::{Checking, Hold, Lowered, Val, Values};
+use crate::jit::ir::{Call, EnginePart, Op, Reason, Relation, Symbol, Value};
 use crate::jit::profile::Port;
 use crate::jit::types::Types;
 
@@ -23,18 +23,51 @@ pub fn cast(mut cx: Checking) -> Lowered {
             let result = cx.as_float(val);
             cx.conclude_with(Types::FLOAT, result)
         }),
-        IS_STRING => cx.split(input, &[Types::STRING, Types::INT], &|cx, val| {
-            cx.commit(|cx| {
-                let string = take_text(cx, Port::Op1, val);
-                cx.set_result(string);
+        IS_STRING => {
+            let kinds = [
+                Types::STRING,
+                Types::INT,
+                Types::TRUE.only_if(input.is_recorded),
+                (Types::NULL | Types::FALSE).only_if(input.is_recorded),
+            ];
+            cx.split(input, &kinds, &|cx, val| {
+                cx.commit(|cx| {
+                    let string = if val.set().within(Types::BARE) {
+                        bare_to_string(cx, val)
+                    } else {
+                        take_text(cx, Port::Op1, val)
+                    };
+                    cx.conclude(string);
+                })
             })
-        }),
+        }
         IS_ARRAY => {
-            let array = cx.check_type(input, Types::ARRAY)?;
-            cx.commit(|cx| cx.move_to_result(array))
+            let scalars = Types::ANY - Types::ARRAY - Types::OBJECT - Types::NULL;
+            let kinds = [Types::ARRAY, Types::NULL.only_if(input.is_recorded), scalars.only_if(input.is_recorded)];
+            cx.split(input, &kinds, &|cx, val| {
+                cx.commit(|cx| {
+                    let val = cx.take(Port::Op1, val);
+                    let array = match val.set() {
+                        Types::ARRAY => val,
+                        Types::NULL => cx.new_list(&[]),
+                        _ => cx.new_list(&[val]),
+                    };
+                    cx.set_result(array);
+                })
+            })
         }
         _ => None,
     }
+}
+
+/// For true, or for what is null or false.
+fn bare_to_string(cx: &mut Values, val: Val) -> Val {
+    if val.set() == Types::TRUE {
+        let digit = cx.int(b'1');
+        return cx.byte_string(digit);
+    }
+    let empty = cx.address(Symbol::Engine(EnginePart::EmptyString));
+    cx.tagged(Types::STRING, empty, IS_STRING, Hold::Lasting)
 }
 
 fn to_int(cx: &mut Checking, val: Val) -> Value {

@@ -15,7 +15,7 @@ pub fn clone_object(mut cx: Checking) -> Lowered {
     dispatch_on_class(cx, input, object, &classes, &|mut cx, class, object| {
         (class.is_plain() && !class.has_clone_method() && can_stay_unallocated(class)).then_some(())?;
         assume_not_disabled(&mut cx, class.address());
-        let fields = match cx.unallocated(object) {
+        let fields = match cx.unallocated(object).filter(|fresh| fresh.shape == Shape::Object(class)) {
             Some(fresh) => (0..fresh.field_count()).map(|index| fresh.field(index)).collect(),
             None => plain_properties(&mut cx, object, class)?,
         };

@@ -1,38 +1,42 @@
 //! The properties of `stdClass` and its like, which are entries in a table of the object's.
 
 use super::arguments::check_fetch_is_by_value;
-use super::names::assume_not_disabled;
-use super::objects::{check_class, object_operand};
-use super::places::{allow_replacing, conclude_fetch, found_at, target_at};
-use super::tables::{always_finds, find_name};
+use super::names::{Name, assume_not_disabled, memo};
+use super::objects::{check_class, check_not_lazy, object_operand};
+use super::places::{conclude_assignment, conclude_fetch, found_at, target_at};
+use super::scope::scope_value;
+use super::tables::{always_finds, find_name, is_defined, position_among};
 use super::truth::conclude_isset;
 use crate::ffi::sys::*;
 use crate::ffi::{Class, Zval, layout};
-use crate::jit::compiler::model::{Checking, Context, Hold, Input, Lowered, Place, Val, Values};
-use crate::jit::ir::{Call, EnginePart, Heap, Reason, Relation, Symbol, Value, Width};
+use crate::jit::compiler::model::{
+    Checking, Committed, Context, Hold, Input, Lowered, MAX_FIELDS, Place, Shape, Target, Val, Values,
+};
+use crate::jit::ir::{Call, EnginePart, Heap, Helper, Reason, Relation, Symbol, Value, Width};
 use crate::jit::profile::Port;
 use crate::jit::types::Types;
 
 /// The one class that the opline has met, and the property's name.
 fn expected(cx: &Context) -> Option<(Class, Zval<'static>)> {
-    let [class] = cx.recorded_classes()?[..] else { return None };
-    // A name that starts with a zero byte is an error.
-    let name = cx.op().op2_literal(0).filter(|name| name.as_str().is_some_and(|it| it.bytes().first() != Some(&0)))?;
-    class.has_only_dynamic_properties().then_some((class, name))
+    cx.recorded_property().filter(|(class, _)| class.has_only_dynamic_properties())
 }
 
 pub fn are_expected(cx: &Context) -> bool {
     expected(cx).is_some()
 }
 
-/// The object, its table or null, and the name.
-fn operands(cx: &mut Checking) -> Option<(Value, Value, Val)> {
+/// The object, checked to be of that class, and the name.
+fn operands(cx: &mut Checking) -> Option<(Val, Val)> {
     let ((class, name), (input, object)) = (expected(cx)?, object_operand(cx)?);
     object.ty.exact_class().is_none_or(|exact| exact == class).then_some(())?;
     let object = check_class(cx, input, object, class);
     assume_not_disabled(cx, class.address());
-    let object = cx.payload(object);
-    Some((object, cx.load(Width::Word, object, layout::object::DYNAMIC_PROPERTIES, Heap::ARRAY), cx.constant(name)))
+    Some((object, cx.constant(name)))
+}
+
+/// Null if it has none.
+fn table_of(cx: &mut Values, object: Value) -> Value {
+    cx.load(Width::Word, object, layout::object::DYNAMIC_PROPERTIES, Heap::ARRAY)
 }
 
 fn entry(cx: &mut Values, table: Value, name: Val) -> Value {
@@ -40,12 +44,55 @@ fn entry(cx: &mut Values, table: Value, name: Val) -> Value {
     find_name(cx, table, name)
 }
 
-fn property_value(cx: &mut Checking) -> Option<Input> {
-    let (_, table, name) = operands(cx)?;
-    let (has_none, empty) = (cx.is_zero(table), cx.address(Symbol::Engine(EnginePart::EmptyArray)));
+/// It holds an undefined value if the object's table lacks the name.
+fn place_of(cx: &mut Values, object: Val, name: Val) -> Place {
+    let object = cx.payload(object);
+    let (table, empty) = (table_of(cx, object), cx.address(Symbol::Engine(EnginePart::EmptyArray)));
+    let has_none = cx.is_zero(table);
     let table = cx.select(has_none, empty, table);
-    let entry = entry(cx, table, name);
-    Some(found_at(cx, Place::element(entry)))
+    Place::element(entry(cx, table, name))
+}
+
+/// Where the object and its table are both unallocated: that table, and the name's place in it with its value.
+fn unallocated_entry(cx: &Values, object: Val, name: Val) -> Option<(Val, Option<(usize, Val)>)> {
+    let table = cx.unallocated(object).filter(|fresh| matches!(fresh.shape, Shape::WithTable(_)))?.field(0);
+    let fresh = cx.unallocated(table)?;
+    let Shape::Array { keys, .. } = &fresh.shape else { return None };
+    let position = position_among(cx, keys, cx.literal(name)?.as_str().filter(|name| name.is_interned())?);
+    Some((table, position.map(|index| (index, fresh.field(index)))))
+}
+
+fn property_value(cx: &mut Checking) -> Option<Input> {
+    let (object, name) = operands(cx)?;
+    if let Some((_, entry)) = unallocated_entry(cx, object, name) {
+        return Some(entry.map_or_else(|| cx.bare(Types::UNDEF), |it| it.1).into());
+    }
+    let place = place_of(cx, object, name);
+    Some(found_at(cx, place))
+}
+
+/// Whether the opline, which is quiet about that, has met objects and never a declared property.
+pub fn is_expected_to_miss(cx: &Context) -> bool {
+    let has_objects = cx.speculates() && !cx.site().classes(cx.op()).is_empty();
+    let has_no_magic =
+        cx.site().classes(cx.op()).iter().all(|it| it.has_standard_members() && !it.has_flag(ZEND_ACC_USE_GUARDS));
+    has_objects && has_no_magic && cx.observed(Port::Found).is_none() && cx.op().op2_literal(0).is_some()
+}
+
+/// `isset($o->p)` and the left side of `$o->p ?? $x`, where the object has no such property
+pub fn miss(mut cx: Checking) -> Lowered {
+    let (literal, object) = (cx.op().op2_literal(0)?, object_operand(&mut cx)?.1);
+    let (name, scope, base) = (cx.constant(literal), scope_value(&mut cx), cx.payload(object));
+    let is_undeclared = memo(&mut cx, Helper::LacksProperty, object, Name::Literal(literal.as_str()?), scope);
+    let is_undeclared = cx.is_set(is_undeclared);
+    cx.speculate(is_undeclared, Reason::Property);
+    check_not_lazy(&mut cx, base);
+    let place = place_of(&mut cx, object, name);
+    let found = cx.load_zval(place, Types::SLOT, Hold::Heap);
+    let is_missing = cx.has_type(found, Types::UNDEF);
+    cx.or_slow_path(is_missing);
+    let nothing = cx.bare(Types::UNDEF).into();
+    if cx.op().opcode() == ZEND_FETCH_OBJ_IS { conclude_fetch(cx, nothing, true) } else { conclude_isset(cx, nothing) }
 }
 
 /// `$o->p`, and the left side of `$o->p ?? $x`
@@ -73,11 +120,44 @@ fn ensure_table(cx: &mut Checking, object: Value, table: Value) -> Value {
     })
 }
 
+/// A missing property is added as null.
+fn find_or_add(cx: &mut Committed, table: Value, name: Val) -> Value {
+    let (key, has_been_found) = (cx.payload(name), cx.observed(Port::Found).is_some_and(|it| it.types != Types::UNDEF));
+    if !has_been_found && !cx.is_in_loop() {
+        return cx.call(Call::InsertName { array: table, key });
+    }
+    let (found, choice) = (entry(cx, table, name), cx.choice(false));
+    let is_defined = is_defined(cx, found);
+    cx.only_if(&choice, is_defined);
+    cx.otherwise(&choice, found);
+    let added = cx.call(Call::InsertName { array: table, key });
+    cx.end_choice(choice, added)
+}
+
 /// `$o->p = $x`
 pub fn assign(mut cx: Checking) -> Lowered {
     let new = cx.read(Port::Data, Types::ANY)?;
+    let (object, name) = operands(&mut cx)?;
+    // What is unallocated holds no cycles.
     cx.materialize(new);
-    let (object, table, name) = operands(&mut cx)?;
+    if cx.unallocated(object).is_some_and(|fresh| fresh.field_count() == 0) {
+        cx.prepare(|cx| cx.add_unallocated_table(object));
+    }
+    match unallocated_entry(&cx, object, name) {
+        Some((table, Some((index, old)))) => {
+            return conclude_assignment(cx, Target::Field(table, index), old, Port::Data, new);
+        }
+        Some((table, None)) if !cx.wants_result() && cx.unallocated(table)?.field_count() < MAX_FIELDS => {
+            return cx.commit(|cx| {
+                let (key, new) = (cx.payload(name), cx.take(Port::Data, new));
+                cx.add_to_unallocated(table, Some(key), new);
+                cx.consume(Port::Op1);
+            });
+        }
+        _ => {}
+    }
+    let object = cx.payload(object);
+    let table = table_of(&mut cx, object);
     let table = ensure_table(&mut cx, object, table);
     // A cast to an array, a `foreach` and `get_object_vars()` share the table.
     let count = cx.load(Width::Bits32, table, layout::counted::REFCOUNT, Heap::REFCOUNT);
@@ -86,15 +166,9 @@ pub fn assign(mut cx: Checking) -> Lowered {
     let (element, types) = if always_finds(&cx) {
         (entry(&mut cx, table, name), Types::VARIABLE)
     } else {
-        let key = cx.payload(name);
-        (cx.prepare(|cx| cx.call(Call::InsertName { array: table, key })), Types::ANY | Types::REFERENCE)
+        (cx.prepare(|cx| find_or_add(cx, table, name)), Types::ANY | Types::REFERENCE)
     };
     let (target, old) = target_at(&mut cx, Place::element(element), types, Port::Found);
     let old = cx.check_type_loosely(old, Types::ANY)?;
-    let old = allow_replacing(&mut cx, target, old, new.set());
-    cx.commit(|cx| {
-        let new = cx.take(Port::Data, new);
-        let result = cx.write(target, old, new);
-        cx.conclude(result);
-    })
+    conclude_assignment(cx, target, old, Port::Data, new)
 }

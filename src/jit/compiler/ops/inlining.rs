@@ -1,13 +1,14 @@
 //! Lowering a callee in its caller's region, with a frame only from where something could look at it.
 
-use super::builtin_rows::is_lowered;
+use super::builtin_rows::{is_lowered, list_method};
+
 use super::enums::finds_case;
 use super::objects::take_object;
 use super::targets::begin_known;
 use crate::ffi::sys::*;
 use crate::ffi::{Callable, Op, OpArray, Operand, Property};
 use crate::jit::compiler::log::NotInlined;
-use crate::jit::compiler::model::{Activation, CallKind, Checking, Context, Lowered, Next, Val};
+use crate::jit::compiler::model::{Activation, Checking, Context, Lowered, Next, Val};
 use crate::jit::compiler::plan::Scope;
 use crate::jit::config::Tier;
 use crate::jit::entries;
@@ -28,11 +29,10 @@ const BUDGET: u32 = 400;
 /// Each is in every snapshot.
 const MAX_VARIABLES: u32 = 24;
 
-const NEEDS_FRAME: u32 =
-    ZEND_ACC_GENERATOR | ZEND_ACC_VARIADIC | ZEND_ACC_RETURN_REFERENCE | ZEND_ACC_HAS_FINALLY_BLOCK;
+const NEEDS_FRAME: u32 = ZEND_ACC_GENERATOR | ZEND_ACC_RETURN_REFERENCE;
 
 fn needs_no_frame(builtin: Callable) -> bool {
-    is_lowered(builtin) || finds_case(builtin)
+    is_lowered(builtin) || finds_case(builtin) || list_method(builtin).is_some()
 }
 
 /// The oplines of a function that would be lowered.
@@ -106,7 +106,12 @@ fn inlinable(cx: &Context, code: OpArray<'static>, is_in_loop: bool) -> Result<A
     unless(cx.lowered_oplines() < 2 * BUDGET, RegionFull)?;
     check_size(cx, code, record, copies, is_in_loop)?;
     let flow = cx.flows().of(code).filter(|flow| !flow.facts.has_dynamic_locals()).ok_or(DynamicLocals)?;
-    Ok(Activation { function: code, record, flow, scope: Scope::Proven(code.callable().scope()), index: 0 })
+    let scope = if code.has_flag(ZEND_ACC_CLOSURE) {
+        record.usual_scope().map_or(Scope::Unknown, Scope::Likely)
+    } else {
+        Scope::Proven(code.callable().scope())
+    };
+    Ok(Activation { function: code, record, flow, scope, index: 0 })
 }
 
 /// The same for an attempt, in which it must not need a frame or have a loop.
@@ -114,11 +119,13 @@ pub fn inlinable_callback(cx: &Context, function: Callable) -> Option<Activation
     let code = function.code().filter(|&code| cx.environment().is_adopted(code))?;
     let [.., mut room] = size_limits(Tier::Thorough);
     fit_whole(cx, code, &mut room).filter(|()| entries::backward_jumps(code).next().is_none())?;
-    let mut callee = inlinable(cx, code, true).ok()?;
-    if function.has_flag(ZEND_ACC_CLOSURE) {
-        callee.scope = callee.record.usual_scope().map_or(Scope::Unknown, Scope::Likely);
-    }
-    Some(callee)
+    inlinable(cx, code, true).ok()
+}
+
+/// Whether the function takes that many arguments, by value, and without a notice.
+pub fn takes_plainly(function: Callable, arg_count: u32) -> bool {
+    let fits = (function.required_count()..=function.parameter_count()).contains(&arg_count);
+    fits && !function.has_call_notice() && (0..arg_count).all(|index| !function.takes_reference(index))
 }
 
 /// Whether some of a loop's oplines call code that would leave nothing in registers.
@@ -140,10 +147,7 @@ pub fn calls_out(cx: &Context, oplines: &[u32]) -> bool {
 pub fn inline(mut cx: Checking, code: OpArray<'static>) -> Lowered {
     let verdict = inlinable(&cx, code, cx.is_in_loop());
     cx.note_inlining(code, &verdict);
-    let mut callee = verdict.ok()?;
-    if let CallKind::Closure { .. } = cx.innermost_call().kind {
-        callee.scope = callee.record.usual_scope().map_or(Scope::Unknown, Scope::Likely);
-    }
+    let callee = verdict.ok()?;
     cx.commit_to(|cx| {
         cx.enter(&callee);
         Next::Callee(callee)
@@ -155,11 +159,9 @@ pub fn inline(mut cx: Checking, code: OpArray<'static>) -> Lowered {
 /// A method that is not inlined is left to the handler, so that endless recursion ends as the engine ends it.
 pub fn inline_implicit_call(mut cx: Checking, object: Val, method: Callable, args: &[(Port, Val)]) -> Lowered {
     let (code, count) = (method.code().filter(|&code| cx.environment().is_adopted(code))?, args.len() as u32);
-    let fits = (method.required_count()..=method.parameter_count()).contains(&count);
-    let is_plain = !method.has_call_notice() && (0..count).all(|index| !method.takes_reference(index));
     // A callee that throws leaves its result undefined, which a variable must not become.
     let has_temporary_result = !matches!(cx.op().result(), Operand::Cv(_));
-    (fits && is_plain && has_temporary_result && !cx.environment().calls_are_watched()).then_some(())?;
+    (takes_plainly(method, count) && has_temporary_result && !cx.environment().calls_are_watched()).then_some(())?;
     let verdict = Ok(inlinable(&cx, code, cx.is_in_loop()).ok()?);
     cx.note_inlining(code, &verdict);
     let callee = verdict.ok()?;

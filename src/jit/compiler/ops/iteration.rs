@@ -1,11 +1,12 @@
-//! `foreach` over arrays, by value. Objects and iterators are left to the handlers.
+//! `foreach` over arrays.
 
 use super::places::{found_at, replaceable, target};
+use super::references::wrap;
 use super::tables::{is_below_used, is_packed, layouts, nth_element};
 use crate::ffi::Operand;
-use crate::ffi::layout::{self, bucket};
-use crate::jit::compiler::model::{Checking, Hold, Lowered, Next, Part, Place, Temp, Val};
-use crate::jit::ir::{Heap, IntOp, Reason, Value, Width};
+use crate::ffi::layout::{self, array_iterator, bucket};
+use crate::jit::compiler::model::{Checking, Committed, Hold, Lowered, Next, Part, Place, Target, Temp, Val, check};
+use crate::jit::ir::{Heap, IntOp, Op, Reason, Relation, Value, Width};
 use crate::jit::profile::{Port, Seen};
 use crate::jit::types::Types;
 
@@ -44,48 +45,134 @@ pub fn next_in_foreach(mut cx: Checking) -> Lowered {
     let (array, home) = (iterated_array(&mut cx)?, Temp(cx.op().op1().slot()?, Part::Position));
     let position = cx.temp(home);
     let cursor = Cursor { table: cx.payload(array), position: cx.payload(position), home };
-    let has_more = is_below_used(&mut cx, cursor.table, cursor.position);
+    with_next_element(cx, cursor.table, cursor.position, &|cx, is_packed| visit(cx, cursor, is_packed))
+}
+
+/// Ends the loop, or lowers the rest of the opline for the table's layout.
+fn with_next_element(
+    mut cx: Checking,
+    table: Value,
+    position: Value,
+    visit: &dyn Fn(Checking, bool) -> Lowered,
+) -> Lowered {
+    let has_more = is_below_used(&mut cx, table, position);
     cx.either(has_more, &|mut cx, has_more| {
         if !has_more {
             return cx.commit_to(|cx| Next::Opline(cx.jump_target()));
         }
-        let (layouts, is_packed) = (layouts(&cx), is_packed(&mut cx, cursor.table));
+        let (layouts, is_packed) = (layouts(&cx), is_packed(&mut cx, table));
         if layouts.contains(Seen::PACKED | Seen::HASHED) {
-            return cx.either(is_packed, &|cx, is_packed| visit(cx, cursor, is_packed));
+            return cx.either(is_packed, visit);
         }
         cx.speculate(if layouts == Seen::PACKED { is_packed } else { !is_packed }, Reason::Layout);
-        visit(cx, cursor, layouts == Seen::PACKED)
+        visit(cx, layouts == Seen::PACKED)
     })
+}
+
+fn element_at(cx: &mut Checking, table: Value, position: Value, is_packed: bool) -> Value {
+    nth_element(cx, table, position, if is_packed { layout::ZVAL_SIZE } else { layout::BUCKET_SIZE })
+}
+
+/// Where a round puts its value.
+#[derive(Clone, Copy)]
+pub enum Receiver {
+    /// With what it holds now.
+    Variable(Target, Val),
+    Temp(Temp),
+}
+
+impl Receiver {
+    /// Op2, checked to take a value of these types.
+    pub fn check(cx: &mut Checking, types: Types) -> Option<Self> {
+        let Operand::Cv(_) = cx.op().op2() else { return cx.op().op2().slot().map(Temp::zval).map(Self::Temp) };
+        let (target, old) = target(cx, Port::Op2)?;
+        Some(Self::Variable(target, replaceable(cx, target, old, types)?))
+    }
+
+    pub fn give(self, cx: &mut Committed, value: Val) {
+        match self {
+            Self::Variable(target, old) => _ = cx.write(target, old, value),
+            Self::Temp(temp) => cx.set_temp(temp, value),
+        }
+    }
+}
+
+/// A round's value. A temporary would get a reference as it is, where a variable gets its value.
+pub fn value_at(cx: &mut Checking, place: Place) -> Option<Val> {
+    let found = match cx.op().op2() {
+        Operand::Cv(_) => found_at(cx, place),
+        _ => cx.load_zval(place, Types::VARIABLE, Hold::Heap).into(),
+    };
+    cx.check_type(found, Types::ANY)
 }
 
 /// A hole is left to the handler, as an undefined value.
 fn visit(mut cx: Checking, cursor: Cursor, is_packed: bool) -> Lowered {
-    let (receiver, size) = (cx.op().op2(), if is_packed { layout::ZVAL_SIZE } else { layout::BUCKET_SIZE });
-    let element = nth_element(&mut cx, cursor.table, cursor.position, size);
-    // A temporary would get a reference as it is, where a variable gets its value.
-    let (value, variable) = if let Operand::Cv(_) = receiver {
-        let ((target, old), found) = (target(&mut cx, Port::Op2)?, found_at(&mut cx, Place::element(element)));
-        let value = cx.check_type(found, Types::ANY)?;
-        (value, Some((target, replaceable(&mut cx, target, old, value.set())?)))
-    } else {
-        let found = cx.load_zval(Place::element(element), Types::VARIABLE, Hold::Heap);
-        (cx.check_type(found.into(), Types::ANY)?, None)
-    };
-    let receiver = Temp::zval(receiver.slot()?);
-    let finish = |cx: Checking, key: Option<Val>| {
+    let element = element_at(&mut cx, cursor.table, cursor.position, is_packed);
+    let value = value_at(&mut cx, Place::element(element))?;
+    let receiver = Receiver::check(&mut cx, value.set())?;
+    with_key(cx, element, is_packed.then_some(cursor.position), &|cx, key| {
         cx.commit(|cx| {
             let next = cx.with_constant(IntOp::Add, cursor.position, 1);
             let next = cx.typed(Types::INT, next);
             cx.set_temp(cursor.home, next);
             key.into_iter().for_each(|key| cx.set_result(key));
-            match variable {
-                Some((target, old)) => _ = cx.write(target, old, value),
-                None => cx.set_temp(receiver, value),
-            }
+            receiver.give(cx, value);
         })
-    };
-    if !cx.wants_result() || is_packed {
-        let key = cx.wants_result().then(|| cx.typed(Types::INT, cursor.position));
+    })
+}
+
+/// `… as $k => &$v`, in each round. The engine keeps the position, and moves it when the array changes.
+pub fn next_by_reference(mut cx: Checking) -> Lowered {
+    let (slot, receiver, heap) = (cx.op().op1().slot()?, cx.op().op2(), Heap::VOLATILE | Heap::CURSOR);
+    let (subject, number) = ((!cx.is_in_callback()).then(|| cx.input(Port::Op1))?, cx.temp(Temp(slot, Part::Position)));
+    let (table, number, globals) = (cx.checked_payload(subject, Types::ARRAY)?, cx.payload(number), cx.globals());
+    let iterators = cx.load(Width::Word, globals, layout::globals::ARRAY_ITERATORS, heap);
+    let offset = cx.with_constant(IntOp::Mul, number, layout::ARRAY_ITERATOR_SIZE);
+    let iterator = cx.compute(Op::Int(IntOp::Add), &[iterators, offset]);
+    let is_current = check(Relation::Equal, cx.load(Width::Word, iterator, array_iterator::TABLE, heap), table);
+    cx.or_slow_path(is_current);
+    cx.prepare(|cx| cx.count_heap_borrows(Types::ARRAY));
+    let count = cx.load(Width::Bits32, table, layout::counted::REFCOUNT, Heap::REFCOUNT);
+    let is_unique = cx.compared(Relation::Equal, count, 1);
+    cx.or_slow_path(is_unique);
+    let position = cx.load(Width::Bits32, iterator, array_iterator::POSITION, heap);
+    with_next_element(cx, table, position, &|mut cx, is_packed| {
+        let place = Place::element(element_at(&mut cx, table, position, is_packed));
+        let found = cx.load_zval(place, Types::VARIABLE, Hold::Heap);
+        let is_hole = cx.has_type(found, Types::UNDEF);
+        cx.or_slow_path(!is_hole);
+        let found = cx.narrow(found, Types::ANY | Types::REFERENCE);
+        with_key(cx, place.base, is_packed.then_some(position), &|cx, key| {
+            cx.split(found.into(), &[Types::ANY, Types::REFERENCE], &|cx, found| {
+                let home = Temp::zval(receiver.slot()?);
+                cx.commit(|cx| {
+                    let next = cx.with_constant(IntOp::Add, position, 1);
+                    cx.store(Width::Bits32, iterator, array_iterator::POSITION, heap, next);
+                    key.into_iter().for_each(|key| cx.set_result(key));
+                    let reference =
+                        if found.set() == Types::REFERENCE { found } else { wrap(cx, Target::Memory(place), found) };
+                    let copy = cx.own(reference.held(Hold::Heap));
+                    if let Operand::Cv(slot) = receiver {
+                        cx.set_variable(slot.0, copy)
+                    } else {
+                        cx.set_temp(home, copy)
+                    }
+                })
+            })
+        })
+    })
+}
+
+/// Lowers the rest of the opline with the element's key, if the loop has a use for it. A packed table's is its position.
+fn with_key(
+    mut cx: Checking,
+    element: Value,
+    position: Option<Value>,
+    finish: &dyn Fn(Checking, Option<Val>) -> Lowered,
+) -> Lowered {
+    if !cx.wants_result() || position.is_some() {
+        let key = position.filter(|_| cx.wants_result()).map(|position| cx.typed(Types::INT, position));
         return finish(cx, key);
     }
     let name = cx.load(Width::Word, element, bucket::KEY, Heap::ARRAY);

@@ -1,15 +1,15 @@
-//! `foreach` over an object that implements `Iterator`, with its methods inlined.
+//! `foreach` over a generator, or over an object that implements `Iterator` with its methods inlined.
 
 use super::callbacks::{call_back, can_call_back, step};
+use super::iteration::{Receiver, value_at};
 use super::names::assume_not_disabled;
-use super::places::{replaceable, target};
 use super::truth::with_truth;
 use crate::ffi::layout::{self, iterator};
-use crate::ffi::{Callable, Class, Operand, Protocol};
+use crate::ffi::{Callable, Class, Protocol};
 use crate::jit::compiler::model::{
     Checking, Committed, Hold, Lowered, Next, Part, Place, RESULT, Target, Temp, Type, Val, Values, check,
 };
-use crate::jit::ir::{EnginePart, Heap, IntOp, Reason, Relation, Survivor, Symbol, Value, Width};
+use crate::jit::ir::{Call, EnginePart, Heap, IntOp, Reason, Relation, Survivor, Symbol, UNSETTLED, Value, Width};
 use crate::jit::profile::Port;
 use crate::jit::types::Types;
 
@@ -30,7 +30,11 @@ struct Round {
 
 /// `… as $k => $v`, in each round but the first, which calls fewer methods
 pub fn next_of_iterator(mut cx: Checking) -> Lowered {
-    let [class] = cx.recorded_classes().filter(|_| cx.may_attempt())?[..] else { return None };
+    let [class] = cx.recorded_classes()?[..] else { return None };
+    if class == Class::generator() {
+        return next_of_generator(cx);
+    }
+    cx.may_attempt().then_some(())?;
     let method = |protocol| class.protocol_method(protocol).filter(|&method| can_call_back(&cx, method, 0));
     let (next, valid, current) = (method(Protocol::Next)?, method(Protocol::Valid)?, method(Protocol::Current)?);
     let key = if cx.wants_result() { Some(method(Protocol::Key)?) } else { None };
@@ -44,14 +48,45 @@ pub fn next_of_iterator(mut cx: Checking) -> Lowered {
     cx.attempt(|cx| vec![cx.bare(Types::NULL)], step(move |cx| call_back(cx, next, object, &[], ask_valid.clone())))
 }
 
-/// The engine's iterator, checked to be the kind that calls an object's methods, and that object.
-fn iterated_object(cx: &mut Checking, class: Class) -> Option<(Value, Val)> {
+fn next_of_generator(mut cx: Checking) -> Lowered {
+    let iterator = (!cx.is_in_callback()).then(|| engine_iterator(&mut cx))??;
+    let subject = Place { base: iterator, offset: iterator::OBJECT, heap: Heap::NONE };
+    let subject = cx.load_zval(subject, Types::SLOT, Hold::Lasting);
+    let class = cx.check_type(subject.into(), Types::OBJECT).map(|subject| cx.class_of(subject))?;
+    let is_generator = cx.points_to(class, Symbol::Class(Class::generator()));
+    cx.speculate(is_generator, Reason::Class);
+    let generator = cx.prepare(|cx| cx.call_out(Call::AdvanceGenerator { iterator }));
+    let has_ended = cx.is_zero(generator);
+    cx.when(has_ended, |cx| cx.commit_to(|cx| Next::Opline(cx.jump_target())));
+    let is_unsettled = cx.compared(Relation::Equal, generator, UNSETTLED as u32);
+    cx.or_slow_path(!is_unsettled);
+    let place = |offset| Place { base: generator, offset, heap: Heap::VOLATILE };
+    let value = value_at(&mut cx, place(layout::generator::VALUE))?;
+    let key = cx.load_zval(place(layout::generator::KEY), Types::VARIABLE, Hold::Heap);
+    let key = if cx.wants_result() { Some(cx.check_type(key.into(), Types::ANY)?) } else { None };
+    let receiver = Receiver::check(&mut cx, value.set())?;
+    cx.commit(|cx| {
+        let started = cx.int(0);
+        cx.store(Width::Word, iterator, iterator::ROUNDS, Heap::VOLATILE, started);
+        key.into_iter().for_each(|key| cx.set_result(key));
+        receiver.give(cx, value);
+    })
+}
+
+/// Op1, checked to be the engine's iterator for some object.
+fn engine_iterator(cx: &mut Checking) -> Option<Value> {
     let position = Temp(cx.op().op1().slot()?, Part::Position);
     let (input, position) = (cx.input_as_is(Port::Op1)?, cx.temp(position));
     let (wrapper, position) = (cx.checked_payload(input, Types::OBJECT)?, cx.payload(position));
     // A loop over an object's properties has a position.
     let has_wrapper = cx.compared(Relation::Equal, position, u32::MAX);
     cx.speculate(has_wrapper, Reason::Class);
+    Some(wrapper)
+}
+
+/// The engine's iterator, checked to be the kind that calls an object's methods, and that object.
+fn iterated_object(cx: &mut Checking, class: Class) -> Option<(Value, Val)> {
+    let wrapper = engine_iterator(cx)?;
     let functions = cx.load(Width::Word, wrapper, iterator::FUNCTIONS, Heap::NONE);
     let step = cx.load(Width::Word, functions, layout::iterator_functions::STEP, Heap::NONE);
     let calls_methods = cx.points_to(step, Symbol::Engine(EnginePart::IteratorStep));
@@ -120,15 +155,8 @@ impl Round {
     }
 
     fn finish(self, mut cx: Checking) -> Lowered {
-        let (receiver, types) = (cx.op().op2(), cx.kept(VALUE).val.set());
-        let variable = match receiver {
-            Operand::Cv(_) => {
-                let (target, old) = target(&mut cx, Port::Op2)?;
-                Some((target, replaceable(&mut cx, target, old, types)?))
-            }
-            _ => None,
-        };
-        let receiver = Temp::zval(receiver.slot()?);
+        let types = cx.kept(VALUE).val.set();
+        let receiver = Receiver::check(&mut cx, types)?;
         cx.commit(|cx| {
             let (value, key) = (cx.take_kept(VALUE), cx.end_attempt_with(RESULT));
             let copy = self.note(cx, value);
@@ -137,10 +165,7 @@ impl Round {
             } else {
                 cx.discard(key, Survivor::Ignore)
             }
-            match variable {
-                Some((target, old)) => _ = cx.write(target, old, copy),
-                None => cx.set_temp(receiver, copy),
-            }
+            receiver.give(cx, copy);
         })
     }
 }

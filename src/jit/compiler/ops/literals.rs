@@ -12,7 +12,14 @@ use crate::jit::types::Types;
 /// Each element of `[$x, 'key' => $y]`
 pub fn add_to_literal(mut cx: Checking) -> Lowered {
     let op = cx.op();
-    (op.op1().is_used() && op.extended_value() & ZEND_ARRAY_ELEMENT_REF == 0).then_some(())?;
+    if !op.op1().is_used() {
+        return cx.commit(|cx| {
+            let array =
+                cx.new_unallocated(Types::ARRAY.into(), Shape::Array { keys: Vec::new(), capacity: 0 }, Vec::new());
+            cx.set_result(array);
+        });
+    }
+    (op.extended_value() & ZEND_ARRAY_ELEMENT_REF == 0).then_some(())?;
     let element = cx.read(Port::Op1, Types::ANY)?;
     let add = if op.opcode() == ZEND_INIT_ARRAY { add_first } else { add_later };
     if !op.op2().is_used() {
@@ -58,8 +65,8 @@ fn add_later(mut cx: Checking, key: Option<Val>, element: Val) -> Lowered {
     let so_far = Temp::zval(cx.op().result().slot()?);
     let array = cx.temp(so_far);
     let stays_unallocated = cx.unallocated(array).is_some_and(|fresh| {
-        matches!(&fresh.shape, Shape::Array { keys, capacity }
-            if fresh.field_count() < MAX_FIELDS.min(*capacity as usize) && is_next_key(&cx, key, keys, fresh.field_count()))
+        matches!(&fresh.shape, Shape::Array { keys, .. }
+            if fresh.field_count() < MAX_FIELDS && is_next_key(&cx, key, keys, fresh.field_count()))
     });
     if stays_unallocated || key.is_some() {
         return cx.commit(|cx| {

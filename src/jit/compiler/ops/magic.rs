@@ -3,12 +3,12 @@
 use super::arguments::check_fetch_is_by_value;
 use super::callbacks::{call_back, can_call_back, step};
 use super::names::assume_not_disabled;
-use super::objects::{check_class, object_operand};
+use super::objects::{check_class, check_not_lazy, object_operand};
 use super::truth::with_truth;
 use crate::ffi::sys::*;
-use crate::ffi::{Callable, Class, Protocol, Zval, engine, layout};
+use crate::ffi::{Callable, Class, Protocol, Zval, layout};
 use crate::jit::compiler::model::{Checking, Context, Hold, Lowered, Place, RESULT, Step, Val};
-use crate::jit::ir::{Heap, Reason, Relation, Width};
+use crate::jit::ir::{Heap, Reason, Width};
 use crate::jit::profile::Port;
 use crate::jit::types::Types;
 
@@ -19,13 +19,9 @@ fn expected(cx: &Context) -> Option<(Class, Callable, Zval<'static>)> {
         ZEND_ISSET_ISEMPTY_PROP_OBJ => Protocol::Isset,
         _ => Protocol::Get,
     };
-    let ([class], name) = (<[Class; 1]>::try_from(cx.recorded_classes()?).ok()?, cx.op().op2_literal(0)?);
-    let is_undeclared = name.as_str().is_some_and(|it| it.bytes().first() != Some(&0) && !class.declares_property(it));
-    Some((
-        class,
-        (is_undeclared && class.has_flag(ZEND_ACC_USE_GUARDS)).then(|| class.protocol_method(protocol))??,
-        name,
-    ))
+    let (class, name) = cx.recorded_property()?;
+    let is_magic = class.has_flag(ZEND_ACC_USE_GUARDS) && !class.declares_property(name.as_str()?);
+    Some((class, is_magic.then(|| class.protocol_method(protocol))??, name))
 }
 
 pub fn is_expected(cx: &Context) -> bool {
@@ -38,11 +34,7 @@ fn check_reaches_method(cx: &mut Checking, object: Val, class: Class) {
     let table = cx.load(Width::Word, base, layout::object::DYNAMIC_PROPERTIES, Heap::ARRAY);
     let has_no_table = cx.is_zero(table);
     cx.speculate(has_no_table, Reason::Property);
-    if let Some((offset, bits)) = engine::LAZY_OBJECT_FLAGS {
-        let flags = cx.load(Width::Bits32, base, offset, Heap::TABLES);
-        let is_lazy = cx.compared(Relation::AnyBits, flags, bits);
-        cx.speculate(!is_lazy, Reason::Property);
-    }
+    check_not_lazy(cx, base);
     // The guards follow the properties: none yet, one name with its flags, or a table of several.
     let offset = layout::FIRST_PROPERTY + class.slot_count() as i32 * layout::ZVAL_SIZE;
     let guards = cx.load_zval(Place { base, offset, heap: Heap::TABLES }, Types::SLOT, Hold::Heap);

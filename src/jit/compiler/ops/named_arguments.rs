@@ -33,6 +33,10 @@ pub fn send(mut cx: Checking) -> Lowered {
 
 /// Before the `)` of `f(depth: $x)`, where the parameters that it skips have literals as their defaults
 pub fn fill_skipped(mut cx: Checking) -> Lowered {
+    let call = cx.innermost_call();
+    if call.kind != CallKind::Opaque && call.argument_types().all(|ty| !ty.set.contains(Types::UNDEF)) {
+        return cx.commit(|_| {});
+    }
     let (callee, sent) = known_callee(&cx)?;
     let default_of = |position: u32| match (callee.op(position).opcode(), callee.op(position).op2()) {
         (ZEND_RECV_INIT, Operand::Const(default)) if default.type_code() != IS_CONSTANT_AST => {

@@ -1,10 +1,10 @@
 //! What the names of classes, functions and members mean: what the code may take for granted, and what it must ask.
 
-use super::scope::{called_scope, checked_scope, proven_scope, run_time_cache};
+use super::scope::{called_scope, checked_scope, proven_scope, run_time_cache, scope_value};
 use crate::ffi::{Callable, Class, DeclaredType, Operand, Str, layout, sys};
-use crate::jit::compiler::model::{Checking, Context, Type, Val, Values, admitted_by, check};
-use crate::jit::ir::{Heap, Helper, IntOp, Op, Reason, Relation, Symbol, Value, Width};
-use crate::jit::profile::Port;
+use crate::jit::compiler::model::{Checking, Context, Lowered, Temp, Type, Val, Values, admitted_by, check};
+use crate::jit::ir::{Call, Heap, Helper, IntOp, Op, Reason, Relation, Symbol, Value, Width};
+use crate::jit::profile::{Port, Seen};
 use crate::jit::types::Types;
 
 pub fn is_named(name: Str, other: &[u8]) -> bool {
@@ -17,6 +17,17 @@ pub fn may_name_function(cx: &Context, function: Callable) -> bool {
     cx.is_private()
         || environment.is_shared_function(function)
         || function.scope().is_some_and(|class| environment.is_shared_class(class))
+}
+
+/// Whether the function's name, or its class's, means another in the current request, as it does after a deploy.
+pub fn is_replaced(cx: &Context, function: Callable) -> bool {
+    let environment = cx.environment();
+    match function.scope() {
+        _ if function.has_flag(sys::ZEND_ACC_CLOSURE) => false,
+        Some(class) => environment.class_named(class.name()).is_some_and(|it| it != class),
+        None if function.scope_address() != 0 => false,
+        None => function.name().and_then(|it| environment.function_named(it)).is_some_and(|it| it != function),
+    }
 }
 
 /// Checks that the process which runs shared code has not disabled the builtin or internal class at this address.
@@ -58,8 +69,9 @@ pub fn class_operand(cx: &mut Checking) -> Option<Class> {
     let (op, environment) = (cx.op(), cx.environment());
     match op.op1() {
         Operand::Const(name) => {
-            let class =
-                environment.class_of_operand(name).filter(|&it| cx.is_private() || environment.is_shared_class(it))?;
+            let recorded = || <[Class; 1]>::try_from(cx.recorded_classes()?).ok().map(|[class]| class);
+            let class = environment.class_of_operand(name).or_else(recorded);
+            let class = class.filter(|&it| cx.is_private() || environment.is_shared_class(it))?;
             if name.as_str().and_then(|name| class_bound_to(cx, name)).is_none() {
                 cx.may_exit().then_some(())?;
                 let actual = cached(cx, Helper::FindClass, op.class_slot());
@@ -75,6 +87,56 @@ pub fn class_operand(cx: &mut Checking) -> Option<Class> {
         },
         _ => None,
     }
+}
+
+/// The same as a word, whichever class it is.
+pub fn class_value(cx: &mut Checking) -> Option<Value> {
+    let class = match cx.op().op1() {
+        Operand::Const(_) => {
+            let slot = cx.op().class_slot();
+            cached(cx, Helper::FindClass, slot)
+        }
+        Operand::Var(slot) => {
+            let class = cx.temp(Temp::zval(slot));
+            return Some(cx.payload(class));
+        }
+        Operand::Unused(fetch) => return relative_class(cx, fetch),
+        _ => return None,
+    };
+    let is_missing = cx.is_zero(class);
+    cx.speculate(!is_missing, Reason::Unresolved);
+    Some(class)
+}
+
+/// `self`, `parent` or `static`, in a method.
+pub fn relative_class(cx: &mut Checking, fetch: u32) -> Option<Value> {
+    let called = called_scope(cx)?;
+    match fetch & sys::ZEND_FETCH_CLASS_MASK {
+        sys::ZEND_FETCH_CLASS_STATIC => Some(cx.payload(called)),
+        sys::ZEND_FETCH_CLASS_SELF => Some(scope_value(cx)),
+        sys::ZEND_FETCH_CLASS_PARENT => {
+            let scope = scope_value(cx);
+            let parent = cx.load(Width::Word, scope, layout::class::PARENT, Heap::NONE);
+            let is_missing = cx.is_zero(parent);
+            cx.assume(!is_missing, Reason::Unresolved);
+            Some(parent)
+        }
+        _ => None,
+    }
+}
+
+/// Where the opline has had to autoload its class, which every request of a site does again, native code does so too.
+pub fn with_class_loaded(mut cx: Checking, lower: fn(Checking) -> Lowered) -> Lowered {
+    if cx.speculates() && cx.site().seen().contains(Seen::UNLOADED) && !cx.is_private() && !cx.is_in_callback() {
+        let (slot, opline) = (cx.op().class_slot(), cx.current().opline().symbol());
+        let (class, opline) = (cached(&mut cx, Helper::FindClass, slot), cx.address(opline));
+        let is_missing = cx.is_zero(class);
+        cx.when_rarely(is_missing, |mut cx| {
+            cx.prepare(|cx| cx.call_out(Call::LoadClass { opline }));
+            lower(cx)
+        });
+    }
+    lower(cx)
 }
 
 fn late_bound_class(cx: &mut Checking) -> Option<Class> {
@@ -115,32 +177,62 @@ pub fn cached_member(cx: &mut Checking, class: Operand, slot: u32, index: i32) -
     Some(member)
 }
 
-/// A string that has one address for the whole request.
 #[derive(Clone, Copy)]
 pub enum Name {
     Literal(Str<'static>),
-    Interned(Value),
+    Computed(Val),
 }
 
 /// Op2 as a member's name.
-pub fn interned_name(cx: &mut Checking) -> Option<Name> {
-    let name = cx.read(Port::Op2, Types::STRING)?;
-    let tag = cx.tag(name);
-    let is_interned = cx.compared(Relation::Equal, tag, sys::IS_STRING);
-    cx.speculate(is_interned, Reason::Value);
-    Some(Name::Interned(cx.payload(name)))
+pub fn computed_name(cx: &mut Checking) -> Option<Name> {
+    cx.read(Port::Op2, Types::STRING).map(Name::Computed)
 }
 
 /// What the helper says of an object's class and a name, remembered. The answer also depends on `context`.
 pub fn memo(cx: &mut Values, helper: Helper, object: Val, name: Name, context: Value) -> Value {
     let class = cx.class_of(object);
-    let key = match name {
-        Name::Literal(name) => cx.address(Symbol::MemoKey(name, helper)),
-        Name::Interned(name) => cx.with_constant(IntOp::Or, name, helper.memo_tag() as i64),
+    let subject = if matches!(helper, Helper::FindMethod | Helper::HasMethod) { cx.payload(object) } else { class };
+    class_memo(cx, helper, [class, subject], name, context)
+}
+
+/// The same for a class, where the helper is asked about `subject`.
+pub fn class_memo(cx: &mut Values, helper: Helper, [class, subject]: [Value; 2], name: Name, context: Value) -> Value {
+    let remembered = |cx: &mut Values, key| {
+        let args = [class, key, context, subject];
+        cx.compute(Op::Memo(helper), if subject == class { &args[..3] } else { &args })
     };
-    if helper == Helper::FindMethod {
-        let object = cx.payload(object);
-        return cx.compute(Op::Memo(helper), &[class, key, context, object]);
+    let (tag, name) = match name {
+        Name::Literal(name) => {
+            let key = cx.address(Symbol::MemoKey(name, helper));
+            return remembered(cx, key);
+        }
+        Name::Computed(name) => (cx.tag(name), cx.payload(name)),
+    };
+    // Only an interned string has one address for the whole request.
+    let key = cx.with_constant(IntOp::Or, name, helper.memo_tag() as i64);
+    let is_interned = cx.compared(Relation::Equal, tag, sys::IS_STRING);
+    let by_content = |cx: &mut Values| match helper {
+        Helper::FindMethod => cx.ask(Call::MethodOfName { object: subject, name, scope: context }),
+        Helper::HasMethod => cx.ask(Call::HasMethodOfName { object: subject, name }),
+        Helper::FindNamedClass => cx.ask(Call::ClassOfName { name }),
+        _ => {
+            let no_entry = cx.int(0);
+            cx.compute(Op::Call(helper), &[subject, key, context, no_entry])
+        }
+    };
+    if let Some(is_interned) = cx.decided(is_interned) {
+        return if is_interned { remembered(cx, key) } else { by_content(cx) };
     }
-    cx.compute(Op::Memo(helper), &[class, key, context])
+    let choice = cx.choice(false);
+    cx.only_if(&choice, is_interned);
+    let answer = remembered(cx, key);
+    cx.otherwise(&choice, answer);
+    let answer = by_content(cx);
+    cx.end_choice(choice, answer)
+}
+
+/// The class that a string names, or zero where that is not loaded.
+pub fn named_class(cx: &mut Values, name: Val) -> Value {
+    let none = cx.int(0);
+    class_memo(cx, Helper::FindNamedClass, [none; 2], Name::Computed(name), none)
 }

@@ -1,33 +1,55 @@
 //! Making an object, and beginning the call of its constructor.
 
-use super::names::{assume_not_disabled, class_operand};
+use super::names::{assume_not_disabled, class_operand, named_class, relative_class};
 use super::objects::for_each_class;
-use super::scope::checked_scope;
+use super::scope::{checked_scope, function_value, receiver};
 use super::targets::begin_known;
 use crate::ffi::sys::*;
-use crate::ffi::{Class, Operand};
+use crate::ffi::{Class, Operand, layout};
 use crate::jit::compiler::model::{Checking, Committed, Hold, Lowered, MAX_FIELDS, Next, Shape, Temp, Type, Val};
-use crate::jit::ir::{Call, Helper, IntOp, Op, Reason, Relation, Symbol};
+use crate::jit::ir::{Call, Heap, Reason, Symbol, Width};
 use crate::jit::profile::Port;
 use crate::jit::types::Types;
 
-/// `$name` in `new $name`, where that class is loaded
+/// `$name` in `new $name`, where that class is loaded, and `$o` in `$o::make()`
 pub fn fetch_class(mut cx: Checking) -> Lowered {
     let op = cx.op();
     (op.op2().slot().is_some() && op.op1_number() & ZEND_FETCH_CLASS_MASK == ZEND_FETCH_CLASS_DEFAULT).then_some(())?;
-    let name = cx.read(Port::Op2, Types::STRING)?;
-    let (tag, name, none) = (cx.tag(name), cx.payload(name), cx.int(0));
-    let is_interned = cx.compared(Relation::Equal, tag, IS_STRING);
-    let choice = cx.choice(false);
-    cx.only_if(&choice, is_interned);
-    let key = cx.with_constant(IntOp::Or, name, Helper::FindNamedClass.memo_tag() as i64);
-    let remembered = cx.compute(Op::Memo(Helper::FindNamedClass), &[none, key, none]);
-    cx.otherwise(&choice, remembered);
-    let class = cx.ask(Call::ClassOfName { name });
-    let class = cx.end_choice(choice, class);
-    let is_missing = cx.is_zero(class);
-    cx.or_slow_path(!is_missing);
-    cx.conclude_with(Types::WORD, class)
+    let input = cx.input(Port::Op2);
+    cx.split(input, &[Types::STRING, Types::OBJECT.only_if(input.is_recorded)], &|mut cx, val| {
+        if val.set() == Types::OBJECT {
+            let class = cx.class_of(val);
+            return cx.conclude_with(Types::WORD, class);
+        }
+        let class = named_class(&mut cx, val);
+        let is_missing = cx.is_zero(class);
+        cx.or_slow_path(!is_missing);
+        cx.conclude_with(Types::WORD, class)
+    })
+}
+
+/// `static::class`, `$o::class`
+pub fn class_name(mut cx: Checking) -> Lowered {
+    let class = match cx.op().op1() {
+        Operand::Unused(fetch) => relative_class(&mut cx, fetch)?,
+        _ => cx.read(Port::Op1, Types::OBJECT).map(|object| cx.class_of(object))?,
+    };
+    let name = cx.load(Width::Word, class, layout::class::NAME, Heap::NONE);
+    let name = cx.string(name, Hold::Lasting);
+    cx.conclude(name)
+}
+
+/// `function () { … }`, `fn () => …`
+pub fn new_closure(mut cx: Checking) -> Lowered {
+    // The objects that come before it get their ids first.
+    cx.allocate_all();
+    let (number, function, (receiver, has_this)) = (cx.op().op2_number(), function_value(&mut cx), receiver(&mut cx));
+    let (number, has_this) = (cx.int(number), cx.flag(has_this));
+    cx.commit(|cx| {
+        let ty = Type::exactly(Types::OBJECT, Class::closure());
+        let closure = cx.make(ty, Call::NewClosure { function, number, receiver, has_this });
+        cx.set_result(closure);
+    })
 }
 
 /// `new Node(`, `new $name(`

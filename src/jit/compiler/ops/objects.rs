@@ -2,9 +2,9 @@
 
 use super::places;
 use super::scope::{checked_scope, method_has_this};
-use crate::ffi::{Class, Operand, sys};
+use crate::ffi::{Class, Operand, engine, sys};
 use crate::jit::compiler::model::{Checking, Committed, Input, Lowered, Type, Val};
-use crate::jit::ir::{Reason, Symbol, Value};
+use crate::jit::ir::{Heap, Reason, Relation, Symbol, Value, Width};
 use crate::jit::profile::Port;
 use crate::jit::types::Types;
 
@@ -44,6 +44,14 @@ pub fn check_class(cx: &mut Checking, input: Input, object: Val, class: Class) -
     let is_expected = cx.points_to(actual, Symbol::Class(class));
     cx.speculate(is_expected, Reason::Class);
     learn_class(cx, input, object, class)
+}
+
+pub fn check_not_lazy(cx: &mut Checking, object: Value) {
+    if let Some((offset, bits)) = engine::LAZY_OBJECT_FLAGS {
+        let flags = cx.load(Width::Bits32, object, offset, Heap::TABLES);
+        let is_lazy = cx.compared(Relation::AnyBits, flags, bits);
+        cx.speculate(!is_lazy, Reason::Property);
+    }
 }
 
 /// Lowers the rest of the opline for each of the classes that the address may be. Any other goes to the handler.

@@ -5,8 +5,8 @@ use super::scope::{proven_scope, run_time_cache};
 use super::type_checks::{plain_types, satisfy, scope_for};
 use crate::ffi::sys::*;
 use crate::ffi::{Operand, Zval, layout};
-use crate::jit::compiler::model::{CallKind, Checking, Hold, Lowered, Place};
-use crate::jit::ir::{Call, EnginePart, Heap, Reason, Relation, Symbol, Width};
+use crate::jit::compiler::model::{CallKind, Check, Checking, Committed, Hold, Lowered, MAX_FIELDS, Place, Val};
+use crate::jit::ir::{Call, Heap, Reason, Relation, Width};
 use crate::jit::profile::Port;
 use crate::jit::types::Types;
 
@@ -63,34 +63,106 @@ fn give_default(mut cx: Checking, index: u32, default: Zval<'static>) -> Lowered
     cx.commit(|cx| cx.set_variable(index, val))
 }
 
-/// `function f(...$rest)`. Such a function is never inlined, so the frame is its own.
+fn is_inlined(cx: &Checking) -> bool {
+    cx.own_call().kind != CallKind::Opaque
+}
+
+/// The arguments of an inlined call beyond its parameters, as the state keeps them.
+fn extra_arguments(cx: &mut Checking) -> Vec<Val> {
+    cx.extra_arguments().map(|temp| cx.temp(temp)).collect()
+}
+
+/// `function f(...$rest)`. Arguments that a type would convert, or that it takes a class to check, go to the handler.
 pub fn collect_arguments(mut cx: Checking) -> Lowered {
     let (callable, variable, frame) = (cx.function().callable(), cx.op().result().slot()?, cx.frame_pointer());
-    callable.variadic_type().is_none().then_some(())?;
+    let (declared, plain) = (callable.variadic_type(), plain_types(callable.variadic_type()));
+    if is_inlined(&cx) {
+        let extra = extra_arguments(&mut cx);
+        let extra: Vec<_> =
+            extra.into_iter().map(|val| cx.check_type_loosely(val.into(), plain)).collect::<Option<_>>()?;
+        return cx.commit(|cx| {
+            let copies: Vec<_> = extra.into_iter().map(|val| cx.copy(val)).collect();
+            let list = cx.new_list(&copies);
+            cx.set_variable(variable.0, list);
+        });
+    }
     let info = cx.load(Width::Bits32, frame, layout::frame::INFO, Heap::VOLATILE);
     let has_names = cx.compared(Relation::AnyBits, info, ZEND_CALL_HAS_EXTRA_NAMED_PARAMS);
     cx.assume(!has_names, Reason::Value);
-    let count = cx.load(Width::Bits32, frame, layout::frame::ARG_COUNT, Heap::FRAME);
-    let has_none = cx.compared(Relation::Below, count, callable.parameter_count() + 1);
-    cx.either(has_none, &|cx, has_none| {
+    let has_none = has_at_most(&mut cx, callable.parameter_count());
+    cx.either(has_none, &|mut cx, has_none| {
+        if declared.is_some() && !has_none {
+            let types = cx.ask(Call::ExtraArgumentTypes { frame });
+            let has_others = cx.compared(Relation::AnyBits, types, (Types::all() - plain).bits());
+            cx.or_slow_path(!has_others);
+        }
         cx.commit(|cx| {
-            let list = if has_none {
-                let empty = cx.address(Symbol::Engine(EnginePart::EmptyArray));
-                cx.tagged(Types::ARRAY, empty, IS_ARRAY, Hold::Lasting)
-            } else {
-                cx.make(Types::ARRAY, Call::CollectArguments { frame })
-            };
+            let list =
+                if has_none { cx.new_list(&[]) } else { cx.make(Types::ARRAY, Call::CollectArguments { frame }) };
             cx.set_variable(variable.0, list);
         })
     })
 }
 
+/// For the region's own frame.
+fn has_at_most(cx: &mut Checking, arguments: u32) -> Check {
+    let frame = cx.frame_pointer();
+    let count = cx.load(Width::Bits32, frame, layout::frame::ARG_COUNT, Heap::FRAME);
+    cx.compared(Relation::Below, count, arguments + 1)
+}
+
+/// `func_get_args()`, `array_slice(func_get_args(), 1)`
+pub fn copy_arguments(cx: Checking) -> Lowered {
+    let skipped = if let Operand::Const(number) = cx.op().op1() { number.as_int()?.try_into().ok()? } else { 0 };
+    with_arguments(cx, skipped, &|cx, make_list| {
+        cx.commit(|cx| {
+            let list = make_list(cx);
+            cx.set_result(list);
+        })
+    })
+}
+
+pub type MakeList<'a> = &'a dyn Fn(&mut Committed) -> Val;
+
+/// Lowers the rest of the opline with a way to list the current function's arguments, but for the first few.
+pub fn with_arguments(mut cx: Checking, skipped: u32, lower: &dyn Fn(Checking, MakeList) -> Lowered) -> Lowered {
+    cx.function().function_name()?;
+    let parameters = cx.function().callable().parameter_count();
+    if !is_inlined(&cx) {
+        for index in 0..parameters {
+            let variable = cx.variable(index);
+            cx.unlearn_uniqueness(variable);
+        }
+        let (frame, number) = (cx.frame_pointer(), cx.int(skipped));
+        let has_none = (!cx.lacks_parameter()).then(|| has_at_most(&mut cx, skipped))?;
+        return cx.either(has_none, &|cx, has_none| {
+            let call = || Call::CopyArguments { frame, skipped: number };
+            lower(cx, &|cx| if has_none { cx.new_list(&[]) } else { cx.make(Types::ARRAY, call()) })
+        });
+    }
+    let count = cx.own_call().arg_count;
+    (count as usize <= MAX_FIELDS).then_some(())?;
+    let variables = skipped..count.min(parameters);
+    for index in variables.clone() {
+        let variable = cx.variable(index);
+        cx.check_type_loosely(variable, Types::ANY)?;
+    }
+    let extra = extra_arguments(&mut cx).into_iter().skip(skipped.saturating_sub(parameters) as usize);
+    let extra: Vec<_> = extra.map(|val| cx.check_type_loosely(val.into(), Types::ANY)).collect::<Option<_>>()?;
+    lower(cx, &|cx| {
+        let mut copies: Vec<_> = variables.clone().map(|index| cx.lend(index)).collect();
+        copies.extend(extra.iter().map(|&val| cx.copy(val)));
+        cx.new_list(&copies)
+    })
+}
+
 /// `func_num_args()`
 pub fn count_arguments(mut cx: Checking) -> Lowered {
-    let (kind, arg_count, frame) = (cx.own_call().kind, cx.own_call().arg_count, cx.frame_pointer());
-    let count = match kind {
-        CallKind::Opaque => cx.load(Width::Bits32, frame, layout::frame::ARG_COUNT, Heap::FRAME),
-        _ => cx.int(arg_count),
+    let (arg_count, frame) = (cx.own_call().arg_count, cx.frame_pointer());
+    let count = if is_inlined(&cx) {
+        cx.int(arg_count)
+    } else {
+        cx.load(Width::Bits32, frame, layout::frame::ARG_COUNT, Heap::FRAME)
     };
     cx.conclude_with(Types::INT, count)
 }

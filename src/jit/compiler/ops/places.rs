@@ -102,11 +102,25 @@ pub fn allow_replacing(cx: &mut Checking, target: Target, mut old: Val, new: Typ
     old
 }
 
-/// Checks that what is about to be replaced is no reference, and may give way to a value of these types.
+/// Ends an assignment of the operand at `port`, checked as `new`, over `old`.
+pub fn conclude_assignment(mut cx: Checking, target: Target, old: Val, port: Port, new: Val) -> Lowered {
+    let old = allow_replacing(&mut cx, target, old, new.set());
+    cx.commit(|cx| {
+        let new = cx.take(port, new);
+        let result = cx.write(target, old, new);
+        cx.conclude(result);
+    })
+}
+
+/// Checks that what is about to be replaced is no reference.
+pub fn check_old(cx: &mut Checking, target: Target, old: Input) -> Option<Val> {
+    match target {
+        Target::Variable(_) => cx.check_type_loosely(old, Types::ANY | Types::UNDEF),
+        _ => cx.check_type(old, Types::ANY | Types::UNDEF),
+    }
+}
+
+/// Likewise, and that it may give way to a value of these types.
 pub fn replaceable(cx: &mut Checking, target: Target, old: Input, new: Types) -> Option<Val> {
-    let old = match target {
-        Target::Variable(_) => cx.check_type_loosely(old, Types::ANY | Types::UNDEF)?,
-        _ => cx.check_type(old, Types::ANY | Types::UNDEF)?,
-    };
-    Some(allow_replacing(cx, target, old, new))
+    check_old(cx, target, old).map(|old| allow_replacing(cx, target, old, new))
 }

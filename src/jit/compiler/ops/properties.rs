@@ -2,7 +2,7 @@
 
 use super::arguments::check_fetch_is_by_value;
 use super::inlining::inline_getter;
-use super::names::{Name, assume_not_disabled, interned_name, memo};
+use super::names::{Name, assume_not_disabled, computed_name, memo};
 use super::objects::{check_class, object_operand};
 use super::places::{allow_replacing, conclude_fetch, conclude_with_pointer, found_at, target_at};
 use super::scope::{checked_scope, scope_value, seen_from_scope};
@@ -58,7 +58,7 @@ impl Access {
     fn find(cx: &mut Checking) -> Option<Self> {
         let (input, object) = object_operand(cx)?;
         let Some(name) = cx.op().op2_literal(0) else {
-            let name = interned_name(cx)?;
+            let name = computed_name(cx)?;
             return Self::look_up(cx, object, name);
         };
         let (name, recorded) = (name.as_str()?, cx.recorded_classes().filter(|_| !object.ty.exact));

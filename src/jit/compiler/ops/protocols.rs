@@ -1,10 +1,10 @@
 //! Operators on objects that implement `ArrayAccess` or `Countable`, as inlined calls of their methods.
 
 use super::arguments::check_fetch_is_by_value;
-use super::calls::result_type;
 use super::inlining::inline_implicit_call;
 use super::names::assume_not_disabled;
 use super::objects::{dispatch_on_class, object_operand};
+use super::results::result_type;
 use crate::ffi::sys::*;
 use crate::ffi::{Operand, Protocol};
 use crate::jit::compiler::model::{Checking, Lowered, Val};
@@ -60,6 +60,11 @@ pub fn offset_set(cx: Checking) -> Lowered {
     let is_one_line = cx.function().op(cx.index() + 1).line() == cx.op().line();
     // A result would die inside the method, where the engine releases it afterwards.
     (is_one_line && !cx.wants_result()).then(|| call(cx, Protocol::OffsetSet, &[Port::Op2, Port::Data], Types::NULL))?
+}
+
+/// `(string) $o`
+pub fn to_string(cx: Checking) -> Lowered {
+    call(cx, Protocol::ToString, &[], Types::STRING)
 }
 
 /// `count($o)`

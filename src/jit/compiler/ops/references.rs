@@ -37,7 +37,7 @@ pub fn with_reference_to(mut cx: Checking, port: Port, then: &dyn Fn(&mut Commit
 }
 
 /// Moves the target's value into a new reference, which takes its place.
-fn wrap(cx: &mut Committed, target: Target, val: Val) -> Val {
+pub fn wrap(cx: &mut Committed, target: Target, val: Val) -> Val {
     cx.materialize(val);
     cx.count_copies(target, Types::COUNTED);
     let (is_undefined, null, tag) = (cx.has_type(val, Types::UNDEF), cx.int(IS_NULL), cx.tag(val));

@@ -2,9 +2,9 @@
 
 use crate::ffi::layout::{self, closure, frame};
 use crate::ffi::{Class, Found, sys};
-use crate::jit::compiler::model::{CallKind, Checking, Context, Type, Val, Values};
+use crate::jit::compiler::model::{CallKind, Check, Checking, Context, Hold, Place, Type, Val, Values};
 use crate::jit::compiler::plan::Scope;
-use crate::jit::ir::{Heap, IntOp, Symbol, Value, Width};
+use crate::jit::ir::{Heap, IntOp, Relation, Symbol, Value, Width};
 use crate::jit::types::Types;
 
 pub fn proven_scope(cx: &Context) -> Option<Class> {
@@ -83,4 +83,25 @@ pub fn called_scope(cx: &mut Values) -> Option<Val> {
     let this = cx.this_or_called_scope(Types::OBJECT);
     let class = cx.class_of(this);
     Some(cx.typed(Type { set: Types::WORD, ..this.ty }, class))
+}
+
+/// What any function's frame has in the place of `$this`, and whether that is an object and not a called scope.
+pub fn receiver(cx: &mut Values) -> (Value, Check) {
+    if let Some(has_this) = method_has_this(cx) {
+        let this = cx.this_or_called_scope(if has_this { Types::OBJECT } else { Types::WORD });
+        return (cx.payload(this), cx.always(has_this));
+    }
+    if let Some(closure) = cx.closure_in_registers() {
+        let this = Place { base: closure, offset: closure::THIS, heap: Heap::NONE };
+        let this = cx.load_zval(this, Types::OBJECT | Types::UNDEF, Hold::Lasting);
+        let (has_this, object) = (cx.has_type(this, Types::OBJECT), cx.payload(this));
+        let class = cx.load(Width::Word, closure, closure::CALLED_SCOPE, Heap::NONE);
+        return (cx.select(has_this, object, class), has_this);
+    }
+    if !cx.own_call().exists {
+        return (cx.int(0), cx.always(false));
+    }
+    let base = cx.frame_pointer();
+    let info = cx.load(Width::Bits32, base, frame::INFO, Heap::VOLATILE);
+    (cx.frame_field(frame::THIS), cx.compared(Relation::HasType, info, sys::IS_OBJECT))
 }

@@ -2,7 +2,7 @@
 
 use super::arguments::check_fetch_is_by_value;
 use super::names::cached_member;
-use super::places::{allow_replacing, conclude_fetch, conclude_with_pointer, found_at, target_at};
+use super::places::{conclude_assignment, conclude_fetch, conclude_with_pointer, found_at, target_at};
 use super::updates::update;
 use crate::ffi::sys::*;
 use crate::ffi::{Operand, engine, layout};
@@ -68,12 +68,7 @@ pub fn assign_static(mut cx: Checking) -> Lowered {
     check_type_admits(&mut cx, property, new);
     let (target, old) = target_at(&mut cx, place, Types::VARIABLE, Port::Found);
     let old = cx.check_type(old, Types::ANY)?;
-    let old = allow_replacing(&mut cx, target, old, new.set());
-    cx.commit(|cx| {
-        let new = cx.take(Port::Data, new);
-        let result = cx.write(target, old, new);
-        cx.conclude(result);
-    })
+    conclude_assignment(cx, target, old, Port::Data, new)
 }
 
 /// `Cache::$hits += $x`, `Cache::$hits++`

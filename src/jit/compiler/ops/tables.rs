@@ -40,7 +40,7 @@ pub fn nth_element(cx: &mut Values, table: Value, index: Value, size: i32) -> Va
     cx.compute(Op::Element(size.ilog2() as u8), &[data, index])
 }
 
-fn is_defined(cx: &mut Values, element: Value) -> Check {
+pub fn is_defined(cx: &mut Values, element: Value) -> Check {
     let tag = cx.load(Width::Bits32, element, layout::zval::TAG, Heap::ELEMENT.tags());
     !cx.is_zero(tag)
 }

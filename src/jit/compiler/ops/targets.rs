@@ -2,26 +2,29 @@
 
 use super::enums::names_case_search;
 use super::names::{
-    Name, assume_not_disabled, cached, cached_member, class_operand, interned_name, may_name_function, memo,
+    Name, assume_not_disabled, cached, cached_member, class_memo, class_operand, class_value, computed_name,
+    may_name_function, memo,
 };
-use super::objects::{dispatch_on_class, learn_class, object_operand, take_object};
+use super::objects::{learn_class, object_operand, take_object};
 use super::scope::{called_scope, checked_scope, method_has_this, scope_value, seen_from_scope};
 use crate::ffi::sys::*;
-use crate::ffi::{Callable, Class, OpArray, Operand, Protocol, Str, layout};
-use crate::jit::compiler::model::{CallKind, Checking, Committed, Context, Lowered, Type, Val, Values};
+use crate::ffi::{Callable, Class, OpArray, Operand, Str, layout};
+use crate::jit::compiler::model::{CallKind, Checking, Committed, Context, Lowered, Temp, Type, Val, Values};
 use crate::jit::ir::{Heap, Helper, Reason, Relation, Symbol, Value, Width};
 use crate::jit::profile::{Port, Seen};
 use crate::jit::types::Types;
 
 /// `this` is an object, or a called scope.
-fn begin_at(cx: &mut Committed, known: Option<Callable>, address: Value, this: Val, arg_count: u32) {
+pub fn begin_at(cx: &mut Committed, known: Option<Callable>, address: Value, this: Val, arg_count: u32) {
+    // Some builtins refuse to be called by a name that is computed.
+    let is_dynamic = matches!(cx.op().opcode(), ZEND_INIT_DYNAMIC_CALL | ZEND_INIT_USER_CALL);
     let info = match this.set() {
         Types::WORD => 0,
         // The current frame keeps its own `$this` alive.
         _ if cx.is_this(this) => ZEND_CALL_HAS_THIS,
         _ => ZEND_CALL_HAS_THIS | ZEND_CALL_RELEASE_THIS,
     };
-    let callee = cx.typed(Types::WORD, address);
+    let (callee, info) = (cx.typed(Types::WORD, address), if is_dynamic { info | ZEND_CALL_DYNAMIC } else { info });
     cx.begin_call(CallKind::Direct { known, info }, callee, this, arg_count);
 }
 
@@ -46,7 +49,7 @@ fn conclude_with_known(cx: Checking, function: Callable, this: Val) -> Lowered {
     cx.commit(|cx| begin_known(cx, function, this, arg_count))
 }
 
-fn scope_word(cx: &mut Values, class: Option<Class>) -> Val {
+pub fn scope_word(cx: &mut Values, class: Option<Class>) -> Val {
     let address = cx.class_address(class);
     cx.typed(class.map_or(Types::WORD.into(), |class| Type::exactly(Types::WORD, class)), address)
 }
@@ -83,7 +86,7 @@ pub fn begin_function_call(mut cx: Checking) -> Lowered {
 }
 
 /// `is_recorded`: the current opline has met the class's objects.
-fn instance_method(cx: &mut Checking, class: Class, name: Str, is_recorded: bool) -> Option<Callable> {
+pub fn instance_method(cx: &mut Checking, class: Class, name: Str, is_recorded: bool) -> Option<Callable> {
     let is_standard = class.has_standard_members() || is_recorded && !cx.site().seen().contains(Seen::OWN_METHODS);
     let method = seen_from_scope(cx, |scope| class.method(name, scope).filter(|_| is_standard))?;
     (!method.has_flag(ZEND_ACC_STATIC)).then_some(method)
@@ -102,7 +105,7 @@ fn begin_method(mut cx: Checking, method: Callable, object: Val) -> Lowered {
 pub fn begin_method_call(mut cx: Checking) -> Lowered {
     let (input, object) = object_operand(&mut cx)?;
     let Some(name) = cx.op().op2_literal(0) else {
-        let name = interned_name(&mut cx)?;
+        let name = computed_name(&mut cx)?;
         return look_up_method(cx, object, name);
     };
     // The second literal is the name in lowercase.
@@ -153,25 +156,47 @@ pub fn begin_static_call(mut cx: Checking) -> Lowered {
     let name = match op.op2() {
         Operand::Const(_) => op.op2_literal(1)?.as_str(),
         Operand::Unused(_) => None,
-        _ => return None,
+        _ => return computed_name(&mut cx).and_then(|name| look_up_static_method(cx, name)),
     };
-    let Some(class) = class_operand(&mut cx).filter(|class| !class.is_internal()) else { return begin_case_search(cx) };
+    let Some(class) = class_operand(&mut cx).filter(|class| !class.is_internal()) else {
+        return cx.first_of(begin_case_search, |cx| look_up_static_method(cx, Name::Literal(name?)));
+    };
     let method = match name {
         Some(name) => seen_from_scope(&mut cx, |scope| class.static_method(name, scope))?,
         None => class.constructor().filter(|it| !it.has_flag(ZEND_ACC_PRIVATE | ZEND_ACC_ABSTRACT))?,
     };
-    // `self::` and `parent::` pass the called scope on.
-    let forwards =
-        matches!(op.op1(), Operand::Unused(fetch) if fetch & ZEND_FETCH_CLASS_MASK != ZEND_FETCH_CLASS_STATIC);
     let this = if !method.has_flag(ZEND_ACC_STATIC) {
         let scope = method_has_this(&cx)?.then(|| checked_scope(&mut cx))???;
         scope.is_a(class).then(|| cx.this_input().val)?
-    } else if forwards {
+    } else if forwards_called_scope(&cx) {
         called_scope(&mut cx)?
     } else {
         scope_word(&mut cx, Some(class))
     };
     conclude_with_known(cx, method, this)
+}
+
+/// `self::` and `parent::` do.
+fn forwards_called_scope(cx: &Context) -> bool {
+    matches!(cx.op().op1(), Operand::Unused(fetch) if fetch & ZEND_FETCH_CLASS_MASK != ZEND_FETCH_CLASS_STATIC)
+}
+
+/// `static::make(`, `$class::make(`, `Cache::$name(`
+fn look_up_static_method(mut cx: Checking, name: Name) -> Lowered {
+    cx.speculates().then_some(())?;
+    let (op, class, scope) = (cx.op(), class_value(&mut cx)?, scope_value(&mut cx));
+    let this = if forwards_called_scope(&cx) { called_scope(&mut cx)? } else { cx.typed(Types::WORD, class) };
+    let method = class_memo(&mut cx, Helper::FindStaticMethod, [class; 2], name, scope);
+    let is_unusual = cx.is_zero(method);
+    cx.speculate(!is_unusual, Reason::Target);
+    let flags = cx.load(Width::Bits32, method, layout::function::FLAGS, Heap::NONE);
+    let is_static = cx.compared(Relation::AnyBits, flags, ZEND_ACC_STATIC);
+    cx.speculate(is_static, Reason::Target);
+    cx.commit(|cx| {
+        op.op1().slot().into_iter().for_each(|slot| cx.forget_temp(Temp::zval(slot)));
+        cx.consume(Port::Op2);
+        begin_at(cx, None, method, this, op.extended_value());
+    })
 }
 
 /// `Suit::from(`, where each request links its own copy of the enum
@@ -186,27 +211,5 @@ fn begin_case_search(mut cx: Checking) -> Lowered {
     cx.commit(|cx| {
         let called_scope = cx.typed(Types::WORD, class);
         begin_at(cx, None, method, called_scope, op.extended_value());
-    })
-}
-
-/// `$f(`, where that is a closure or has `__invoke()`
-pub fn begin_object_call(mut cx: Checking) -> Lowered {
-    let (input, arg_count) = (cx.input(Port::Op2), cx.op().extended_value());
-    let object = cx.check_type(input, Types::OBJECT)?;
-    let classes = cx.recorded_classes().unwrap_or_else(|| vec![Class::closure()]);
-    dispatch_on_class(cx, input, object, &classes, &|mut cx, class, object| {
-        let take = |cx: &mut Committed| cx.take(Port::Op2, object).with_type(object.ty);
-        if class == Class::closure() {
-            return cx.commit(|cx| {
-                let (closure, no_scope) = (take(cx), scope_word(cx, None));
-                cx.begin_call(CallKind::Closure { known: None }, closure, no_scope, arg_count);
-            });
-        }
-        let method = class.protocol_method(Protocol::Invoke).filter(|method| method.code().is_some())?;
-        assume_not_disabled(&mut cx, class.address());
-        cx.commit(|cx| {
-            let this = take(cx);
-            begin_known(cx, method, this, arg_count);
-        })
     })
 }

@@ -1,12 +1,12 @@
 //! Testing types and classes, and holding values to declared types.
 
-use super::names::{Name, class_bound_to, is_named, memo};
+use super::names::{Name, class_bound_to, is_named, memo, relative_class};
 use super::objects::check_class;
 use super::scope::{called_scope, checked_scope};
 use crate::ffi::sys::*;
 use crate::ffi::{Class, DeclaredType, Operand, Str, layout};
 use crate::jit::compiler::model::{Check, Checking, Context, Input, Lowered, Type, Val, Values, check};
-use crate::jit::ir::{Heap, Helper, IntOp, Op, Reason, Relation, Width};
+use crate::jit::ir::{Call, Heap, Helper, IntOp, Op, Reason, Relation, Width};
 use crate::jit::profile::Port;
 use crate::jit::types::Types;
 
@@ -103,6 +103,7 @@ pub fn instance_of(mut cx: Checking) -> Lowered {
         Operand::Unused(fetch) if fetch & ZEND_FETCH_CLASS_MASK == ZEND_FETCH_CLASS_SELF => {
             checked_scope(&mut cx)??.name()
         }
+        Operand::Unused(fetch) => return instance_of_relative(cx, fetch),
         _ => return None,
     };
     let input = cx.input(Port::Op1);
@@ -114,6 +115,21 @@ pub fn instance_of(mut cx: Checking) -> Lowered {
         } else {
             cx.always(false)
         };
+        cx.conclude_with_check(is_instance)
+    })
+}
+
+/// `$x instanceof static`
+fn instance_of_relative(mut cx: Checking, fetch: u32) -> Lowered {
+    let (ancestor, input) = (relative_class(&mut cx, fetch)?, cx.input(Port::Op1));
+    cx.split(input, &[Types::OBJECT, Types::ANY - Types::OBJECT], &|mut cx, val| {
+        let answer = if val.set() == Types::OBJECT {
+            let class = cx.class_of(val);
+            cx.ask(Call::InheritsFrom { class, ancestor })
+        } else {
+            cx.int(0)
+        };
+        let is_instance = cx.is_set(answer);
         cx.conclude_with_check(is_instance)
     })
 }

@@ -3,6 +3,7 @@
 use super::arithmetic::operate;
 use super::places::{allow_replacing, target};
 use super::strings::append_to;
+use super::unions::add_missing;
 use crate::ffi::Op;
 use crate::ffi::sys::*;
 use crate::jit::compiler::model::{Checking, Input, Lowered, Target};
@@ -39,6 +40,9 @@ pub fn update(mut cx: Checking, target: Target, old: Input, admitted: Types) -> 
     let update = Update::of(cx.op());
     if update.opcode == ZEND_CONCAT {
         return append_to(cx, target, old, update.operand?);
+    }
+    if update.opcode == ZEND_ADD && old.is_recorded && old.expected == Types::ARRAY {
+        return add_missing(cx, target, old, update.operand?);
     }
     let (old, operand) = match update.operand {
         Some(port) => (old, cx.input(port)),

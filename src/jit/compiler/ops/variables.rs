@@ -1,14 +1,14 @@
 //! Assigning, moving and binding variables and temporaries.
 
-use super::places::{replaceable, target};
+use super::places::{check_old, conclude_assignment, target};
 use super::references::with_reference_to;
-use super::scope::{function_value, method_has_this};
-use super::tables::find_name;
+use super::scope::{function_value, method_has_this, receiver};
+
 use super::truth::conclude_isset;
 use crate::ffi::zend::*;
 use crate::ffi::{Operand, RequestPointer, layout};
 use crate::jit::compiler::model::{CallKind, Checking, Hold, Lowered, Next, Place, Val, Values};
-use crate::jit::ir::{EnginePart, Heap, IntOp, Op, Reason, Relation, Symbol, Value, Width};
+use crate::jit::ir::{Heap, IntOp, Op, Reason, Relation, Value, Width};
 use crate::jit::profile::Port;
 use crate::jit::types::Types;
 
@@ -16,12 +16,8 @@ use crate::jit::types::Types;
 pub fn assign(mut cx: Checking) -> Lowered {
     let new = cx.read(Port::Op2, Types::ANY)?;
     let (target, old) = target(&mut cx, Port::Op1)?;
-    let old = replaceable(&mut cx, target, old, new.set())?;
-    cx.commit(|cx| {
-        let new = cx.take(Port::Op2, new);
-        let result = cx.write(target, old, new);
-        cx.conclude(result);
-    })
+    let old = check_old(&mut cx, target, old)?;
+    conclude_assignment(cx, target, old, Port::Op2, new)
 }
 
 /// Either arm of `$c ? $x : $y`
@@ -34,7 +30,7 @@ pub fn pass_on(mut cx: Checking) -> Lowered {
 pub fn copy_temp(mut cx: Checking) -> Lowered {
     let val = cx.input_as_is(Port::Op1)?.val;
     cx.commit(|cx| {
-        let copy = if val.is_owned() { cx.own(val.held(Hold::Heap)) } else { val };
+        let copy = cx.copy(val);
         cx.set_result(copy);
     })
 }
@@ -58,30 +54,21 @@ pub fn isset(mut cx: Checking) -> Lowered {
 
 /// `$this`, as a value
 pub fn fetch_this(mut cx: Checking) -> Lowered {
-    let this = method_has_this(&cx)?.then(|| cx.this_input().val)?;
+    let has_this = match method_has_this(&cx) {
+        Some(has_this) => cx.always(has_this),
+        None => receiver(&mut cx).1,
+    };
+    (cx.decided(has_this) != Some(false)).then(|| cx.assume(has_this, Reason::Scope))?;
+    let this = cx.this_input().val;
     cx.conclude(this)
 }
 
 /// Making a reference there is left to the handler.
-fn reference_at(cx: &mut Checking, place: Place) -> Val {
+pub fn reference_at(cx: &mut Checking, place: Place) -> Val {
     let val = cx.load_zval(place, Types::VARIABLE, Hold::Heap);
     let is_reference = cx.has_type(val, Types::REFERENCE);
     cx.speculate(is_reference, Reason::Unresolved);
     cx.narrow(val, Types::REFERENCE)
-}
-
-/// `global $x`
-pub fn bind_global(mut cx: Checking) -> Lowered {
-    let (variable, name) = (cx.variable_operand()?, cx.op().op2_literal(0)?);
-    let (name, symbols) = (cx.constant(name), cx.address(Symbol::Engine(EnginePart::SymbolTable)));
-    let symbols = cx.tagged(Types::ARRAY, symbols, IS_ARRAY, Hold::Lasting);
-    let (entry, heap) = (find_name(&mut cx, symbols, name), Heap::ELEMENT | Heap::SLOT);
-    // Top-level code keeps its variables in its frame, and the table points there.
-    let val = cx.load_zval(Place { base: entry, offset: 0, heap }, Types::SLOT, Hold::Heap);
-    let (is_indirect, pointer) = (cx.has_type(val, Types::INDIRECT), cx.payload(val));
-    let base = cx.select(is_indirect, pointer, entry);
-    let reference = reference_at(&mut cx, Place { base, offset: 0, heap });
-    cx.commit(|cx| cx.set_variable(variable, reference))
 }
 
 fn request_table_entry(cx: &mut Values, offset: Value) -> Value {

@@ -15,13 +15,14 @@ use crate::jit::config::Tier;
 use crate::jit::decline::Decline;
 use crate::jit::entries::EntryKind;
 use crate::jit::ir::Reason;
-use crate::optimizer::opcodes::Traits;
+use crate::optimizer::opcodes::{self, Traits};
 use crate::optimizer::{Block, Loop};
 use smallvec::smallvec;
 use std::ops::Range;
 
 /// How many paths may each get their own copy of a small opline, to keep what they know.
 const MAX_SEPARATE_PATHS: usize = 6;
+const MAX_SEPARATE_OPLINES: usize = 6;
 const MAX_PEELED_OPLINES: usize = 150;
 /// Beyond this many oplines in the region, no more loops are peeled.
 const PEELING_BUDGET: u32 = 1500;
@@ -34,6 +35,8 @@ struct Visit {
     loops: Vec<(u32, LoopHeader)>,
     /// The paths that have left it; for an inlined call, with the result if the caller wants it.
     returns: Vec<(Path, Option<Val>)>,
+    /// For a `finally` block, those that have reached its end.
+    finished: Vec<Path>,
 }
 
 /// One build of a region.
@@ -132,10 +135,35 @@ impl<'a, 'h> Walk<'a, 'h> {
                 paths = paths.into_iter().map(|path| self.model.prune(path, block)).collect();
             }
             if paths.len() > 1 && !self.keeps_apart(&paths) {
-                paths = smallvec![self.model.merge(paths.into_vec())];
+                paths = self.merge(paths);
             }
             paths.into_iter().for_each(|path| self.lower_opline(path));
         }
+    }
+
+    /// Paths whose pending calls differ would meet with an opaque one. Where that is about to be made, they do not meet.
+    fn merge(&mut self, paths: Paths) -> Paths {
+        let mut shapes = Vec::new();
+        for shape in paths.iter().map(Path::call_shape) {
+            if !shapes.contains(&shape) {
+                shapes.push(shape);
+            }
+        }
+        if shapes.len() == 1 || shapes.len() > MAX_SEPARATE_PATHS || !self.call_ends_soon() {
+            return smallvec![self.model.merge(paths.into_vec())];
+        }
+        let mut rest = paths.into_vec();
+        let mut merge_alike =
+            |shape| self.model.merge(rest.extract_if(.., |path| path.call_shape() == shape).collect());
+        shapes.into_iter().map(&mut merge_alike).collect()
+    }
+
+    /// Whether only a few oplines, none of which jumps or begins a call, come before the end of the innermost call.
+    fn call_ends_soon(&self) -> bool {
+        let oplines = self.model.function().ops().skip(self.model.index() as usize).take(MAX_SEPARATE_OPLINES);
+        let mut infos = oplines.filter_map(|op| opcodes::info(op.opcode()));
+        let end = infos.find(|info| info.may_jump() || info.has(Traits::OPENS_CALL) || info.has(Traits::ENDS_CALL));
+        self.model.plan().speculates && end.is_some_and(|info| info.has(Traits::ENDS_CALL))
     }
 
     fn keeps_apart(&self, paths: &Paths) -> bool {
@@ -199,6 +227,8 @@ impl<'a, 'h> Walk<'a, 'h> {
             Next::Callback(callee, then) => self.call_back(path, callee, &then),
             Next::Loop(body) => self.repeat(path, &body),
             Next::Repeat => self.go_around(path),
+            Next::Finally => self.walk_finally(path),
+            Next::AfterFinally => self.visit.finished.push(path),
             Next::Caller(result) => self.visit.returns.push((path, result)),
             Next::Return { may_have_thrown } => self
                 .visit
@@ -222,6 +252,23 @@ impl<'a, 'h> Walk<'a, 'h> {
         self.model.note_origin();
         let returns = std::mem::replace(&mut self.visit, callers_visit).returns;
         if self.model.attempt_has_failed() { Vec::new() } else { returns }
+    }
+
+    /// Lowers a `finally` block for this path alone, as if it stood in the place of the current opline.
+    fn walk_finally(&mut self, path: Path) {
+        let (outer, origin, mark) =
+            (std::mem::take(&mut self.visit), self.model.index(), self.model.enter_finally(&path));
+        self.go_to(path, self.model.jump_target());
+        self.walk(None);
+        self.leave_everywhere();
+        self.model.leave_finally(mark);
+        self.model.move_to(origin);
+        self.model.note_origin();
+        let inner = std::mem::replace(&mut self.visit, outer);
+        if !self.model.attempt_has_failed() {
+            self.visit.returns.extend(inner.returns);
+            inner.finished.into_iter().for_each(|path| self.go_to(path, origin + 1));
+        }
     }
 
     /// Finishes the current opline, with that one next.

@@ -5,6 +5,7 @@ mod lock;
 mod mapping;
 mod pages;
 mod space;
+mod stubs;
 #[cfg(test)]
 mod tests;
 

@@ -5,9 +5,10 @@
 use super::lock::Lock;
 use super::mapping::{self, PAGE, Sharing};
 use super::pages::Pages;
+use super::stubs::{self, Stubs};
 use crate::jit::profile::{Note, Notes, Topic};
 use std::ops::Range;
-use std::sync::atomic::{AtomicBool, AtomicU16, AtomicU32, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU16, AtomicUsize, Ordering::Relaxed};
 use std::{io, ptr, slice};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,10 +40,6 @@ pub struct Block {
     pub bytes: Range<usize>,
 }
 
-/// Only every other page is used. Changing the rights of a page that is a mapping by itself takes a third of the time,
-/// and a command does that for a hundred stubs.
-const STUB_AREA_SIZE: usize = 1 << 20;
-const STUB_SLOTS: usize = 4096;
 const RECORD_BUCKETS: usize = 2048;
 /// Native entries are aligned to it.
 const CODE_ALIGNMENT: usize = 32;
@@ -73,23 +70,22 @@ pub struct Header {
     taken_pages: AtomicUsize,
     is_full: AtomicBool,
     has_held_code: AtomicBool,
-    stub_bytes: AtomicUsize,
+
     /// Which stretches of code were inlined from which function, while the report is on.
     pub inlined_code: Notes,
     /// See `late_classes`.
     pub late_classes: Notes,
-    /// Offsets of stubs, by a hash of the handler that they stand in for.
-    pub stubs: [AtomicU32; STUB_SLOTS],
     /// Held briefly, to change a chain.
     pub records_lock: Lock,
     /// Chains of function records.
     pub records: [AtomicUsize; RECORD_BUCKETS],
+    stubs: stubs::Table,
 }
 
 pub struct Space {
     pub header: &'static Header,
     claims: &'static [AtomicU16],
-    /// Counting stubs depend on no script, and are never dropped.
+    /// Where the stubs start.
     stubs: usize,
     /// Where code and data may lie. In a private space the two are the same.
     code: Range<usize>,
@@ -114,7 +110,7 @@ impl Space {
 
     pub fn size(capacity: usize, sharing: Sharing) -> usize {
         let page_bytes = Self::page_bytes(capacity, sharing);
-        Self::header_size(page_bytes) + STUB_AREA_SIZE + page_bytes
+        Self::header_size(page_bytes) + stubs::AREA_SIZE + page_bytes
     }
 
     /// # Safety
@@ -122,7 +118,7 @@ impl Space {
     pub unsafe fn new(start: usize, capacity: usize, sharing: Sharing) -> io::Result<Self> {
         let page_bytes = Self::page_bytes(capacity, sharing);
         let stubs = start + Self::header_size(page_bytes);
-        let (first, end) = (stubs + STUB_AREA_SIZE, stubs + STUB_AREA_SIZE + page_bytes);
+        let (first, end) = (stubs + stubs::AREA_SIZE, stubs + stubs::AREA_SIZE + page_bytes);
         let (code, data) = match sharing {
             Sharing::Shared => (first..first + page_bytes / 2, first + page_bytes / 2..end),
             Sharing::Private => (first..end, first..end),
@@ -146,25 +142,9 @@ impl Space {
         self.stubs..self.data.end
     }
 
-    pub fn stubs(&self) -> Range<usize> {
-        self.stubs..self.stubs + STUB_AREA_SIZE
-    }
-
-    pub fn next_stub(&self) -> usize {
-        self.stubs + self.header.stub_bytes.load(Relaxed)
-    }
-
-    /// The caller holds the lock.
-    pub fn append_stub(&self, code: &[u8]) -> io::Result<()> {
-        if self.next_stub() + code.len() > self.stubs().end {
-            return Err(io::ErrorKind::StorageFull.into());
-        }
-        // SAFETY: the bytes from there on are unused, and the lock keeps other writers away.
-        unsafe { mapping::write_code(self.next_stub(), code) }?;
-        let end = self.header.stub_bytes.load(Relaxed) + code.len().next_multiple_of(CODE_ALIGNMENT);
-        let has_room = end % (2 * PAGE) + code.len() <= PAGE;
-        self.header.stub_bytes.store(if has_room { end } else { end.next_multiple_of(2 * PAGE) }, Relaxed);
-        Ok(())
+    #[inline]
+    pub fn stubs(&self) -> Stubs {
+        Stubs { table: &self.header.stubs, start: self.stubs }
     }
 
     pub fn used(&self, area: Area) -> usize {

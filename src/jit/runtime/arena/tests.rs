@@ -123,12 +123,24 @@ fn workers_share_a_space_and_a_dead_one_leaves_the_lock() {
 }
 
 #[test]
-fn stubs_outlast_the_code() {
-    let space = space(MEGABYTE, Sharing::Private);
-    space.append_stub(&[0xc3; 40]).unwrap();
+fn stubs_are_written_a_page_at_a_time_and_outlast_the_code() {
+    use crate::jit::abi::{Role, STUB_SIZE};
+    let (space, mut pages) = (space(MEGABYTE, Sharing::Private), 0);
+    let wanted: Vec<_> = (1..=40).flat_map(|label| [(Role::CountsCalls, label), (Role::Idle, label)]).collect();
+    let add = |&(role, label): &(Role, usize)| {
+        let assemble = |_, originals: &[_]| {
+            pages += 1;
+            vec![0; originals.len() * STUB_SIZE]
+        };
+        space.stubs().add(role, (label, 0), assemble).ok()
+    };
+    let mut handlers: Vec<_> = wanted.iter().map(add).collect();
     space.append(Area::Hot, &[0xc3; 40]).unwrap();
     space.empty();
-    assert_eq!((space.next_stub(), space.used(Area::Hot)), (space.stubs().start + 64, 0));
+    assert!(wanted.iter().map(|&(role, label)| space.stubs().find(role, label)).eq(handlers.iter().copied()));
+    handlers.sort_unstable();
+    handlers.dedup();
+    assert_eq!((handlers.len(), pages, space.stubs().find(Role::CountsIterations, 1)), (80, 4, None));
 }
 
 #[test]

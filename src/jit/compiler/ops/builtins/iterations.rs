@@ -9,7 +9,7 @@ use crate::jit::compiler::ops::callbacks::{call_back, can_call_back, step};
 use crate::jit::compiler::ops::objects::check_class;
 use crate::jit::compiler::ops::tables::{count_of, is_below_used, is_packed, nth_element, push_or_insert};
 use crate::jit::compiler::ops::truth::with_truth;
-use crate::jit::ir::{Call, EnginePart, Heap, IntOp, Reason, Symbol, Value, Width};
+use crate::jit::ir::{Call, Heap, IntOp, Reason, Symbol, Value, Width};
 use crate::jit::types::Types;
 
 /// What the attempt keeps: how far it is, and the array that it builds or the value that it carries.
@@ -48,10 +48,7 @@ pub fn iterate(mut cx: Checking, iteration: Iteration, args: &[Input]) -> Lowere
             return Ending::Call.finish(cx, |cx| match iteration {
                 Iteration::Map => cx.own(array.held(Hold::Heap)),
                 Iteration::Reduce => cx.own(initial.held(Hold::Heap)),
-                Iteration::Filter => {
-                    let empty = cx.address(Symbol::Engine(EnginePart::EmptyArray));
-                    cx.tagged(Types::ARRAY, empty, sys::IS_ARRAY, Hold::Lasting)
-                }
+                Iteration::Filter => cx.new_list(&[]),
             });
         }
         let start = |cx: &mut Committed| {

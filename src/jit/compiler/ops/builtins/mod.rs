@@ -3,6 +3,7 @@
 mod arrays;
 mod ending;
 mod iterations;
+mod markup;
 mod numbers;
 mod quiet;
 mod stacks;
@@ -11,14 +12,15 @@ mod types;
 
 use super::builtin_rows::{is_lowered, row};
 use super::names::{assume_not_disabled, may_name_function};
+use super::parameters::with_arguments;
 use crate::builtins::Lowering;
 use crate::ffi::sys::*;
 use crate::ffi::{Callable, Operand};
-use crate::jit::compiler::model::{Checking, Input, Lowered};
+use crate::jit::compiler::model::{CallKind, Checking, Input, Lowered};
 use crate::jit::ir::MathOp;
 use crate::jit::profile::Port;
 use crate::jit::types::Types;
-use ending::Ending;
+pub use ending::Ending;
 use stacks::Edit;
 
 fn operands(cx: &mut Checking) -> Vec<(Port, Input)> {
@@ -74,6 +76,11 @@ fn lower_function(cx: Checking, function: Callable, args: &[Input], ending: Endi
     cx.first_of(|cx| lower(cx, row.lowering?, args, ending), |cx| quiet::call(cx, function, row.quiet?, args, ending))
 }
 
+/// As in `$f()`, which a builtin that looks at its caller's frame refuses.
+fn is_called_by_value(cx: &Checking) -> bool {
+    !matches!(cx.innermost_call().kind, CallKind::Direct { info, .. } if info & ZEND_CALL_DYNAMIC == 0)
+}
+
 fn lower(cx: Checking, lowering: Lowering, args: &[Input], ending: Ending) -> Lowered {
     match (lowering, args) {
         (Lowering::Length, &[string]) => strings::length(cx, string, ending),
@@ -81,6 +88,12 @@ fn lower(cx: Checking, lowering: Lowering, args: &[Input], ending: Ending) -> Lo
         (Lowering::Chr, &[code]) => strings::chr(cx, code, ending),
         (Lowering::Substr, &[string, offset]) => strings::substr(cx, string, offset, None, ending),
         (Lowering::Substr, &[string, offset, length]) => strings::substr(cx, string, offset, Some(length), ending),
+
+        (Lowering::Compare | Lowering::StartsWith | Lowering::EndsWith, &[left, right]) => {
+            strings::compare(cx, lowering, left, right, ending)
+        }
+        (Lowering::Format, [format, values @ ..]) => markup::format(cx, format.val, values, ending),
+        (Lowering::EscapeHtml, [string, options @ ..]) => markup::escape_html(cx, *string, options, ending),
 
         (Lowering::Abs, &[number]) => numbers::abs(cx, number, ending),
         (Lowering::Min, _) => numbers::min_or_max(cx, true, args, ending),
@@ -91,6 +104,9 @@ fn lower(cx: Checking, lowering: Lowering, args: &[Input], ending: Ending) -> Lo
         (Lowering::Ceil, &[number]) => numbers::math(cx, MathOp::Ceil, number, ending),
         (Lowering::Sqrt, &[number]) => numbers::math(cx, MathOp::Sqrt, number, ending),
 
+        (Lowering::Count, &[object]) if matches!(ending, Ending::Call) && types::expects_countable(&cx) => {
+            types::count(cx, object)
+        }
         (Lowering::Count, &[array]) => arrays::count(cx, array, ending),
         (Lowering::KeyExists, &[key, array]) => arrays::key_exists(cx, key, array, ending),
         (Lowering::InArray, &[needle, haystack]) => arrays::in_array(cx, needle, haystack.val, None, ending),
@@ -99,11 +115,16 @@ fn lower(cx: Checking, lowering: Lowering, args: &[Input], ending: Ending) -> Lo
         }
         (Lowering::Push, &[array, element]) => stacks::push(cx, array.val, element, ending),
         (Lowering::Pop, &[array]) => stacks::edit(cx, Edit::Pop, array.val, ending),
+        (Lowering::Shift, &[array]) => stacks::edit(cx, Edit::Shift, array.val, ending),
         (Lowering::Reset, &[array]) => stacks::edit(cx, Edit::Reset, array.val, ending),
         (Lowering::End, &[array]) => stacks::edit(cx, Edit::End, array.val, ending),
 
         (Lowering::Is(mask), &[value]) => types::has_type(cx, Types::of_mask(mask), value, ending),
         (Lowering::ClassName, &[object]) => types::class_name(cx, object, ending),
+        (Lowering::HasMethod, &[object, name]) => types::has_method(cx, object, name, ending),
+        (Lowering::Arguments, []) if !is_called_by_value(&cx) => {
+            with_arguments(cx, 0, &|cx, list| ending.finish(cx, list))
+        }
         (Lowering::Assert, &[condition, description]) => types::assert(cx, condition, description.val, ending),
         _ => None,
     }

@@ -6,7 +6,7 @@ use crate::builtins::{Argument, Quiet};
 use crate::ffi::Callable;
 use crate::jit::compiler::model::{Checking, Input, Lowered, Val, Values, check};
 use crate::jit::compiler::ops::text::{length_of, literal_bytes};
-use crate::jit::ir::{Reason, Relation};
+use crate::jit::ir::{Call, Reason, Relation};
 use crate::jit::types::Types;
 use smallvec::SmallVec;
 
@@ -28,6 +28,7 @@ fn assume_in_range(cx: &mut Checking, val: Val, wanted: Argument, first: Val) {
             let subject = cx.payload(first);
             check(Relation::Below, length_of(cx, subject), payload)
         }
+        Argument::Texts => check(Relation::Equal, cx.ask(Call::HoldsOnlyText { array: payload }), zero),
         _ => return,
     };
     cx.assume(!is_outside, Reason::Value);
@@ -46,5 +47,5 @@ pub fn call(mut cx: Checking, function: Callable, quiet: Quiet, args: &[Input], 
         // The result may be the very array.
         cx.unlearn_uniqueness(input);
     }
-    ending.finish(cx, |cx| cx.call_quietly(function, &values, Types::of_mask(quiet.returns)))
+    ending.finish(cx, |cx| cx.call_quietly(function, None, &values, Types::of_mask(quiet.returns)))
 }

@@ -5,12 +5,13 @@ use crate::ffi::engine;
 use crate::ffi::layout::{self, array};
 use crate::jit::compiler::model::{Checking, Hold, Input, Lowered, Place, Target, Val, check};
 use crate::jit::compiler::ops::tables::{Appendable, header_field, is_packed, nth_element, separate};
-use crate::jit::ir::{Heap, IntOp, Reason, Relation, Survivor, Value, Width};
+use crate::jit::ir::{Call, Heap, IntOp, Reason, Relation, Survivor, Value, Width};
 use crate::jit::types::Types;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Edit {
     Pop,
+    Shift,
     Reset,
     End,
 }
@@ -35,23 +36,25 @@ pub fn push(mut cx: Checking, reference: Val, element: Input, ending: Ending) ->
     })
 }
 
-/// `array_pop($a)`, `reset($a)`, `end($a)`
+/// `array_pop($a)`, `array_shift($a)`, `reset($a)`, `end($a)`
 pub fn edit(mut cx: Checking, edit: Edit, reference: Val, ending: Ending) -> Lowered {
     // What is popped may have no other owner.
-    (edit != Edit::Pop || !cx.is_in_callback()).then_some(())?;
+    let removes = matches!(edit, Edit::Pop | Edit::Shift);
+    (!removes || !cx.is_in_callback()).then_some(())?;
     // Even an empty one is separated: an error handler that does so keeps the write in progress from landing.
     let table = referenced_array(&mut cx, reference).map(|(target, array)| separate(&mut cx, target, array))?;
     let count = header_field(&mut cx, table, array::COUNT);
     let is_empty = cx.is_zero(count);
     cx.either(!is_empty, &|mut cx, has_elements| {
         if !has_elements {
-            return ending.finish(cx, |cx| cx.bare(if edit == Edit::Pop { Types::NULL } else { Types::FALSE }));
+            return ending.finish(cx, |cx| cx.bare(if removes { Types::NULL } else { Types::FALSE }));
         }
         let has_no_holes = check(Relation::Equal, header_field(&mut cx, table, array::USED), count);
         cx.assume(has_no_holes, Reason::Layout);
-        let position = if edit == Edit::Reset { cx.int(0) } else { cx.with_constant(IntOp::Sub, count, 1) };
-        if edit == Edit::Pop {
-            pop_last(cx, table, count, position, ending)
+        let position =
+            if matches!(edit, Edit::Reset | Edit::Shift) { cx.int(0) } else { cx.with_constant(IntOp::Sub, count, 1) };
+        if removes {
+            remove(cx, edit, table, count, position, ending)
         } else {
             move_cursor(cx, table, position, ending)
         }
@@ -75,22 +78,26 @@ fn move_cursor(mut cx: Checking, table: Value, position: Value, ending: Ending) 
     })
 }
 
-fn pop_last(mut cx: Checking, table: Value, count: Value, last: Value, ending: Ending) -> Lowered {
+fn remove(mut cx: Checking, edit: Edit, table: Value, count: Value, position: Value, ending: Ending) -> Lowered {
     let (is_packed, next_index) = (is_packed(&mut cx, table), header_field(&mut cx, table, array::NEXT_INDEX));
     let iterators = cx.load(Width::Byte, table, array::ITERATORS, Heap::ARRAY);
     for check in [is_packed, check(Relation::Equal, next_index, count), cx.is_zero(iterators)] {
         cx.assume(check, Reason::Layout);
     }
-    let address = nth_element(&mut cx, table, last, layout::ZVAL_SIZE);
+    let address = nth_element(&mut cx, table, position, layout::ZVAL_SIZE);
     let element = plain_element(&mut cx, address)?;
     ending.finish(cx, |cx| {
         // Its new owner may change it in place, or let go of it.
         cx.count_heap_borrows(element.set() & Types::COUNTED);
-        let start = cx.int(0);
-        cx.store(Width::Bits32, table, array::CURSOR, Heap::CURSOR, start);
-        cx.store(Width::Word, table, array::NEXT_INDEX, Heap::ARRAY, last);
-        cx.store(Width::Bits32, table, array::COUNT, Heap::ARRAY, last);
-        cx.store(Width::Bits32, table, array::USED, Heap::ARRAY, last);
+        if edit == Edit::Shift {
+            cx.call(Call::DropFirst { array: table });
+        } else {
+            let start = cx.int(0);
+            cx.store(Width::Bits32, table, array::CURSOR, Heap::CURSOR, start);
+            cx.store(Width::Word, table, array::NEXT_INDEX, Heap::ARRAY, position);
+            cx.store(Width::Bits32, table, array::COUNT, Heap::ARRAY, position);
+            cx.store(Width::Bits32, table, array::USED, Heap::ARRAY, position);
+        }
         let popped = cx.claim(element);
         if !engine::ARRAY_POP_TELLS_COLLECTOR || !element.set().intersects(Types::CONTAINER) {
             return popped;

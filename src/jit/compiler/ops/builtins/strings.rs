@@ -1,6 +1,7 @@
 //! Builtins that take strings apart.
 
 use super::ending::Ending;
+use crate::builtins::Lowering;
 use crate::jit::compiler::model::{Checking, Input, Lowered};
 use crate::jit::compiler::ops::text::{first_byte, length_of};
 use crate::jit::ir::{Call, Reason, Relation};
@@ -39,4 +40,16 @@ pub fn substr(mut cx: Checking, string: Input, offset: Input, length: Option<Inp
         None => cx.int(i64::MAX),
     };
     ending.finish(cx, |cx| cx.make(Types::STRING, Call::Substring { string, offset, length }))
+}
+
+/// `strcmp($s, $t)`, `str_starts_with($s, $t)`, `str_ends_with($s, $t)`
+pub fn compare(mut cx: Checking, lowering: Lowering, left: Input, right: Input, ending: Ending) -> Lowered {
+    let (left, right) = (cx.checked_payload(left, Types::STRING)?, cx.checked_payload(right, Types::STRING)?);
+    let answer = cx.ask(match lowering {
+        Lowering::StartsWith => Call::StartsWith { string: left, part: right },
+        Lowering::EndsWith => Call::EndsWith { string: left, part: right },
+        _ => Call::CompareBytes { left, right },
+    });
+    let holds = cx.is_set(answer);
+    if matches!(lowering, Lowering::Compare) { ending.give(cx, Types::INT, answer) } else { ending.answer(cx, holds) }
 }

@@ -1,0 +1,35 @@
+--TEST--
+SPL's lists and fixed arrays need no frame until they would throw
+--INI--
+tusk.jit_hot_func=60
+tusk.jit_hot_loop=60
+tusk.jit=tracing
+tusk.jit_exclude=harness.inc
+tusk.verify=1
+tusk.dump=counts
+--FILE--
+<?php
+require __DIR__ . '/../harness.inc';
+class Noisy { function __construct(public $name) {} function __destruct() { note($this->name); } }
+
+class Endless extends SplQueue { function count(): int { note('asked'); return 1; } }
+function queued($queue, $value, $takes) { $queue->enqueue($value); for ($all = [$queue->count()]; $takes--;) $all[] = $queue->dequeue(); return [$all, $queue->isEmpty()]; }
+function stacked($value) { $stack = new SplStack; $stack->push($value); $stack->unshift(1); $value[] = 2; return [$stack->top(), $stack->bottom(), $stack->pop(), $value]; }
+function fixed($array, $index, $value) { try { $array[$index] = $value; } catch (RuntimeException) { return 'outside'; } note('written'); return $array[$index]; }
+survives('queued', [new SplQueue, fresh('a'), 1], [new SplQueue, 1, 2], [new Endless, 1, 1]);
+warm('stacked', [[1]]);
+$noisy = fn () => SplFixedArray::fromArray([new Noisy('old')]);
+survives('fixed', [new SplFixedArray(2), 1, fresh('a')], [new SplFixedArray(2), 2, 1], [new SplFixedArray(2), -1, 1], [new SplFixedArray(2), '1', 1], [$noisy(), 0, 1], [new ArrayObject, 0, 1]);
+?>
+--EXPECT--
+queued(SplQueue, 'a', 1) => [[1, 'a'], true] native
+queued(SplQueue, 1, 2) => RuntimeException at 6 native
+queued(Endless, 1, 1) => [[1, 1], false] {asked; asked} native
+stacked([1]) => [[1], 1, [1], [1, 2]] native
+  left to the engine: NEW
+fixed(SplFixedArray, 1, 'a') => 'a' {written} native
+fixed(SplFixedArray, 2, 1) => 'outside' native
+fixed(SplFixedArray, -1, 1) => 'outside' native
+fixed(SplFixedArray, '1', 1) => 1 {written} native
+fixed(SplFixedArray, 0, 1) => 1 {old; written} native
+fixed(ArrayObject, 0, 1) => 1 {written} native
