@@ -26,6 +26,13 @@ pub fn observe(frame: LiveFrame, record: &Record, index: u32) {
     site.note_run();
     record.note_scope(function.callable());
     let Some(info) = opcodes::info(op.opcode()) else { return };
+    // The class that an opline has autoloaded is only there afterwards. `new` may have skipped its call.
+    for earlier in index.saturating_sub(2)..index {
+        let site = &record.sites()[earlier as usize];
+        if site.seen().contains(Seen::UNLOADED) {
+            Observer { frame, op: function.op(earlier), record, site }.named_class();
+        }
+    }
 
     let observer = Observer { frame, op, record, site };
     let op1 = observer.read(Port::Op1, op.op1(), !info.has(Traits::RAW1));

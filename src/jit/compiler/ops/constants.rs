@@ -1,6 +1,6 @@
 //! Constants, through the run-time cache that their handlers fill.
 
-use super::names::{cached, cached_member, class_operand};
+use super::names::{cached, cached_member, class_operand, likely_class};
 use super::scope::{run_time_cache, seen_from_scope};
 use crate::ffi::sys::*;
 use crate::ffi::{Operand, layout};
@@ -49,7 +49,7 @@ pub fn fetch_class_constant(mut cx: Checking) -> Lowered {
     // Only a literal is worth a check of the class.
     let may_be_literal = match op.op1() {
         Operand::Const(class) => {
-            cx.environment().class_of_operand(class).is_some_and(|it| it.literal_constant(name, Some(it)).is_some())
+            likely_class(&cx, class).is_some_and(|it| it.literal_constant(name, Some(it)).is_some())
         }
         _ => true,
     };

@@ -1,7 +1,7 @@
 //! What the names of classes, functions and members mean: what the code may take for granted, and what it must ask.
 
 use super::scope::{called_scope, checked_scope, proven_scope, run_time_cache, scope_value};
-use crate::ffi::{Callable, Class, DeclaredType, Operand, Str, layout, sys};
+use crate::ffi::{Callable, Class, DeclaredType, Operand, Str, Zval, layout, sys};
 use crate::jit::compiler::model::{Checking, Context, Lowered, Temp, Type, Val, Values, admitted_by, check};
 use crate::jit::ir::{Call, Heap, Helper, IntOp, Op, Reason, Relation, Symbol, Value, Width};
 use crate::jit::profile::{Port, Seen};
@@ -64,14 +64,18 @@ pub fn declared(cx: &Context, declared: Option<DeclaredType>, scope: Option<Clas
     ty
 }
 
+/// What the current opline's literal means in this request, or has meant in others if this one has yet to load it.
+pub fn likely_class(cx: &Context, name: Zval) -> Option<Class> {
+    let recorded = || <[Class; 1]>::try_from(cx.recorded_classes()?).ok().map(|[class]| class);
+    cx.environment().class_of_operand(name).or_else(recorded)
+}
+
 /// The class that the current opline's op1 names, checking it where that is not proven.
 pub fn class_operand(cx: &mut Checking) -> Option<Class> {
     let (op, environment) = (cx.op(), cx.environment());
     match op.op1() {
         Operand::Const(name) => {
-            let recorded = || <[Class; 1]>::try_from(cx.recorded_classes()?).ok().map(|[class]| class);
-            let class = environment.class_of_operand(name).or_else(recorded);
-            let class = class.filter(|&it| cx.is_private() || environment.is_shared_class(it))?;
+            let class = likely_class(cx, name).filter(|&it| cx.is_private() || environment.is_shared_class(it))?;
             if name.as_str().and_then(|name| class_bound_to(cx, name)).is_none() {
                 cx.may_exit().then_some(())?;
                 let actual = cached(cx, Helper::FindClass, op.class_slot());
@@ -127,7 +131,9 @@ pub fn relative_class(cx: &mut Checking, fetch: u32) -> Option<Value> {
 
 /// Where the opline has had to autoload its class, which every request of a site does again, native code does so too.
 pub fn with_class_loaded(mut cx: Checking, lower: fn(Checking) -> Lowered) -> Lowered {
-    if cx.speculates() && cx.site().seen().contains(Seen::UNLOADED) && !cx.is_private() && !cx.is_in_callback() {
+    let has_autoloaded = cx.speculates() && cx.site().seen().contains(Seen::UNLOADED) && !cx.is_private();
+    // The handler frees a computed name if the class is not found.
+    if has_autoloaded && cx.op().op2().slot().is_none() && !cx.is_in_callback() {
         let (slot, opline) = (cx.op().class_slot(), cx.current().opline().symbol());
         let (class, opline) = (cached(&mut cx, Helper::FindClass, slot), cx.address(opline));
         let is_missing = cx.is_zero(class);

@@ -191,7 +191,12 @@ fn look_up_static_method(mut cx: Checking, name: Name) -> Lowered {
     cx.speculate(!is_unusual, Reason::Target);
     let flags = cx.load(Width::Bits32, method, layout::function::FLAGS, Heap::NONE);
     let is_static = cx.compared(Relation::AnyBits, flags, ZEND_ACC_STATIC);
-    cx.speculate(is_static, Reason::Target);
+    // `parent::m()` and `static::m()` often mean a method of `$this`.
+    if !op.op1().is_used() && method_has_this(&cx) == Some(true) {
+        cx.or_slow_path(is_static);
+    } else {
+        cx.speculate(is_static, Reason::Target);
+    }
     cx.commit(|cx| {
         op.op1().slot().into_iter().for_each(|slot| cx.forget_temp(Temp::zval(slot)));
         cx.consume(Port::Op2);
