@@ -117,7 +117,7 @@ impl<'a> Expression<'a> {
     /// A literal name without its quotes.
     fn word(self, operand: Operand) -> String {
         match operand {
-            Operand::Const(value) if let Some(name) = value.as_str() => name.to_string(),
+            Operand::Const(value) => value.as_str().map_or_else(|| self.part(operand), |name| name.to_string()),
             Operand::Unused(fetch) => match fetch & ZEND_FETCH_CLASS_MASK {
                 ZEND_FETCH_CLASS_PARENT => "parent".into(),
                 ZEND_FETCH_CLASS_STATIC => "static".into(),
@@ -143,8 +143,10 @@ impl<'a> Expression<'a> {
     pub fn whole(self) -> Option<String> {
         let (op, op1, op2) = (self.op(), self.op().op1(), self.op().op2());
         let target = || self.member().unwrap_or_else(|| self.part(op1));
+        if let Some(sign) = operator(op.opcode()) {
+            return Some(format!("{} {sign} {}", self.term(op1), self.term(op2)));
+        }
         Some(match op.opcode() {
-            opcode if let Some(sign) = operator(opcode) => format!("{} {sign} {}", self.term(op1), self.term(op2)),
             ZEND_ASSIGN_OP..=ZEND_ASSIGN_STATIC_PROP_OP => {
                 let value = self.operand(Port::Data).unwrap_or(op2);
                 format!("{} {}= {}", target(), operator(op.extended_value())?, self.part(value))
@@ -157,8 +159,11 @@ impl<'a> Expression<'a> {
             ZEND_STRLEN => format!("strlen({})", self.part(op1)),
             ZEND_COUNT => format!("count({})", self.part(op1)),
             // Its literal is in lower case.
-            ZEND_INIT_FCALL if let Some(function) = engine::function_named_by(op) => format!("{}()", function.name()?),
-            ZEND_INIT_FCALL | ZEND_INIT_FCALL_BY_NAME | ZEND_INIT_DYNAMIC_CALL => format!("{}()", self.word(op2)),
+            ZEND_INIT_FCALL => match engine::function_named_by(op) {
+                Some(function) => format!("{}()", function.name()?),
+                None => format!("{}()", self.word(op2)),
+            },
+            ZEND_INIT_FCALL_BY_NAME | ZEND_INIT_DYNAMIC_CALL => format!("{}()", self.word(op2)),
             ZEND_INIT_NS_FCALL_BY_NAME => format!("{}()", self.word(op2).rsplit('\\').next()?),
             ZEND_INIT_METHOD_CALL => format!("{}->{}()", self.part(op1), self.word(op2)),
             ZEND_INIT_STATIC_METHOD_CALL if op2.is_used() => format!("{}::{}()", self.word(op1), self.word(op2)),
