@@ -27,9 +27,9 @@ spin(50000000);
 later(1000);
 echo getmypid();
 """
-# `...` keeps the callee from being inlined.
+# `compact()` keeps the callee from being inlined.
 NESTED = """<?php
-function inner($n, ...$rest) { return umask() + $n; }
+function inner($n) { return umask() + count(compact("n")); }
 function outer($n) { return inner($n) + 1; }
 for ($i = 0; $i < 400; $i++) array_map('outer', [$i]);
 """
