@@ -71,8 +71,8 @@ impl Server {
     /// Call after preloading, before workers fork.
     pub fn start_jit(&self, inspect: inspect::Options) {
         self.jit.get_or_init(|| {
-            if !cfg!(target_arch = "x86_64") {
-                return Err(format!("it needs an x86-64 CPU, and this is {}", std::env::consts::ARCH));
+            if let Some(reason) = jit::obstacle() {
+                return Err(reason);
             }
             if !host::has_hybrid_vm() {
                 return Err("it needs PHP's hybrid VM, which a PHP built with GCC has".into());

@@ -99,8 +99,13 @@ fn instruction_of(context: &libc::ucontext_t) -> usize {
     context.uc_mcontext.gregs[libc::REG_RIP as usize] as usize
 }
 
+#[cfg(target_arch = "aarch64")]
+fn instruction_of(context: &libc::ucontext_t) -> usize {
+    context.uc_mcontext.pc as usize
+}
+
 /// There is no native code to tell apart.
-#[cfg(not(target_arch = "x86_64"))]
+#[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
 fn instruction_of(_: &libc::ucontext_t) -> usize {
     0
 }

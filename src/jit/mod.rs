@@ -8,12 +8,13 @@ mod decline;
 mod entries;
 pub mod inspect;
 mod ir;
-#[cfg(test)]
+#[cfg(all(test, any(target_arch = "x86_64", target_arch = "aarch64")))]
 mod machine_tests;
 mod profile;
 mod runtime;
 mod types;
 
+pub use compiler::cpu::obstacle;
 pub use config::{Config, Dumps, Mode, Residence, Trigger};
 pub use entries::may_repeat;
 pub use runtime::late_classes;
@@ -22,7 +23,8 @@ pub use runtime::lifecycle::{
 };
 pub use runtime::status::{Status, status};
 
-/// Maps the code arena. Call once, before workers fork; the error says why there is no JIT.
+/// Maps the code arena. Call once, before workers fork, and unless there is an `obstacle`.
+/// The error says why there is no JIT.
 pub fn start(config: Config, options: inspect::Options) -> Result<(), String> {
     let routines = runtime::lifecycle::start(config, Box::leak(Box::new(options)))?;
     inspect::started(options, &routines);

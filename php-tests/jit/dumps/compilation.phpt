@@ -20,7 +20,8 @@ $dump = str_replace(__FILE__, 'file', dumped());
 echo implode("\n", preg_grep('/^--- /', explode("\n", $dump))), "\n";
 echo implode("\n", preg_grep('/MUL/', explode("\n", section($dump, 'trace', 'product')))), "\n";
 var_dump(preg_match('/= Checked\(Mul\) v\d+, v\d+ \[Overflow/', section($dump, 'ir', 'product')));
-var_dump(preg_match('/\bimul\b.*\n.*\bjo\b(?s:.*)^cold:$/m', section($dump, 'asm', 'product')));
+$multiplies = php_uname('m') === 'aarch64' ? 'smulh\b(.*\n){3}.*\bb\.ne 0x' : 'imul\b.*\n.*\bjo\b';
+var_dump(preg_match("/\b$multiplies(?s:.*)^cold:$/m", section($dump, 'asm', 'product')));
 ?>
 --EXPECT--
 product(6, 7) => 42 native

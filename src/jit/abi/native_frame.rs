@@ -4,7 +4,7 @@ use crate::ffi::sys;
 use std::mem::offset_of;
 
 pub const SPILL_SLOTS: usize = 96;
-pub const REGISTERS_PER_BANK: usize = 16;
+pub const REGISTERS_PER_BANK: usize = if cfg!(target_arch = "aarch64") { 32 } else { 16 };
 /// The most of a C stack that native code may take. No address on a stack is this low.
 pub const MAX_ALLOWANCE: usize = 1 << 20;
 

@@ -1,6 +1,8 @@
 //! A function from bytecode, its profile and an `Environment` to machine code.
 #![forbid(unsafe_code)]
 
+#[cfg(target_arch = "aarch64")]
+mod arm64;
 pub mod environment;
 pub mod flow;
 pub mod log;
@@ -12,11 +14,16 @@ pub mod passes;
 pub mod plan;
 pub mod region;
 pub mod registers;
+#[cfg(not(target_arch = "aarch64"))]
 mod x64;
 
-/// The back end for the processor that this build runs on.
+/// The back end for the processor that this build runs on. A processor that has none gets x86-64's, whose `obstacle`
+/// keeps the JIT from starting.
 pub mod cpu {
-    pub use super::x64::{X64 as Assembler, disassemble, instructions, missing_feature, unwind};
+    #[cfg(target_arch = "aarch64")]
+    pub use super::arm64::{Assembler, UNWINDING, instructions, obstacle};
+    #[cfg(not(target_arch = "aarch64"))]
+    pub use super::x64::{Assembler, UNWINDING, instructions, obstacle};
 }
 
 pub use lower::{Code, Placement};

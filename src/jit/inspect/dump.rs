@@ -20,11 +20,14 @@ pub fn region(function: OpArray, index: u32, region: &Region, code: &Code) {
             let _ = stderr().write_all(format!("--- ir of {name}\n{}", region.graph).as_bytes());
         }
         if dumps.asm {
-            let (hot, cold) =
-                (cpu::disassemble(&code.hot[..code.instruction_bytes], hot), cpu::disassemble(&code.cold, cold));
+            let (hot, cold) = (disassemble(&code.hot[..code.instruction_bytes], hot), disassemble(&code.cold, cold));
             let _ = write!(stderr(), "--- asm of {name}\n{hot}cold:\n{cold}");
         }
     }
+}
+
+fn disassemble(code: &[u8], address: usize) -> String {
+    cpu::instructions(code, address).map(|(address, text)| format!("  {address:x}  {text}\n")).collect()
 }
 
 pub fn exit(function: OpArray, index: u32, reason: Reason) {

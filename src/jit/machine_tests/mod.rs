@@ -9,4 +9,5 @@ mod calls;
 mod counts;
 mod memory;
 mod program;
+mod reach;
 mod world;

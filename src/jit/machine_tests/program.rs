@@ -8,9 +8,10 @@ use crate::jit::config::Tier;
 use crate::jit::ir::{Access, Bank, CFunction, Heap, Op, Order, Reason, Sketch, Value, Width, verify};
 
 #[rustfmt::skip]
-pub const INTS: [i64; 25] = [
+pub const INTS: [i64; 28] = [
     0, 1, -1, 2, -2, 3, 7, 63, 64, 127, 128, -128, -129, 255, 256, 0x7fff_ffff, 0x8000_0000, -0x8000_0000, -0x8000_0001,
     0xffff_ffff, 1 << 32, (1 << 53) + 1, i64::MAX, i64::MIN, i64::MIN + 1,
+    -4096, 0x12_3456, 0x1234_5678_9abc_def1,
 ];
 
 #[rustfmt::skip]

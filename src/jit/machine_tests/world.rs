@@ -95,11 +95,7 @@ impl World {
     pub const HALT: usize = OPLINES - 1;
 
     pub fn new() -> Self {
-        let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE;
-        // SAFETY: it asks for new memory, which is never given back.
-        let mapping = unsafe { libc::mmap(std::ptr::null_mut(), FAR + PART, libc::PROT_NONE, flags, -1, 0) };
-        assert_ne!(mapping, libc::MAP_FAILED);
-        let base = mapping.addr();
+        let base = reserve(FAR + PART);
         protect(base + CODE..base + CODE + DATA, libc::PROT_WRITE);
         protect(base + FAR..base + FAR + PART, libc::PROT_WRITE);
         let top = Cell::new(base + CODE);
@@ -233,7 +229,7 @@ impl World {
         let code = lower::region::<Cpu>(job, &|symbol| self.address_of(symbol), placement).expect("it is small");
         install(placement.hot, &code.hot);
         install(placement.cold, &code.cold);
-        assert!(code.exit_records.len() <= PART);
+        assert!([&code.hot, &code.cold, &code.exit_records].iter().all(|part| part.len() <= PART));
         // SAFETY: the slot has that much room.
         unsafe { (exit_records as *mut u8).copy_from(code.exit_records.as_ptr(), code.exit_records.len()) };
         code
@@ -254,17 +250,27 @@ impl World {
     }
 }
 
+/// Address space that is never given back.
+pub fn reserve(size: usize) -> usize {
+    let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE;
+    // SAFETY: it asks for new memory.
+    let mapping = unsafe { libc::mmap(std::ptr::null_mut(), size, libc::PROT_NONE, flags, -1, 0) };
+    assert_ne!(mapping, libc::MAP_FAILED);
+    mapping.addr()
+}
+
 fn protect(range: Range<usize>, rights: libc::c_int) {
-    // SAFETY: the range is part of a world's mapping.
+    // SAFETY: the range is part of what a test has reserved.
     assert_eq!(unsafe { libc::mprotect(range.start as *mut _, range.len(), libc::PROT_READ | rights) }, 0);
 }
 
-fn install(address: usize, code: &[u8]) {
-    assert!(code.len() <= PART);
-    protect(address..address + PART, libc::PROT_WRITE);
-    // SAFETY: the part is writable, and none of its code is running.
+/// `address` starts a page of what the caller has reserved.
+pub fn install(address: usize, code: &[u8]) {
+    let pages = address..address + code.len().max(1);
+    protect(pages.clone(), libc::PROT_WRITE);
+    // SAFETY: the pages are writable, and none of their code is running.
     let written = unsafe { std::slice::from_raw_parts_mut(address as *mut u8, code.len()) };
     written.copy_from_slice(code);
-    protect(address..address + PART, libc::PROT_EXEC);
+    protect(pages, libc::PROT_EXEC);
     dynasmrt::cache_control::synchronize_icache(written);
 }

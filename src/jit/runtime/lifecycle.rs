@@ -8,7 +8,7 @@ use super::state::{self, Server, request, started, thread};
 use super::{belongings, entry, errors, handlers, helpers, records, release, stack, trigger};
 use crate::ffi::{OpArray, census, engine, limits};
 use crate::jit::abi::Role;
-use crate::jit::compiler::{self, cpu};
+use crate::jit::compiler;
 use crate::jit::config::{Config, Mode, Residence};
 use crate::jit::entries;
 use crate::jit::ir::CFunction;
@@ -16,9 +16,6 @@ use std::sync::atomic::Ordering::Relaxed;
 
 /// Returns the code of the shared routines, or why there is no JIT.
 pub fn start(config: Config, listener: &'static dyn Listener) -> Result<Vec<u8>, String> {
-    if let Some(feature) = cpu::missing_feature() {
-        return Err(format!("this processor lacks {feature}"));
-    }
     engine::locate_globals();
     let refused = |error| format!("the system refused memory for its code ({error})");
     let capacities = Capacities::of(config.buffer_size, config.has_shared_scripts, limits::address_space());

@@ -75,6 +75,7 @@ pub fn stubs<M: MacroAssembler>(
             w.a.count_and_jump_if_negative(Memory::Scaled(M::B, M::A), weight as i32, w.routine(Routine::Hot));
         }
         pass_to_engine(&mut w, &header);
+        w.a.flush();
         let room = (at + (index + 1) * STUB_SIZE).checked_sub(w.a.here()).expect("a stub fits its size");
         w.a.bytes(&[0; STUB_SIZE][..room]);
     }
@@ -125,7 +126,7 @@ pub fn routines<M: MacroAssembler>(w: &mut Writer<M>) {
 fn enter<M: MacroAssembler>(w: &mut Writer<M>) {
     let (stack_floor, outer_floor) =
         (w.thread(ThreadPart::StackFloor), Based(M::NATIVE_FRAME, NativeFrame::OUTER_FLOOR));
-    let (floor, limit) = (M::B, M::ARGUMENTS[0]);
+    let (floor, limit) = (M::B, M::SPARE[0]);
     let too_deep = w.begin_part();
     w.load_word(M::A, M::OPLINE, layout::op::HANDLER);
     w.load_word(M::A, M::A, EntryHeader::ORIGINAL_OFFSET);
@@ -134,7 +135,7 @@ fn enter<M: MacroAssembler>(w: &mut Writer<M>) {
     w.begin_routine(Routine::Enter);
     w.a.load(Word, floor, stack_floor);
     w.a.jump_if(Condition::below(Int(M::STACK), Int(floor)), too_deep);
-    w.a.open_native_frame();
+    w.open_native_frame();
     w.store_word(outer_floor, floor);
     // The outermost entry finds an allowance in the floor's place.
     let is_nested = w.a.skip_if(Condition::below(Constant(MAX_ALLOWANCE as i64), Int(floor)));

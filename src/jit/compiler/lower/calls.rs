@@ -96,7 +96,7 @@ pub fn handler<M: MacroAssembler>(w: &mut Writer<M>, [function, opline]: [Locati
 /// not know. `AfterBuiltin` is jumped to when a builtin has left an exception or an interrupt. Each clobbers every
 /// allocatable register. `handlers` covers all of ours.
 pub fn routines<M: MacroAssembler>(w: &mut Writer<M>, handlers: Range<usize>) {
-    let (native, [first, second, ..]) = (Int(M::NATIVE_FRAME), M::ARGUMENTS);
+    let (native, [first, second, ..]) = (Int(M::NATIVE_FRAME), M::SPARE);
     w.begin_routine(Routine::Interpret);
     w.call_c(Request::BeginInterpreting { native, frame: Int(M::FRAME) });
     w.load_word(M::OPLINE, M::FRAME, frame::OPLINE);

@@ -96,14 +96,14 @@ pub fn release<M: MacroAssembler>(w: &mut Writer<M>, value: [Location; 2], survi
 /// Of a frame that is being left, which has many, so the code is short. Clobbers what a C call does.
 pub fn release_variable<M: MacroAssembler>(w: &mut Writer<M>, offset: i32) {
     let is_uncounted = w.a.skip_if(Condition::is(Byte, Based(M::FRAME, offset + zval::TYPE_FLAGS), 0));
-    w.load_word(M::ARGUMENTS[0], M::FRAME, offset + zval::VALUE);
+    w.load_word(M::SPARE[0], M::FRAME, offset + zval::VALUE);
     w.call_routine(Routine::Release);
     w.a.land(is_uncounted);
 }
 
-/// `Release` is a C function that gives up a variable's count of its argument.
+/// `Release` gives up a variable's count of what is in the first spare register. Clobbers what a C call does.
 pub fn release_routine<M: MacroAssembler>(w: &mut Writer<M>) {
-    let (header, info) = (M::ARGUMENTS[0], M::A);
+    let (header, info) = (M::SPARE[0], M::A);
     let (dead, reference, survivor, root) = (w.a.label(), w.a.label(), w.a.label(), w.a.label());
     w.begin_routine(Routine::Release);
     w.a.load(Bits32, info, type_info(header));

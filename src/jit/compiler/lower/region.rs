@@ -215,11 +215,11 @@ impl<M: Instructions> Emitter<'_, M> {
                 self.w.a.select(condition, to, args[2], args[3]);
             }
             Op::Load(access) => {
-                let memory = w.a.field(args[0], access.offset);
+                let memory = w.field(args[0], access.offset);
                 w.a.load(access.width, to, memory);
             }
             Op::Store(access) => {
-                let memory = w.a.field(args[0], access.offset);
+                let memory = w.field(args[0], access.offset);
                 w.a.store(access.width, memory, args[1]);
             }
 
@@ -285,7 +285,7 @@ impl<M: Instructions> Emitter<'_, M> {
     /// May put the base of the test's memory in `B`.
     fn condition(&mut self, test: Test, [left, right]: [Location; 2]) -> Condition {
         let (width, left) = match test.memory {
-            Some(access) => (access.width, Operand::Memory(self.w.a.field(left, access.offset))),
+            Some(access) => (access.width, Operand::Memory(self.w.field(left, access.offset))),
             None => (Width::Word, left.into()),
         };
         Condition { cond: test.cond, width, left, right: right.into() }

@@ -64,7 +64,7 @@ fn jump_unless_only_counted<M: MacroAssembler>(w: &mut Writer<M>, object: Regist
 /// `GeneralReturn` is jumped to, and finishes any return. It does the common cases itself: those where the frame holds
 /// an object or a closure that outlives the call.
 pub fn routine<M: MacroAssembler>(w: &mut Writer<M>) {
-    let (flags, held) = (M::A, M::ARGUMENTS[0]);
+    let (flags, held) = (M::A, M::SPARE[0]);
     let flags_are = |expected| Condition::is(Bits32, Int(flags), expected);
     let (slow, holds_one, to_c, halts) = (w.a.label(), w.a.label(), w.a.label(), w.a.label());
     w.begin_routine(Routine::GeneralReturn);

@@ -61,9 +61,22 @@ impl<'a, M: MacroAssembler> Writer<'a, M> {
         (self.addresses)(symbol)
     }
 
-    /// A field of the executor's globals.
+    /// A field of the executor's globals, for code that has a native frame.
     pub fn global(&self, offset: i32) -> Memory {
-        Memory::at(self.globals + offset as usize)
+        M::GLOBALS.map_or(Memory::at(self.globals + offset as usize), |globals| Memory::Based(globals, offset))
+    }
+
+    /// A field of the structure at `base`. May put the base in `B`.
+    pub fn field(&mut self, base: Location, offset: i32) -> Memory {
+        if base == Location::address(self.globals) { self.global(offset) } else { self.a.field(base, offset) }
+    }
+
+    /// Takes over from the interpreter.
+    pub fn open_native_frame(&mut self) {
+        self.a.open_native_frame();
+        if let Some(globals) = M::GLOBALS {
+            self.a.set(globals, Location::address(self.globals));
+        }
     }
 
     pub fn thread(&self, part: ThreadPart) -> Memory {

@@ -29,10 +29,13 @@ pub trait MacroAssembler: 'static {
     const FRAME: Register;
     const NATIVE_FRAME: Register;
     const STACK: Register;
-    /// Where C functions take their arguments, and leave the second word of a result. None is a scratch register.
+    /// Holds the address of the executor's globals within a native frame, where that makes for shorter code.
+    const GLOBALS: Option<Register>;
+    /// Where C functions take their arguments, and leave the second word of a result. The first argument may be in `A`;
+    /// no other is in a scratch register.
     const ARGUMENTS: [Register; MAX_ARGUMENTS];
     const SECOND_RESULT: Register;
-    /// For routines that need more than the scratch registers: `ARGUMENTS`, then one more that C may clobber.
+    /// For routines that need more than the scratch registers: others that C may clobber.
     const SPARE: [Register; MAX_ARGUMENTS + 1];
 
     /// A forward jump over a few instructions, which waits for `land`.
@@ -45,6 +48,8 @@ pub trait MacroAssembler: 'static {
     /// Pads with instructions that do nothing.
     fn align(&mut self, alignment: usize);
     fn bytes(&mut self, bytes: &[u8]);
+    /// Writes here what the code so far needs beside it. No code runs on into that.
+    fn flush(&mut self) {}
     /// Adds what the back end has put off, and gives the bytes of all sections.
     fn finish(self) -> Vec<u8>;
 
@@ -52,7 +57,7 @@ pub trait MacroAssembler: 'static {
     fn bind(&mut self, label: Target);
     /// `None` for a label that is not bound yet.
     fn address_of(&self, target: Target) -> Option<usize>;
-    /// Whether `Memory::Near`, a jump and a direct call can name the address.
+    /// Whether a direct call can name the address. A jump and `Memory::Near` then can too.
     fn reaches(&self, address: usize) -> bool;
 
     /// Between any two locations of one bank, but for a spill slot from another or from a constant.

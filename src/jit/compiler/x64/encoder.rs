@@ -1,8 +1,7 @@
-//! Bytes at a known address, with labels that reach from the hot section to the cold one.
+//! Instructions at a known address, and the distances that they wait for.
 
 use super::registers::{R11, RAX, RBP, XMM15};
-use crate::jit::compiler::machine::{Location, Memory, Register, Target};
-use dynasmrt::SimpleAssembler;
+use crate::jit::compiler::machine::{Buffer, LARGEST_REGION, Location, Memory, Register, Target};
 
 /// The processor's own numbers for conditions; the lowest bit negates.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -47,10 +46,7 @@ type Deferred = Box<dyn FnOnce(&mut Encoder)>;
 
 /// Its methods clobber nothing but their destination, and keep the flags.
 pub struct Encoder {
-    pub code: SimpleAssembler,
-    /// The current section's first byte: its index in `code`, and its address.
-    section: (usize, usize),
-    labels: Vec<Option<usize>>,
+    pub code: Buffer,
     fixups: Vec<Fixup>,
     deferred: Vec<(Target, Deferred)>,
     floats: Vec<(i64, Target)>,
@@ -94,49 +90,20 @@ pub(super) use {asm, asm_memory};
 
 impl Encoder {
     pub fn new(address: usize) -> Self {
-        let (labels, fixups, deferred, floats) = Default::default();
-        Self { code: SimpleAssembler::new(), section: (0, address), labels, fixups, deferred, floats }
-    }
-
-    pub fn here(&self) -> usize {
-        self.section.1 + self.code.ops.len() - self.section.0
-    }
-
-    /// Goes on at another address. Returns how many bytes came before.
-    pub fn start_section(&mut self, address: usize) -> usize {
-        self.section = (self.code.ops.len(), address);
-        self.section.0
-    }
-
-    pub fn label(&mut self) -> Target {
-        self.labels.push(None);
-        Target::Label(self.labels.len() - 1)
-    }
-
-    pub fn bind(&mut self, label: Target) {
-        if let Target::Label(index) = label {
-            self.labels[index] = Some(self.here());
-        }
-    }
-
-    pub fn address_of(&self, target: Target) -> Option<usize> {
-        match target {
-            Target::Label(index) => self.labels[index],
-            Target::Address(address) => Some(address),
-        }
+        let (fixups, deferred, floats) = Default::default();
+        Self { code: Buffer::new(address), fixups, deferred, floats }
     }
 
     /// Whether 32 bits reach the address from anywhere in one region's code.
     pub fn reaches(&self, address: usize) -> bool {
-        const LARGEST_REGION: usize = 16 << 20;
-        address.abs_diff(self.here()) < i32::MAX as usize - LARGEST_REGION
+        address.abs_diff(self.code.here()) < i32::MAX as usize - LARGEST_REGION
     }
 
     /// The instruction just emitted, from `start`, holds a placeholder for the distance to `target`.
     pub fn fill_placeholder(&mut self, start: usize, target: Target) {
         let offset =
             self.code.ops[start..].windows(size_of::<i32>()).position(|bytes| bytes == PLACEHOLDER.to_le_bytes());
-        self.fixups.push(Fixup { field: start + offset.expect("it has a placeholder"), end: self.here(), target });
+        self.fixups.push(Fixup { field: start + offset.expect("it has a placeholder"), end: self.code.here(), target });
     }
 
     /// dynasm gives arithmetic a four-byte immediate. This makes it one byte, in the instruction just emitted, if it fits.
@@ -169,7 +136,7 @@ impl Encoder {
             &[0x0f, 0x1f, 0x80, 0x00, 0x00, 0x00, 0x00],
             &[0x0f, 0x1f, 0x84, 0x00, 0x00, 0x00, 0x00, 0x00],
         ];
-        while let Some(missing) = (self.here().next_multiple_of(alignment) - self.here()).checked_sub(1) {
+        while let Some(missing) = (self.code.here().next_multiple_of(alignment) - self.code.here()).checked_sub(1) {
             self.bytes(NOPS[missing.min(NOPS.len() - 1)]);
         }
     }
@@ -177,8 +144,10 @@ impl Encoder {
     // dynasm takes a condition only as part of a mnemonic, so these four spell out their opcodes.
 
     fn branch(&mut self, short: Option<u8>, long: &[u8], target: Target) {
-        let distance =
-            self.address_of(target).and_then(|to| i8::try_from(to as isize - (self.here() + 2) as isize).ok());
+        let distance = self
+            .code
+            .address_of(target)
+            .and_then(|to| i8::try_from(to as isize - (self.code.here() + 2) as isize).ok());
         if let Some((opcode, distance)) = short.zip(distance) {
             return self.bytes(&[opcode, distance as u8]);
         }
@@ -257,7 +226,7 @@ impl Encoder {
 
     /// Emits `code` at the end, and returns its label.
     pub fn out_of_line(&mut self, code: impl FnOnce(&mut Self) + 'static) -> Target {
-        let label = self.label();
+        let label = self.code.label();
         self.deferred.push((label, Box::new(code)));
         label
     }
@@ -265,7 +234,7 @@ impl Encoder {
     pub fn float_constant(&mut self, bits: i64) -> Memory {
         let known = self.floats.iter().find(|it| it.0 == bits).map(|it| it.1);
         Memory::Near(known.unwrap_or_else(|| {
-            let label = self.label();
+            let label = self.code.label();
             self.floats.push((bits, label));
             label
         }))
@@ -311,16 +280,16 @@ impl Encoder {
 
     pub fn finish(mut self) -> Vec<u8> {
         while let Some((label, code)) = self.deferred.pop() {
-            self.bind(label);
+            self.code.bind(label);
             code(&mut self);
         }
         for (bits, label) in std::mem::take(&mut self.floats) {
             self.align(size_of::<f64>());
-            self.bind(label);
+            self.code.bind(label);
             self.bytes(&bits.to_ne_bytes());
         }
         for Fixup { field, end, target } in std::mem::take(&mut self.fixups) {
-            let distance = self.address_of(target).expect("every label is bound") as isize - end as isize;
+            let distance = self.code.address_of(target).expect("every label is bound") as isize - end as isize;
             let distance = i32::try_from(distance).expect("the arena is near the engine");
             self.code.ops[field..field + size_of::<i32>()].copy_from_slice(&distance.to_le_bytes());
         }

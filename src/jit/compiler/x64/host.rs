@@ -2,10 +2,16 @@
 
 use iced_x86::{Decoder, DecoderOptions, Formatter, IntelFormatter};
 
-/// The first extension that the back end needs and this processor lacks.
-pub fn missing_feature() -> Option<&'static str> {
+/// Why this processor cannot run the back end's code.
+#[cfg(target_arch = "x86_64")]
+pub fn obstacle() -> Option<String> {
     let features = [("AVX", is_x86_feature_detected!("avx")), ("BMI2", is_x86_feature_detected!("bmi2"))];
-    features.into_iter().find_map(|(name, is_present)| (!is_present).then_some(name))
+    features.into_iter().find_map(|(name, is_present)| (!is_present).then(|| format!("this processor lacks {name}")))
+}
+
+#[cfg(not(target_arch = "x86_64"))]
+pub fn obstacle() -> Option<String> {
+    Some(format!("it needs an x86-64 or arm64 processor, and this is {}", std::env::consts::ARCH))
 }
 
 /// Each instruction's address and text.
@@ -16,8 +22,4 @@ pub fn instructions(code: &[u8], address: usize) -> impl Iterator<Item = (usize,
         formatter.format(&instruction, &mut text);
         (instruction.ip() as usize, text)
     })
-}
-
-pub fn disassemble(code: &[u8], address: usize) -> String {
-    instructions(code, address).map(|(address, text)| format!("  {address:x}  {text}\n")).collect()
 }

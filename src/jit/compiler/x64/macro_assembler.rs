@@ -17,6 +17,7 @@ impl MacroAssembler for X64 {
     const FRAME: Register = R14;
     const NATIVE_FRAME: Register = RBP;
     const STACK: Register = RSP;
+    const GLOBALS: Option<Register> = None;
     const ARGUMENTS: [Register; 4] = [RDI, RSI, RDX, RCX];
     const SECOND_RESULT: Register = RDX;
     const SPARE: [Register; 5] = [RDI, RSI, RDX, RCX, R8];
@@ -28,11 +29,11 @@ impl MacroAssembler for X64 {
     }
 
     fn here(&self) -> usize {
-        self.0.here()
+        self.0.code.here()
     }
 
     fn start_section(&mut self, address: usize) -> usize {
-        self.0.start_section(address)
+        self.0.code.start_section(address)
     }
 
     fn align(&mut self, alignment: usize) {
@@ -48,15 +49,15 @@ impl MacroAssembler for X64 {
     }
 
     fn label(&mut self) -> Target {
-        self.0.label()
+        self.0.code.label()
     }
 
     fn bind(&mut self, label: Target) {
-        self.0.bind(label);
+        self.0.code.bind(label);
     }
 
     fn address_of(&self, target: Target) -> Option<usize> {
-        self.0.address_of(target)
+        self.0.code.address_of(target)
     }
 
     fn reaches(&self, address: usize) -> bool {
@@ -225,7 +226,7 @@ impl MacroAssembler for X64 {
         asm!(self.0; ret);
     }
 
-    // `unwind` describes this layout.
+    // `UNWINDING` describes this layout.
     fn open_native_frame(&mut self) {
         asm!(self.0; push rbp; push rbx; push r12; push r13; sub rsp, NATIVE_FRAME_SIZE; mov rbp, rsp);
     }

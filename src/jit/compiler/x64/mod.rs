@@ -8,7 +8,7 @@ mod host;
 mod instructions;
 mod macro_assembler;
 mod registers;
-pub mod unwind;
 
-pub use host::{disassemble, instructions, missing_feature};
-pub use macro_assembler::X64;
+pub use host::{instructions, obstacle};
+pub use macro_assembler::X64 as Assembler;
+pub use registers::UNWINDING;

@@ -1,6 +1,6 @@
 //! The registers, and what each is for.
 
-use crate::jit::compiler::machine::{Machine, Register};
+use crate::jit::compiler::machine::{Machine, Register, Unwinding};
 
 pub const RAX: Register = 0;
 pub const RCX: Register = 1;
@@ -27,3 +27,15 @@ pub const MACHINE: Machine = Machine {
     opline: R15,
 };
 const _: () = assert!(MACHINE.fits_native_frame());
+
+/// DWARF has its own numbers for the first eight registers.
+pub const UNWINDING: Unwinding = {
+    let (rbp, rsp, rip) = (6, 7, 16);
+    Unwinding {
+        elf_machine: libc::EM_X86_64,
+        stack: rsp,
+        native_frame: rbp,
+        return_address: rip,
+        saved_on_entry: &[rbp, RBX, 12, 13],
+    }
+};

@@ -1,7 +1,7 @@
 //! The smallest object file from which gdb learns a function's name and how to unwind it.
 
 use crate::ffi::debugger::ElfPart;
-use crate::jit::compiler::cpu::unwind::ELF_MACHINE;
+use crate::jit::compiler::cpu::UNWINDING;
 use libc::{Elf64_Ehdr, Elf64_Shdr, Elf64_Sym};
 use std::ops::Range;
 
@@ -74,7 +74,7 @@ pub fn object(name: &str, code: Range<usize>, frames: &[u8]) -> Vec<u8> {
     let header = Elf64_Ehdr {
         e_ident,
         e_type: libc::ET_EXEC,
-        e_machine: ELF_MACHINE,
+        e_machine: UNWINDING.elf_machine,
         e_version: libc::EV_CURRENT,
         e_entry: 0,
         e_phoff: 0,

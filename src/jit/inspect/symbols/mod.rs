@@ -11,7 +11,7 @@ use crate::ffi::engine;
 use crate::ffi::journal::Journal;
 use crate::jit::compiler::log::Log;
 use crate::jit::compiler::plan::Plan;
-use crate::jit::compiler::{Code, cpu::unwind};
+use crate::jit::compiler::{Code, cpu::UNWINDING};
 use crate::jit::config::Residence;
 use crate::jit::runtime::{arena, state::server};
 use std::process;
@@ -109,8 +109,8 @@ impl Tools {
         if self.gdb {
             let residence = server().arena.residence_of(symbol.range().start);
             let frames = match residence {
-                Some(_) => unwind::of_region(symbol.range()),
-                None => unwind::of_routines(symbol.range(), debugger::inside_interpreter()),
+                Some(_) => UNWINDING.of_region(symbol.range()),
+                None => UNWINDING.of_routines(symbol.range(), debugger::inside_interpreter()),
             };
             let object = elf::object(&symbol.name, symbol.range(), &frames);
             debugger::register_with_gdb(&object);

@@ -2,7 +2,7 @@
 
 use super::symbol::Symbol;
 use crate::ffi::{debugger, engine};
-use crate::jit::compiler::cpu::unwind::ELF_MACHINE;
+use crate::jit::compiler::cpu::UNWINDING;
 use std::fs::{self, File};
 use std::io::Write;
 use std::process;
@@ -44,7 +44,7 @@ impl Writer {
             File::create_new(&path).inspect_err(|error| engine::log(&format!("tusk: cannot write {path}: {error}")));
         let mut writer = Self { format, file: file.ok()?, opened: debugger::monotonic_time(), count: 0 };
         if format == Perf::Jitdump {
-            let header = [MAGIC, VERSION, FILE_HEADER_SIZE, ELF_MACHINE.into(), 0, process::id()];
+            let header = [MAGIC, VERSION, FILE_HEADER_SIZE, UNWINDING.elf_machine.into(), 0, process::id()];
             writer.write(&fields(&header, &[writer.opened, 0]));
             debugger::announce_to_perf(&writer.file);
         }

@@ -1,15 +1,24 @@
 //! Address space near the engine, and writing to pages that are otherwise not writable.
 
-use std::io;
+use dynasmrt::cache_control;
 use std::ops::Range;
-use std::ptr;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::{io, ptr, slice};
 
-pub const PAGE: usize = 4096;
 const REACH: usize = i32::MAX as usize;
 /// Room for the engine's own image within reach of the far end of a reservation.
 const IMAGE_ALLOWANCE: usize = 64 << 20;
 const SEARCH_STEP: usize = 32 << 20;
+
+/// An arm64 kernel may have pages of 4, 16 or 64 KB.
+#[inline]
+pub fn page_size() -> usize {
+    if cfg!(target_arch = "x86_64") {
+        return 4096;
+    }
+    // SAFETY: it only asks.
+    unsafe { libc::sysconf(libc::_SC_PAGESIZE) as usize }
+}
 
 #[derive(Clone, Copy)]
 pub enum Sharing {
@@ -63,9 +72,9 @@ pub unsafe fn commit(range: Range<usize>, sharing: Sharing) -> io::Result<()> {
 /// # Safety
 /// Nothing needs other rights to the pages that `range` touches.
 pub unsafe fn protect(range: Range<usize>, rights: libc::c_int) -> io::Result<()> {
-    let start = range.start / PAGE * PAGE;
+    let start = range.start / page_size() * page_size();
     // SAFETY: the caller's promise.
-    check(unsafe { libc::mprotect(start as *mut _, range.end.next_multiple_of(PAGE) - start, rights) })
+    check(unsafe { libc::mprotect(start as *mut _, range.end.next_multiple_of(page_size()) - start, rights) })
 }
 
 pub const EXECUTABLE: libc::c_int = libc::PROT_READ | libc::PROT_EXEC;
@@ -79,13 +88,28 @@ pub unsafe fn write_code(address: usize, code: &[u8]) -> io::Result<()> {
     let range = address..address + code.len();
     // SAFETY: the caller's promise, and this process runs no native code until the rights are back.
     unsafe {
-        if USES_ALIASES.load(Relaxed) && write_through_alias(address, code).is_ok() {
-            return Ok(());
+        if !USES_ALIASES.load(Relaxed) || write_through_alias(address, code).is_err() {
+            protect(range.clone(), WRITABLE)?;
+            ptr::copy_nonoverlapping(code.as_ptr(), address as *mut u8, code.len());
+            protect(range, EXECUTABLE)?;
         }
-        protect(range.clone(), WRITABLE)?;
-        ptr::copy_nonoverlapping(code.as_ptr(), address as *mut u8, code.len());
-        protect(range, EXECUTABLE)
+        make_fetchable(slice::from_raw_parts(address as *const u8, code.len()));
     }
+    Ok(())
+}
+
+/// On arm64, instructions are not fetched through the data cache, and the kernel sees to that only when a page first
+/// becomes executable. This cleans the data cache and invalidates the instruction caches, by the address at which the
+/// code will run, and waits until every core has done so. Only then is the code's address published, with a release.
+///
+/// The architecture also asks for a barrier on each core that runs the code, against instructions that it has fetched
+/// ahead. This core has it here. For the others we rely on how they get there: only by a jump to an address that they
+/// have just loaded, which cannot be predicted before it has once been taken. Shared code is not rewritten until opcache
+/// has restarted, and each worker has returned from the kernel since, which is such a barrier. For the same reason no
+/// core has read a stub's `Original` ahead of its first jump to that stub.
+fn make_fetchable(code: &[u8]) {
+    cache_control::synchronize_icache(code);
+    cache_control::prepare_for_execution(code);
 }
 
 static USES_ALIASES: AtomicBool = AtomicBool::new(false);
@@ -100,7 +124,7 @@ pub fn write_through_aliases() {
 /// # Safety
 /// As for `write_code`.
 unsafe fn write_through_alias(address: usize, code: &[u8]) -> io::Result<()> {
-    let (offset, size) = (address % PAGE, (address % PAGE + code.len()).next_multiple_of(PAGE));
+    let (offset, size) = (address % page_size(), (address % page_size() + code.len()).next_multiple_of(page_size()));
     // SAFETY: the caller's promise. With an old size of zero the pages stay where they are too.
     unsafe {
         let alias = libc::mremap((address - offset) as *mut _, 0, size, libc::MREMAP_MAYMOVE);

@@ -17,12 +17,12 @@ use crate::ffi::{Op, layout, sys};
 use crate::jit::abi::{HEAT_COUNTERS, ThreadData};
 use crate::jit::config::Residence;
 use crate::jit::decline::Decline;
-use mapping::{PAGE, Sharing};
+use mapping::{Sharing, page_size};
 use std::io;
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, AtomicUsize, Ordering};
 
-const ROUTINES_SIZE: usize = 2 * PAGE;
+const ROUTINES_SIZE: usize = 8 << 10;
 
 /// All workers share it. Valid when zeroed.
 #[repr(C)]
@@ -48,13 +48,15 @@ pub struct Arena {
     private: Space,
 }
 
-const THREAD_SIZE: usize = size_of::<ThreadData>().next_multiple_of(PAGE);
-const POOL_SIZE: usize = size_of::<PoolData>().next_multiple_of(PAGE);
+/// Of the routines, the thread's data and the pool's.
+fn fixed_sizes() -> [usize; 3] {
+    [ROUTINES_SIZE, size_of::<ThreadData>(), size_of::<PoolData>()].map(|size| size.next_multiple_of(page_size()))
+}
 
 /// Returns the address, and the capacities that there was room for.
 fn reserve(anchor: usize, capacities: Capacities) -> io::Result<(usize, Capacities)> {
     let spaces = Space::size(capacities.shared, Sharing::Shared) + Space::size(capacities.private, Sharing::Private);
-    match mapping::reserve_near(anchor, ROUTINES_SIZE + THREAD_SIZE + POOL_SIZE + spaces) {
+    match mapping::reserve_near(anchor, fixed_sizes().iter().sum::<usize>() + spaces) {
         Ok(address) => Ok((address, capacities)),
         Err(error) => reserve(anchor, capacities.halved().ok_or(error)?),
     }
@@ -64,9 +66,10 @@ impl Arena {
     /// It lies within reach of `anchor`, and has the calling thread's data too.
     pub fn new(anchor: usize, wanted: Capacities) -> io::Result<(Self, &'static ThreadData)> {
         let (routines, capacities) = reserve(anchor, wanted)?;
-        let thread = routines + ROUTINES_SIZE;
-        let pool = thread + THREAD_SIZE;
-        let shared = pool + POOL_SIZE;
+        let [routines_size, thread_size, pool_size] = fixed_sizes();
+        let thread = routines + routines_size;
+        let pool = thread + thread_size;
+        let shared = pool + pool_size;
         let private = shared + Space::size(capacities.shared, Sharing::Shared);
         // SAFETY: the ranges divide the reservation, and both structures are valid when zeroed.
         unsafe {

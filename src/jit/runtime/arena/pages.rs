@@ -1,7 +1,7 @@
 //! Which pages of a space are in use. A page is free again once everything on it is.
 #![forbid(unsafe_code)]
 
-use super::mapping::PAGE;
+use super::mapping::page_size;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU16, AtomicUsize, Ordering::Relaxed};
 
@@ -20,7 +20,7 @@ impl Pages<'_> {
         if bytes.is_empty() {
             return &[];
         }
-        &self.claims[(bytes.start - self.start) / PAGE..(bytes.end - self.start).div_ceil(PAGE)]
+        &self.claims[(bytes.start - self.start) / page_size()..(bytes.end - self.start).div_ceil(page_size())]
     }
 
     pub fn claim(&self, bytes: &Range<usize>) {
@@ -44,7 +44,9 @@ impl Pages<'_> {
                 _ => (first, length) = (index + 1, 0),
             }
         }
-        lengths.contains(&length).then(|| bytes.start + first * PAGE..bytes.start + (first + length) * PAGE)
+        lengths
+            .contains(&length)
+            .then(|| bytes.start + first * page_size()..bytes.start + (first + length) * page_size())
     }
 
     /// Frees every page within `bytes`, and reads none after the last that was taken.

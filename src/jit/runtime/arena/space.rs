@@ -3,7 +3,7 @@
 //! Each area fills a run of pages, and then takes another from those that all areas have in common.
 
 use super::lock::Lock;
-use super::mapping::{self, PAGE, Sharing};
+use super::mapping::{self, Sharing, page_size};
 use super::pages::Pages;
 use super::stubs::{self, Stubs};
 use crate::jit::profile::{Note, Notes, Topic};
@@ -99,13 +99,13 @@ impl Space {
     /// the two can have three quarters of the capacity.
     fn page_bytes(capacity: usize, sharing: Sharing) -> usize {
         match sharing {
-            Sharing::Shared => 2 * (capacity / 4 * 3).next_multiple_of(PAGE),
-            Sharing::Private => capacity.next_multiple_of(PAGE),
+            Sharing::Shared => 2 * (capacity / 4 * 3).next_multiple_of(page_size()),
+            Sharing::Private => capacity.next_multiple_of(page_size()),
         }
     }
 
     fn header_size(page_bytes: usize) -> usize {
-        (size_of::<Header>() + page_bytes / PAGE * size_of::<AtomicU16>()).next_multiple_of(PAGE)
+        (size_of::<Header>() + page_bytes / page_size() * size_of::<AtomicU16>()).next_multiple_of(page_size())
     }
 
     pub fn size(capacity: usize, sharing: Sharing) -> usize {
@@ -130,7 +130,7 @@ impl Space {
             let rights = if matches!(sharing, Sharing::Shared) { mapping::EXECUTABLE } else { libc::PROT_NONE };
             mapping::protect(stubs..data.start, rights)?;
             let header = start as *const Header;
-            (&*header, slice::from_raw_parts(header.add(1).cast(), page_bytes / PAGE))
+            (&*header, slice::from_raw_parts(header.add(1).cast(), page_bytes / page_size()))
         };
         [&header.lock, &header.pages_lock, &header.records_lock].into_iter().for_each(Lock::initialise);
         Ok(Self { header, claims, stubs, code, data, capacity })
@@ -157,7 +157,7 @@ impl Space {
 
     /// The bytes of the pages that hold anything, or that an area is filling.
     fn taken(&self) -> usize {
-        self.header.taken_pages.load(Relaxed) * PAGE
+        self.header.taken_pages.load(Relaxed) * page_size()
     }
 
     /// From 0 to 1: the largest share that is taken of the capacity, of the room for code and of that for data.
@@ -182,7 +182,7 @@ impl Space {
     }
 
     fn run_size(&self) -> usize {
-        (self.capacity / RUNS_PER_SPACE).min(LARGEST_RUN).next_multiple_of(PAGE)
+        (self.capacity / RUNS_PER_SPACE).min(LARGEST_RUN).next_multiple_of(page_size())
     }
 
     /// The caller holds the pages' lock. Should it die halfway, some pages are lost until the space is emptied.
@@ -192,10 +192,10 @@ impl Space {
             return Ok(run.top.load(Relaxed));
         }
         pages.release(&(run.start.load(Relaxed)..run.end.swap(0, Relaxed)));
-        let least = size.max(1).next_multiple_of(PAGE);
-        let most = (least + self.run_size() - PAGE).min(self.capacity.saturating_sub(self.taken()));
+        let least = size.max(1).next_multiple_of(page_size());
+        let most = (least + self.run_size() - page_size()).min(self.capacity.saturating_sub(self.taken()));
         let within = if area.holds_code() { &self.code } else { &self.data };
-        let Some(found) = pages.find(within, least / PAGE..=most / PAGE) else {
+        let Some(found) = pages.find(within, least / page_size()..=most / page_size()) else {
             self.header.is_full.store(true, Relaxed);
             return Err(io::ErrorKind::StorageFull.into());
         };

@@ -3,19 +3,21 @@
 //! A command needs a hundred, and writing code takes two system calls. So they are written a page at a time, before it
 //! is known which of the engine's handlers each will stand in for.
 
-use super::mapping::{self, PAGE};
+use super::mapping;
 use crate::jit::abi::{EngineHandler, EntryHeader, Original, Role, STUB_SIZE};
 use std::io;
 use std::ops::Range;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicU8, AtomicU16, AtomicUsize};
 
-const PER_PAGE: usize = PAGE / STUB_SIZE;
+/// Of the smallest size. Where pages are larger, each is written in several parts.
+const PER_PAGE: usize = 4096 / STUB_SIZE;
 /// Enough for each of the engine's handlers in each role.
 const MOST: usize = 3584;
 const SLOTS: usize = MOST.next_power_of_two();
 const ROLES: usize = Role::Idle as usize + 1;
 pub const AREA_SIZE: usize = MOST * STUB_SIZE;
+const _: () = assert!(AREA_SIZE.is_multiple_of(64 << 10), "it fills pages of any size");
 
 /// Valid when zeroed.
 #[repr(C)]

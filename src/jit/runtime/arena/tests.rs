@@ -1,4 +1,4 @@
-use super::mapping::{PAGE, Sharing};
+use super::mapping::{Sharing, page_size};
 use super::*;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -76,16 +76,16 @@ fn a_space_is_full_only_when_little_is_left() {
 
 #[test]
 fn freed_code_becomes_data_and_no_page_has_both_rights() {
-    let space = space(16 * PAGE, Sharing::Private);
-    let code = space.append(Area::Hot, &[0xcc; 15 * PAGE]).unwrap();
+    let space = space(16 * page_size(), Sharing::Private);
+    let code = space.append(Area::Hot, &vec![0xcc; 15 * page_size()]).unwrap();
     let address = code.bytes.start;
     assert_eq!(rights(address), "r-x");
-    assert!(space.allocate(Area::Profiles, 8 * PAGE).is_none() && space.is_full());
+    assert!(space.allocate(Area::Profiles, 8 * page_size()).is_none() && space.is_full());
     // The area moves on from its run.
     let later = space.append(Area::Hot, &[0x90; 32]).unwrap();
     free(&space, code);
     assert!(!space.is_full());
-    let data = space.allocate(Area::Profiles, 8 * PAGE).unwrap();
+    let data = space.allocate(Area::Profiles, 8 * page_size()).unwrap();
     assert_eq!((data.bytes.start, rights(address).as_str()), (address, "rw-"));
     assert!(bytes(&data).iter().all(|&byte| byte == 0));
     assert_eq!((bytes(&later), rights(later.bytes.start).as_str()), (&[0x90; 32][..], "r-x"));
