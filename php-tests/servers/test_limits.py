@@ -2,8 +2,11 @@
 
 import ctypes
 import json
+import platform
 import resource
+import shutil
 import subprocess
+import unittest
 
 from harness.fastcgi import Server
 from support import FILES, PHP, TOTAL, TUSK, CommandLineCase, needs_server, work
@@ -146,6 +149,17 @@ class Limits(CommandLineCase):
         self.assertEqual((answer["total"], answer["optimized"], answer["native"]), (TOTAL, True, False))
         self.assertIn("refused", answer["notes"][0])
         self.assertEqual(len(self.logged_lines()), 1)
+
+    @unittest.skipUnless(platform.machine() == "x86_64" and shutil.which("qemu-x86_64"), "needs qemu-user on x86-64")
+    def test_a_processor_without_avx_keeps_the_optimizer_and_is_told_of_opcaches_jit(self):
+        lack = "the JIT is off: this processor lacks AVX"
+        way_back = "opcache's JIT is configured, but off: tusk.enable=0 in php.ini gives it back"
+        for mode, size, notes in ("tracing", "32M", [lack, way_back]), ("off", "32M", [lack]), ("tracing", "0", [lack]):
+            ini = TUSK | {"opcache.jit": mode, "opcache.jit_buffer_size": size}
+            command = ["qemu-x86_64", "-cpu", "Nehalem", PHP.binary, *PHP.flags(ini), "work.php"]
+            answer = json.loads(subprocess.check_output(command, cwd=self.folder))
+            self.assertEqual((answer["total"], answer["optimized"], answer["native"]), (TOTAL, True, False))
+            self.assertEqual(answer["notes"], notes)
 
     def test_out_of_memory_names_the_file_of_an_inlined_function(self):
         for name, source in HOARD.items():

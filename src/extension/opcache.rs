@@ -2,6 +2,9 @@
 
 use super::values;
 use crate::ffi::{host, ini, sys};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+static JIT_WAS_CONFIGURED: AtomicBool = AtomicBool::new(false);
 
 /// What php.ini asked of opcache.
 #[derive(Clone, Copy)]
@@ -41,8 +44,20 @@ pub fn optimizer_is_configured_off() -> bool {
     configured_number("opcache.optimization_level") == Some(0)
 }
 
+fn jit_is_configured() -> bool {
+    let is_on = |mode: String| !mode.eq_ignore_ascii_case("disable") && !values::is_off(&mode);
+    let buffer_size = ini::value("opcache.jit_buffer_size").and_then(|size| ini::parse_quantity(&size));
+    ini::value("opcache.jit").is_some_and(is_on) && buffer_size.is_some_and(|size| size > 0)
+}
+
+/// Whether opcache's JIT would run without tusk.
+pub fn has_lost_its_jit() -> bool {
+    JIT_WAS_CONFIGURED.load(Relaxed) && has_shared_memory()
+}
+
 /// Call when opcache has its settings and has not yet acted on them.
 pub fn take_over() {
+    JIT_WAS_CONFIGURED.store(jit_is_configured(), Relaxed);
     ini::pin_unseen("opcache.optimization_level", "0");
     ini::pin_unseen("opcache.opt_debug_level", "0");
     ini::pin("opcache.jit_buffer_size", "0");

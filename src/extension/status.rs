@@ -159,7 +159,12 @@ pub fn notes() -> Vec<String> {
         notes.push("this request changed the optimizer's settings, so it compiles its files without the cache".into());
     }
     match server.jit.get() {
-        Some(Err(reason)) => notes.push(format!("the JIT is off: {reason}")),
+        Some(Err(reason)) => {
+            notes.push(format!("the JIT is off: {reason}"));
+            if opcache::has_lost_its_jit() {
+                notes.push("opcache's JIT is configured, but off: tusk.enable=0 in php.ini gives it back".into());
+            }
+        }
         None => notes.push("the JIT is off: it starts after preloading".into()),
         Some(Ok(())) if switches.jit.is_none() => notes.push("the JIT is off: tusk.jit is off".into()),
         Some(Ok(())) if switches.has_own_exclusions => notes.push(
