@@ -60,5 +60,5 @@ build_tusk() {
     find_php
     run_cargo build
     # shellcheck disable=SC2034 # the scripts that source this one use it
-    library=$(realpath "${CARGO_TARGET_DIR:-$root/target}/${profile/#dev/debug}/libtusk.so")
+    library=$(realpath "${CARGO_TARGET_DIR:-$root/target}/${CARGO_BUILD_TARGET:-}/${profile/#dev/debug}/libtusk.so")
 }
