@@ -1,5 +1,5 @@
 # shellcheck shell=bash disable=SC2154 # the scripts that source this one set $site
-# Shared by setup.sh and run.sh. Expects $site, the absolute path of the installation.
+# Shared by the scripts beside it. Expects $site, the absolute path of the installation.
 
 # Flags for a PHP with no ini file, the extensions WordPress needs and no way to reach a network.
 php_flags() {

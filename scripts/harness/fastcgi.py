@@ -22,6 +22,25 @@ def record(kind: int, body: bytes = b"") -> bytes:
     return struct.pack(">BBHHBx", 1, kind, 1, len(body), 0) + body
 
 
+def request(address: Path, variables: dict[str, str]) -> str:
+    """The body of the response from that unix socket. No name or value is longer than 127 bytes."""
+    params = b"".join(bytes([len(name), len(value)]) + (name + value).encode() for name, value in variables.items())
+    message = record(BEGIN, struct.pack(">HB5x", 1, 0)) + record(PARAMS, params) + record(PARAMS) + record(STDIN)
+    with socket.socket(socket.AF_UNIX) as connection, connection.makefile("rb") as stream:
+        connection.settimeout(20)
+        connection.connect(str(address))
+        connection.sendall(message)
+        output = b""
+        while len(header := stream.read(8)) == 8:
+            _, kind, _, length, padding = struct.unpack(">BBHHBx", header)
+            body = stream.read(length + padding)[:length]
+            if kind == END:
+                return output.partition(b"\r\n\r\n")[2].decode()
+            if kind == STDOUT:
+                output += body
+    raise ConnectionResetError
+
+
 def wait_until(condition: Callable[[], bool], what: str) -> None:
     deadline = time.monotonic() + 20
     while not condition():
@@ -100,18 +119,4 @@ class Server:
             "REQUEST_METHOD": "GET",
             "QUERY_STRING": query,
         }
-        params = b"".join(bytes([len(name), len(value)]) + (name + value).encode() for name, value in variables.items())
-        request = record(BEGIN, struct.pack(">HB5x", 1, 0)) + record(PARAMS, params) + record(PARAMS) + record(STDIN)
-        with socket.socket(socket.AF_UNIX) as connection, connection.makefile("rb") as stream:
-            connection.settimeout(20)
-            connection.connect(str(self.site / f"{pool}.socket"))
-            connection.sendall(request)
-            output = b""
-            while len(header := stream.read(8)) == 8:
-                _, kind, _, length, padding = struct.unpack(">BBHHBx", header)
-                body = stream.read(length + padding)[:length]
-                if kind == END:
-                    return output.partition(b"\r\n\r\n")[2].decode()
-                if kind == STDOUT:
-                    output += body
-        raise ConnectionResetError
+        return request(self.site / f"{pool}.socket", variables)

@@ -9,16 +9,17 @@ import sys
 import tempfile
 from contextlib import ExitStack
 
+ON_ONE_CORE = ["taskset", "--cpu-list", str(max(os.sched_getaffinity(0)))]
+
 
 def race(commands: dict[str, list[str]], volatile: str = "^$") -> dict[str, float]:
     """Seconds of CPU time. All must succeed and print the same, but for what `volatile` matches."""
     costs, outputs = {}, set()
-    on_one_core = ["taskset", "--cpu-list", str(max(os.sched_getaffinity(0)))]
     with ExitStack() as stack:
         started = []
         for name, command in commands.items():
             out, err = (stack.enter_context(tempfile.TemporaryFile("w+", errors="replace")) for _ in range(2))
-            process = subprocess.Popen(on_one_core + command, stdin=subprocess.DEVNULL, stdout=out, stderr=err)
+            process = subprocess.Popen(ON_ONE_CORE + command, stdin=subprocess.DEVNULL, stdout=out, stderr=err)
             started.append((name, stack.enter_context(process), out, err))
         for name, process, out, err in started:
             _, ending, usage = os.wait4(process.pid, 0)
