@@ -20,7 +20,7 @@ RETURNED_REFERENCE = """<?php
     class Step { function __construct(public &$n) {} function __destruct() { $this->n++; } }
     for ($i = 0; $i < 300; $i++) { $a = $b = 1; $seen[json_encode([counted(), aliased($a), $a, stepped($b), $b])] = 1; }
     echo implode(array_keys($seen));
-    if (function_exists('tusk_explain') && !tusk_explain('stepped')['jit']['compiled']) echo 'interpreted';
+    if (function_exists('tusk_explain') && !preg_match('/^(compiled|inlined)/', tusk_explain('stepped')['jit']['state'])) echo 'interpreted';
 """
 
 

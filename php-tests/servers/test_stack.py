@@ -2,7 +2,7 @@
 
 import subprocess
 
-from support import PHP, CommandLineCase
+from support import EARLY, PHP, CommandLineCase
 
 RECURSION = """<?php
 function callback($n) { return $n ? 1 + array_map('callback', [$n - 1])[0] : 0; }
@@ -46,4 +46,4 @@ class Stack(CommandLineCase):
                 with self.subTest(shape=shape, place=place):
                     depth = self.deepest_without_tusk(shape, place) * 9 // 10
                     self.assertGreater(depth, 50)
-                    self.assertEqual(self.outcome(LIMITS | {"tusk.enable": "1"}, shape, depth, place), "native")
+                    self.assertEqual(self.outcome(LIMITS | EARLY, shape, depth, place), "native")

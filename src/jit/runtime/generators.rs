@@ -10,9 +10,9 @@ unsafe fn yielder(generator: *mut sys::zend_generator) -> Option<*mut sys::zend_
     // SAFETY: a generator that delegates may know the innermost one, which it keeps alive.
     unsafe {
         let innermost = if (*generator).node.parent.is_null() { generator } else { (*generator).node.ptr.root };
+        let has_value = |value: &sys::zval| value.tag() != sys::IS_UNDEF;
         let is_suspended = |it: *mut sys::zend_generator| !it.is_null() && !(*it).execute_data.is_null();
-        (is_suspended(generator) && is_suspended(innermost) && (*innermost).value.tag() != sys::IS_UNDEF)
-            .then_some(innermost)
+        (is_suspended(generator) && is_suspended(innermost) && has_value(&(*innermost).value)).then_some(innermost)
     }
 }
 
