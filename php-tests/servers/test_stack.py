@@ -18,7 +18,7 @@ function destructor($n) { new Doomed($n); }
 function nested($n) { for ($list = [], $i = 0; $i < $n; $i++) $list = [$list]; $list = null; }
 function between($n, $k = 50) { return $n ? ($k ? between($n, $k - 1) : array_map('between', [$n - 1])[0]) : 0; }
 [, $shape, $depth, $place] = $argv;
-for ($i = 0; $i < 600; $i++) $shape(3);
+array_map($shape, array_fill(0, 600, 3));
 $place === 'fiber' ? (new Fiber($shape))->start((int) $depth) : $shape((int) $depth);
 echo extension_loaded('tusk') && tusk_explain($shape)['jit']['compiled'] ? 'native' : 'interpreted';
 """
