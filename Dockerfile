@@ -1,4 +1,4 @@
-# Adds tusk to one of the official, Debian-based php images that are not thread-safe:
+# Adds tusk to one of the official, Debian-based php images, or to one that is built on them:
 #   docker build --build-arg PHP_IMAGE=php:8.4-fpm -t php-tusk .
 ARG PHP_IMAGE=php:8.5-fpm
 ARG RUST_IMAGE=rust:1.95-slim

@@ -5,8 +5,6 @@ if test "$PHP_TUSK" != "no"; then
   tusk_php=$("$PHP_CONFIG" --vernum)
   AS_IF([test "$tusk_php" -lt 80200 || test "$tusk_php" -ge 80600],
     [AC_MSG_ERROR([tusk needs PHP 8.2 to 8.5, not $("$PHP_CONFIG" --version): choose one with --with-php-config])])
-  AS_IF([test "$PHP_THREAD_SAFETY" = "yes"],
-    [AC_MSG_ERROR([tusk needs a PHP that is not thread-safe (NTS): choose one with --with-php-config])])
 
   AC_PATH_PROG([CARGO], [cargo], [no], [$PATH:$HOME/.cargo/bin])
   AS_IF([test "$CARGO" = "no"], [AC_MSG_ERROR([cargo is missing: install Rust with rustup])])

@@ -29,3 +29,4 @@
 #include "src/ffi/shim/reflection.h"
 #include "src/ffi/shim/release.h"
 #include "src/ffi/shim/runtime.h"
+#include "src/ffi/shim/threads.h"

@@ -1,9 +1,11 @@
 //! `tusk.control_share`: some requests run without native code, and their CPU time is set against the others'.
 
+use crate::ffi::threads::per_thread;
 use crate::ffi::{limits, workers};
+use std::cell::Cell;
 use std::hash::{BuildHasher, RandomState};
 use std::io;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use xxhash_rust::xxh3::xxh3_64;
 
 /// The most requests that are compared.
@@ -23,12 +25,14 @@ const MEASURED: usize = 1;
 const TOTALS: usize = 2;
 const FIRST_TIME: usize = TOTALS + 4;
 
+per_thread! {
+    static IS_CONTROL: Cell<bool> = Cell::new(false);
+    static COUNTED_TO_NS: Cell<u64> = Cell::new(0);
+}
+
 pub struct Control {
     share: f64,
     words: &'static [AtomicU64],
-    /// These two are about this process alone.
-    is_control: AtomicBool,
-    counted_to_ns: AtomicU64,
 }
 
 /// The requests of one kind: with native code, or without.
@@ -56,32 +60,32 @@ impl Control {
         let words = workers::shared_counters(FIRST_TIME + WINDOW as usize)?;
         // So that a repeated trial does not repeat its luck.
         words[NEXT_LOT].store(RandomState::new().hash_one(0), Relaxed);
-        Ok(Self { share, words, is_control: false.into(), counted_to_ns: 0.into() })
+        Ok(Self { share, words })
     }
 
     /// Whether the present request runs without native code.
     pub fn is_control(&self) -> bool {
-        self.is_control.load(Relaxed)
+        IS_CONTROL.get()
     }
 
     pub fn begin_request(&self) {
         self.draw();
         // A request is charged from the end of the one before, so that accepting it and cleaning up count too.
-        if self.counted_to_ns.load(Relaxed) == 0 {
-            self.counted_to_ns.store(limits::cpu_time().as_nanos() as u64, Relaxed);
+        if COUNTED_TO_NS.get() == 0 {
+            COUNTED_TO_NS.set(limits::cpu_time().as_nanos() as u64);
         }
     }
 
     /// By lot, since every tenth request could always be the same page.
     fn draw(&self) {
         let lot = xxh3_64(&self.words[NEXT_LOT].fetch_add(1, Relaxed).to_le_bytes());
-        self.is_control.store(f64::from(lot as u32) < self.share * f64::from(u32::BITS).exp2(), Relaxed);
+        IS_CONTROL.set(f64::from(lot as u32) < self.share * f64::from(u32::BITS).exp2());
     }
 
     pub fn end_request(&self, is_counted: bool) {
         let now = limits::cpu_time().as_nanos() as u64;
         // A forked child's clock has started again.
-        if let Some(time) = now.checked_sub(self.counted_to_ns.swap(now, Relaxed)).filter(|_| is_counted) {
+        if let Some(time) = now.checked_sub(COUNTED_TO_NS.replace(now)).filter(|_| is_counted) {
             self.record(time);
         }
     }

@@ -1,9 +1,11 @@
 //! What the optimizer changed in each function: a ring that all workers share. A function carries the ticket of its row.
 
+use crate::ffi::threads::per_thread;
 use crate::ffi::{OpArray, debugger, unit, workers};
 use crate::optimizer::PASS_NAMES;
+use std::cell::Cell;
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 const ROWS: usize = 1 << 17;
 const COUNTS_PER_WORD: usize = 4;
@@ -24,8 +26,11 @@ impl Ring {
 }
 
 static RING: OnceLock<Ring> = OnceLock::new();
-/// Top-level code has no room for its ticket.
-static LATEST_TOP_LEVEL: AtomicUsize = AtomicUsize::new(0);
+
+per_thread! {
+    /// Top-level code has no room for its ticket.
+    static LATEST_TOP_LEVEL: Cell<usize> = Cell::new(0);
+}
 
 pub struct Changes {
     pub oplines_before: u32,
@@ -58,14 +63,14 @@ pub fn remember(function: OpArray, changes: &[u32; PASS_NAMES.len()]) -> usize {
         );
     }
     if function.function_name().is_none() {
-        LATEST_TOP_LEVEL.store(ticket, Relaxed);
+        LATEST_TOP_LEVEL.set(ticket);
     }
     ticket
 }
 
-/// The ticket of the top-level code that this process has just optimized.
+/// The ticket of the top-level code that this thread has just optimized.
 pub fn take_top_level_ticket() -> Option<usize> {
-    Some(LATEST_TOP_LEVEL.swap(0, Relaxed)).filter(|&ticket| ticket != 0)
+    Some(LATEST_TOP_LEVEL.replace(0)).filter(|&ticket| ticket != 0)
 }
 
 /// `None` for a ticket of another server's, or one whose row has been used again.

@@ -3,25 +3,30 @@
 use super::{autoloader, cache, late_start, loading, opcache, report, request, server};
 use crate::ffi::file_cache::{Compiler, Inclusion};
 use crate::ffi::registry::Registry;
+use crate::ffi::threads::per_thread;
 use crate::ffi::unit::{Declared, StoredScript, Unit};
-use crate::ffi::{OpArray, Str, host, huge_pages, symbols, sys};
+use crate::ffi::{BuiltinHandler, OpArray, Published, Str, host, huge_pages, symbols, sys};
 use crate::jit;
+use std::cell::Cell;
 use std::ffi::{c_char, c_int, c_void};
-use std::sync::atomic::{AtomicI32, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicI32, Ordering::Relaxed};
 use std::{mem, ptr};
 
 type CompileString =
     unsafe extern "C" fn(*mut sys::zend_string, *const c_char, sys::zend_compile_position) -> *mut sys::zend_op_array;
 
-// What each hook replaced. They are written only during start-up, before there are threads or workers.
-static mut NEXT_POST_STARTUP: Option<unsafe extern "C" fn() -> sys::zend_result> = None;
-static mut NEXT_COMPILE_FILE: Option<Compiler> = None;
-static mut NEXT_COMPILE_STRING: Option<CompileString> = None;
-static mut NEXT_BLACKLIST: sys::zif_handler = None;
+// What each hook replaced.
+static NEXT_POST_STARTUP: Published<unsafe extern "C" fn() -> sys::zend_result> = Published::none();
+static NEXT_COMPILE_FILE: Published<Compiler> = Published::none();
+static NEXT_COMPILE_STRING: Published<CompileString> = Published::none();
+static NEXT_BLACKLIST: Published<BuiltinHandler> = Published::none();
 
 static REGISTERED_PASS: AtomicI32 = AtomicI32::new(0);
-/// Errors raised while a user's error handler was set.
-static HANDLED_ERRORS: AtomicU64 = AtomicU64::new(0);
+
+per_thread! {
+    /// Errors raised while a user's error handler was set.
+    static HANDLED_ERRORS: Cell<u64> = Cell::new(0);
+}
 
 /// Becomes a Zend extension too. Those start after all modules, and this one after opcache, in any load order.
 pub fn register() {
@@ -58,7 +63,7 @@ extern "C" fn startup(extension: *mut sys::zend_extension) -> c_int {
     // SAFETY: start-up is single-threaded, and the engine passes its live copy of the extension.
     unsafe {
         if is_active {
-            NEXT_POST_STARTUP = ptr::replace(&raw mut sys::zend_post_startup_cb, Some(post_startup));
+            NEXT_POST_STARTUP.set(ptr::replace(&raw mut sys::zend_post_startup_cb, Some(post_startup)));
             REGISTERED_PASS.store(sys::zend_optimizer_register_pass(Some(optimizer_pass)), Relaxed);
             sys::zend_observer_error_register(Some(error_raised));
         } else {
@@ -80,15 +85,15 @@ extern "C" fn post_startup() -> sys::zend_result {
     unsafe {
         let functions = Registry::from_raw(sys::tusk_function_table());
         if let Some(blacklist) = functions.pointer::<sys::zend_internal_function>("opcache_jit_blacklist") {
-            NEXT_BLACKLIST = (*blacklist).handler.replace(jit_blacklist);
+            NEXT_BLACKLIST.set((*blacklist).handler.replace(jit_blacklist));
         }
-        if let Some(next) = NEXT_POST_STARTUP
+        if let Some(next) = NEXT_POST_STARTUP.get()
             && next() != sys::SUCCESS
         {
             return sys::FAILURE;
         }
-        NEXT_COMPILE_FILE = ptr::replace(&raw mut sys::zend_compile_file, Some(compile_file));
-        NEXT_COMPILE_STRING = ptr::replace(&raw mut sys::zend_compile_string, Some(compile_string));
+        NEXT_COMPILE_FILE.set(ptr::replace(&raw mut sys::zend_compile_file, Some(compile_file)));
+        NEXT_COMPILE_STRING.set(ptr::replace(&raw mut sys::zend_compile_string, Some(compile_string)));
     }
     cache::start();
     // A server's workers keep their heaps, and fill them once.
@@ -105,14 +110,14 @@ extern "C" fn deactivate() {
 }
 
 extern "C" fn error_raised(_: c_int, _: *mut sys::zend_string, _: u32, _: *mut sys::zend_string) {
-    HANDLED_ERRORS.fetch_add(host::has_error_handler().into(), Relaxed);
+    HANDLED_ERRORS.update(|count| count + u64::from(host::has_error_handler()));
 }
 
 unsafe extern "C" fn compile_file(file: *mut sys::zend_file_handle, kind: c_int) -> *mut sys::zend_op_array {
     huge_pages::note_file();
     // SAFETY: the engine's own arguments go to the function that we replaced.
     unsafe {
-        let next = NEXT_COMPILE_FILE.expect("the engine has a compiler");
+        let next = *NEXT_COMPILE_FILE.get().expect("the engine has a compiler");
         around_compilation(|| match cache::is_on() && !request::compiles_privately() {
             true => cache::compile(Inclusion::new(file, kind, next)),
             false => next(file, kind),
@@ -127,7 +132,7 @@ unsafe extern "C" fn compile_string(
 ) -> *mut sys::zend_op_array {
     // SAFETY: the engine's own arguments go to the function that we replaced.
     unsafe {
-        let compile = || NEXT_COMPILE_STRING.expect("the engine has a compiler")(source, name, position);
+        let compile = || NEXT_COMPILE_STRING.get().expect("the engine has a compiler")(source, name, position);
         around_compilation(|| report::evaluating(Str::from_raw(source), compile))
     }
 }
@@ -140,7 +145,7 @@ unsafe fn around_compilation(compile: impl FnOnce() -> *mut sys::zend_op_array) 
         // SAFETY: opcache keeps preloaded code as long as the server runs.
         loading::found_in_cache(pool, unsafe { StoredScript::at(address) });
     }
-    let (declared, errors) = (Declared::now(), HANDLED_ERRORS.load(Relaxed));
+    let (declared, errors) = (Declared::now(), HANDLED_ERRORS.get());
     let main = compile();
     pool.finish_storing();
     if main.is_null() {
@@ -151,7 +156,7 @@ unsafe fn around_compilation(compile: impl FnOnce() -> *mut sys::zend_op_array) 
         if let Some(script) = StoredScript::of(main) {
             loading::found_in_cache(pool, script);
         } else if !(*main).refcount.is_null() {
-            let may_have_run = HANDLED_ERRORS.load(Relaxed) != errors;
+            let may_have_run = HANDLED_ERRORS.get() != errors;
             loading::compiled_privately(pool, Unit::of_compilation(main, declared), may_have_run);
         }
     }
@@ -189,7 +194,7 @@ unsafe extern "C" fn jit_blacklist(call: *mut sys::zend_execute_data, result: *m
         let function: *const sys::zend_op_array = sys::tusk_closure_argument(call).cast();
         if function.is_null() {
             // It words the error.
-            NEXT_BLACKLIST.expect("a builtin has a handler")(call, result);
+            NEXT_BLACKLIST.get().expect("a builtin has a handler")(call, result);
         } else if u32::from((*function).type_) == sys::ZEND_USER_FUNCTION && server::get().has_jit() {
             loading::adopt_waiting();
             jit::exclude(OpArray::from_raw(function));

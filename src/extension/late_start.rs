@@ -4,6 +4,7 @@
 
 use super::settings::Reporting;
 use super::{in_force, opcache, report, server};
+use crate::ffi::threads::IS_THREAD_SAFE;
 use crate::ffi::{host, spare_stack};
 use crate::jit::{self, Trigger};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -15,7 +16,9 @@ pub fn begin() {
     let settings = &server::get().settings;
     let wants_every_file =
         settings.trigger != Trigger::Counters || settings.hot_func == 1 || settings.report != Reporting::Off;
-    IS_PUT_OFF.store(host::is_command_line() && !opcache::has_shared_memory() && !wants_every_file, Relaxed);
+    // A command that can start threads might have some by then.
+    let is_alone = host::is_command_line() && !IS_THREAD_SAFE;
+    IS_PUT_OFF.store(is_alone && !opcache::has_shared_memory() && !wants_every_file, Relaxed);
     if !is_put_off() {
         start();
     }

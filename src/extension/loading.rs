@@ -3,13 +3,19 @@
 use super::pool::{Counter, Pool};
 use super::settings::{self, Dump, Optimization};
 use super::{autoloader, history, in_force, late_start, opcache, report, server};
+use crate::ffi::threads::per_thread;
 use crate::ffi::unit::{StoredScript, Unit};
 use crate::ffi::{Sharing, host, limits, spare_stack};
 use crate::jit::{self, Residence};
 use crate::optimizer::{self, Options};
+use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+
+per_thread! {
+    /// The cached scripts that this request has loaded with its JIT off. Counting their calls would only slow it down.
+    static WAITING: RefCell<BTreeSet<usize>> = RefCell::new(BTreeSet::new());
+}
 
 /// opcache is about to store the script, for requests with any settings.
 pub fn compiled_for_cache(pool: &Pool, mut unit: Unit) {
@@ -55,7 +61,7 @@ pub fn compiled_privately(pool: &Pool, mut unit: Unit, may_have_run: bool) {
     }
     start_jit_for(|| jit::may_repeat(&unit.op_arrays()));
     // Also while the JIT is off, since the request may turn it on.
-    if server::get().has_jit() {
+    if server::get().has_jit() && server::get().compiles_private_code {
         jit::adopt(&unit.op_arrays(), Residence::Private);
     }
 }
@@ -69,29 +75,31 @@ fn start_jit_for(may_repeat: impl FnOnce() -> bool) {
 /// May bail out.
 pub fn found_in_cache(pool: &Pool, script: StoredScript) {
     start_jit_for(|| jit::may_repeat(&script.unit().op_arrays()));
-    if !server::get().has_jit() || jit::is_adopted(script.main()) {
+    if !server::get().has_jit() {
         return;
     }
-    if script.is_shared() && (pool.is_being_stored(script) || !pool.catch_up_with_restarts()) {
+    pool.note_loaded(script);
+    let may_adopt = || if script.is_shared() { pool.may_adopt(script) } else { server::get().compiles_private_code };
+    if jit::is_adopted(script.main()) || !may_adopt() {
         return;
     }
     if in_force::jit_mode().is_some() {
         adopt(script);
     } else {
-        waiting().insert(script.address());
+        WAITING.borrow_mut().insert(script.address());
     }
 }
 
 /// Call when the request turns its JIT on.
 pub fn adopt_waiting() {
-    let addresses = std::mem::take(&mut *waiting());
+    let addresses = WAITING.take();
     // SAFETY: opcache keeps a script until the end of each request that has loaded it.
     let scripts = addresses.into_iter().map(|address| unsafe { StoredScript::at(address) });
     scripts.filter(|script| !jit::is_adopted(script.main())).for_each(adopt);
 }
 
 pub fn end_request() {
-    waiting().clear();
+    WAITING.borrow_mut().clear();
 }
 
 fn adopt(script: StoredScript) {
@@ -99,12 +107,6 @@ fn adopt(script: StoredScript) {
         script.late_classes().for_each(jit::late_classes::add);
     }
     jit::adopt(&script.unit().op_arrays(), if script.is_shared() { Residence::Shared } else { Residence::Private });
-}
-
-/// The cached scripts that this request has loaded with its JIT off. Counting their calls would only slow it down.
-fn waiting() -> MutexGuard<'static, BTreeSet<usize>> {
-    static ADDRESSES: Mutex<BTreeSet<usize>> = Mutex::new(BTreeSet::new());
-    ADDRESSES.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn optimize(pool: &Pool, unit: &mut Unit, optimization: Optimization, sharing: Sharing) {

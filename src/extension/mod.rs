@@ -17,13 +17,14 @@ mod pool;
 mod refusals;
 mod report;
 mod request;
+mod restarts;
 mod server;
 mod settings;
 mod status;
 mod values;
 mod warmth;
 
-use crate::ffi::{host, reflection, release, sys};
+use crate::ffi::{engine, host, reflection, release, sys, threads};
 use ext_php_rs::boxed::ZBox;
 use ext_php_rs::prelude::*;
 use ext_php_rs::types::{ZendHashTable, Zval};
@@ -56,6 +57,8 @@ fn tusk_metrics() -> String {
 }
 
 extern "C" fn start_module(module_type: i32, module: i32) -> i32 {
+    threads::start();
+    engine::locate_globals();
     settings::register(request::change_setting, module, module_type);
     reflection::declare_callable_or_string(c"tusk_explain");
     if module_type as u32 == sys::MODULE_PERSISTENT {
@@ -65,8 +68,6 @@ extern "C" fn start_module(module_type: i32, module: i32) -> i32 {
         server::stay_out("it was loaded by dl(), and needs extension=tusk in php.ini");
     } else if !settings::switches().enable {
         server::stay_out("tusk.enable was off when PHP started");
-    } else if host::is_thread_safe() {
-        server::stay_out("this PHP is a thread-safe (ZTS) build");
     } else if let Err(reason) = release::check() {
         server::stay_out(&reason);
     } else {
@@ -86,6 +87,7 @@ extern "C" fn stop_module(module_type: i32, module: i32) -> i32 {
     report::finish(status::notes);
     hooks::unregister();
     crate::ffi::ini::unregister(module, module_type);
+    threads::stop();
     sys::SUCCESS
 }
 

@@ -22,3 +22,8 @@ pub fn needing_original_code() -> Option<&'static str> {
         None
     }
 }
+
+/// These give other threads a copy of an uncached function's oplines, whose handlers would lead into its private code.
+pub fn copying_functions() -> Option<&'static str> {
+    ["parallel", "pmmpthread"].into_iter().find(|name| host::has_module(name))
+}

@@ -2,15 +2,17 @@
 
 use super::control::Control;
 use super::opcache::{self, Setup};
+use super::restarts::Restarts;
 use super::warmth::Warmth;
 use crate::ffi::host;
+use crate::ffi::threads::{IS_THREAD_SAFE, per_thread};
 use crate::ffi::unit::StoredScript;
 use crate::ffi::workers::{self, Locks};
-use crate::jit;
 use crate::optimizer::{PASS_NAMES, Report, SKIP_REASONS};
+use std::cell::Cell;
 use std::io;
+use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::time::Duration;
 
 #[derive(Clone, Copy)]
@@ -25,7 +27,7 @@ pub enum Counter {
     Preloaded,
     /// Not 0 once any worker has had a file cache to write.
     WritesFileCache,
-    /// opcache's time of restart when the shared arena was last emptied.
+    /// See `Restarts`.
     Generation,
 }
 
@@ -33,8 +35,10 @@ pub enum Counter {
 const FIRST_SKIP: usize = Counter::Generation as usize + 1;
 const FIRST_PASS: usize = FIRST_SKIP + SKIP_REASONS.len();
 
-/// Every other lock is numbered by a script's address.
-const RESTART_LOCK: usize = 0;
+per_thread! {
+    /// The address of the script that this thread is storing, which is also the number of the lock that it holds.
+    static STORING: Cell<Option<usize>> = Cell::new(None);
+}
 
 pub struct Pool {
     pub opcache: Setup,
@@ -43,9 +47,6 @@ pub struct Pool {
     pub control: Option<Control>,
     counters: &'static [AtomicU64],
     locks: Locks,
-    /// These two are about this process alone.
-    is_storing: AtomicBool,
-    has_checked_generation: AtomicBool,
 }
 
 impl Pool {
@@ -57,8 +58,6 @@ impl Pool {
             control: (is_server && control_share > 0.0).then(|| Control::new(control_share)).transpose()?,
             counters: workers::shared_counters(FIRST_PASS + PASS_NAMES.len())?,
             locks: Locks::new()?,
-            is_storing: AtomicBool::new(false),
-            has_checked_generation: AtomicBool::new(false),
         })
     }
 
@@ -99,56 +98,42 @@ impl Pool {
         } else if script.is_shared() && opcache::has_file_cache() {
             self.counter(Counter::WritesFileCache).store(1, Release);
             self.finish_storing();
-            self.is_storing.store(self.locks.acquire(script.address()).is_ok(), Relaxed);
+            STORING.set(self.locks.hold(script.address()).ok().map(|()| script.address()));
         }
     }
 
     pub fn finish_storing(&self) {
-        if self.is_storing.swap(false, Relaxed) {
-            self.locks.release_all();
-        }
+        STORING.take().inspect(|&address| self.locks.release(address));
     }
 
-    pub fn is_being_stored(&self, script: StoredScript) -> bool {
+    fn is_being_stored(&self, script: StoredScript) -> bool {
         self.counter(Counter::WritesFileCache).load(Acquire) != 0
-            && self.locks.is_held_by_another(script.address()).unwrap_or(true)
+            && self.locks.is_any_held(script.address()..script.address() + 1).unwrap_or(true)
     }
 
     pub fn preloaded_address(&self) -> Option<usize> {
         Some(self.counter(Counter::Preloaded).load(Acquire) as usize).filter(|&address| address != 0)
     }
 
-    /// Empties the shared arena if opcache has restarted. Call before adopting a shared script, and do not adopt it if
-    /// the answer is false. May bail out.
-    ///
-    /// opcache restarts only while no request uses its memory, and this one does: so the time of restart holds still,
-    /// and nobody runs older code. Preloaded code breaks that, as it runs without the cache, so its arena is kept.
-    pub fn catch_up_with_restarts(&self) -> bool {
-        if self.has_checked_generation.load(Relaxed) || self.preloaded_address().is_some() {
-            return true;
+    fn restarts(&self) -> Restarts<'_> {
+        Restarts { generation: self.counter(Counter::Generation), locks: &self.locks }
+    }
+
+    /// Call for each cached script, before it runs.
+    pub fn note_loaded(&self, script: StoredScript) {
+        if IS_THREAD_SAFE && script.is_shared() {
+            self.restarts().note_shared_script();
         }
-        let generation = self.counter(Counter::Generation);
-        match host::opcache_restart_time().map(|time| time as u64) {
-            // Code of an unknown generation may be live at any later restart: stop emptying the arena.
-            None => generation.store(u64::MAX, Release),
-            Some(now) if generation.load(Acquire) < now => {
-                if self.locks.acquire(RESTART_LOCK).is_err() {
-                    return false;
-                }
-                if generation.load(Acquire) < now {
-                    jit::reset_shared();
-                    generation.store(now, Release);
-                }
-                self.locks.release_all();
-            }
-            Some(_) => {}
-        }
-        self.has_checked_generation.store(true, Relaxed);
-        true
+    }
+
+    /// Whether a shared script may be patched now. May bail out.
+    pub fn may_adopt(&self, script: StoredScript) -> bool {
+        // Preloaded code runs without the cache and outlives its restarts, so then the arena is kept.
+        !self.is_being_stored(script) && (self.preloaded_address().is_some() || self.restarts().catch_up())
     }
 
     pub fn end_request(&self) {
         self.finish_storing();
-        self.has_checked_generation.store(false, Relaxed);
+        self.restarts().end_request();
     }
 }

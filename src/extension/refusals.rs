@@ -1,6 +1,7 @@
 //! The values that a pool or a directory gave a setting in vain. The warning comes before any script, and few see it.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use crate::ffi::threads::per_thread;
+use std::cell::RefCell;
 
 #[derive(PartialEq)]
 struct Refusal {
@@ -9,22 +10,21 @@ struct Refusal {
     is_lasting: bool,
 }
 
-fn all() -> MutexGuard<'static, Vec<Refusal>> {
-    static REFUSALS: Mutex<Vec<Refusal>> = Mutex::new(Vec::new());
-    REFUSALS.lock().unwrap_or_else(PoisonError::into_inner)
+per_thread! {
+    static REFUSALS: RefCell<Vec<Refusal>> = RefCell::new(Vec::new());
 }
 
 pub fn add(reason: &str, is_lasting: bool) {
-    let (mut all, refusal) = (all(), Refusal { reason: reason.into(), is_lasting });
+    let (mut all, refusal) = (REFUSALS.borrow_mut(), Refusal { reason: reason.into(), is_lasting });
     if !all.contains(&refusal) {
         all.push(refusal);
     }
 }
 
 pub fn end_request() {
-    all().retain(|refusal| refusal.is_lasting);
+    REFUSALS.borrow_mut().retain(|refusal| refusal.is_lasting);
 }
 
 pub fn notes() -> Vec<String> {
-    all().iter().map(|refusal| format!("a setting is ignored: {}", refusal.reason)).collect()
+    REFUSALS.borrow().iter().map(|refusal| format!("a setting is ignored: {}", refusal.reason)).collect()
 }

@@ -3,15 +3,18 @@
 use super::in_force::{is_control, jit_mode, native_mode};
 use super::{autoloader, cache, loading, opcache, refusals, server, settings};
 use crate::ffi::ini::Stage;
+use crate::ffi::threads::per_thread;
 use crate::jit;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::cell::Cell;
 
-static COMPILES_PRIVATELY: AtomicBool = AtomicBool::new(false);
-static IS_MONITORING: AtomicBool = AtomicBool::new(false);
+per_thread! {
+    static COMPILES_PRIVATELY: Cell<bool> = Cell::new(false);
+    static IS_MONITORING: Cell<bool> = Cell::new(false);
+}
 
 pub fn begin() {
     let server = server::get();
-    COMPILES_PRIVATELY.store(false, Relaxed);
+    COMPILES_PRIVATELY.set(false);
     if server.has_jit() {
         server.control().inspect(|control| control.begin_request());
         jit::begin_request();
@@ -22,7 +25,7 @@ pub fn begin() {
 
 /// A request that fetches the metrics or the report is none of the traffic that they describe.
 pub fn mark_as_monitoring() {
-    IS_MONITORING.store(true, Relaxed);
+    IS_MONITORING.set(true);
 }
 
 pub fn change_setting(name: &str, text: &str, stage: Stage) -> Result<(), String> {
@@ -37,14 +40,19 @@ pub fn change_setting(name: &str, text: &str, stage: Stage) -> Result<(), String
 
 fn try_setting(name: &str, text: &str, stage: Stage) -> Result<(), String> {
     let mut settings = settings::with_change(name, text, stage)?;
-    if stage != Stage::Startup {
-        let at_start = &server::get().settings;
-        if stage != Stage::Restore && settings.switches.enable && !at_start.switches.enable {
-            return Err("tusk.enable was off when PHP started, so a request cannot turn it on".into());
-        }
+    if stage == Stage::Startup {
+        settings::configure(settings);
+        return Ok(());
+    }
+    let at_start = &server::get().settings;
+    if stage != Stage::Restore && settings.switches.enable && !at_start.switches.enable {
+        return Err("tusk.enable was off when PHP started, so a request cannot turn it on".into());
+    }
+    if name.as_bytes() == settings::EXCLUDE.to_bytes() {
         settings.switches.has_own_exclusions = !settings.exclude.is_within(&at_start.exclude);
     }
-    settings::replace(settings);
+    settings::switch_to(settings.switches);
+    drop(settings);
     if stage == Stage::Runtime {
         apply_switches();
     }
@@ -57,7 +65,7 @@ fn apply_switches() {
         return;
     }
     let differs = settings::switches().optimization != server.settings.switches.optimization;
-    if differs && !COMPILES_PRIVATELY.swap(true, Relaxed) {
+    if differs && !COMPILES_PRIVATELY.replace(true) {
         opcache::bypass();
     }
     if server.has_jit() {
@@ -78,7 +86,7 @@ pub fn end() {
         cache::end_request();
         pool.end_request();
         if let Some(warmth) = pool.warmth.as_ref().filter(|_| server.has_jit()) {
-            let is_traffic = !IS_MONITORING.swap(false, Relaxed) && jit_mode().is_some();
+            let is_traffic = !IS_MONITORING.replace(false) && jit_mode().is_some();
             server.control().inspect(|control| control.end_request(is_traffic));
             if is_traffic && !is_control() {
                 warmth.count_request(jit::status);
@@ -88,5 +96,5 @@ pub fn end() {
 }
 
 pub fn compiles_privately() -> bool {
-    COMPILES_PRIVATELY.load(Relaxed)
+    COMPILES_PRIVATELY.get()
 }

@@ -4,9 +4,9 @@ use super::control::Control;
 use super::pool::Pool;
 use super::settings::{self, Dump, Settings};
 use super::{neighbours, opcache};
-use crate::ffi::{OpArray, engine, host, unit};
+use crate::ffi::{OpArray, Published, engine, host, unit};
 use crate::jit::{self, Mode, inspect};
-use std::sync::{OnceLock, PoisonError, RwLock};
+use std::sync::OnceLock;
 
 pub struct Server {
     /// As php.ini has them. The shared cache is only ever filled under these.
@@ -14,24 +14,29 @@ pub struct Server {
     /// `None` while tusk stays out.
     pub pool: Option<Pool>,
     pub notes: Vec<String>,
+    /// Whether the JIT may have scripts that are not in opcache's shared memory.
+    pub compiles_private_code: bool,
     /// Set after preloading; an error says why there is no JIT.
     pub jit: OnceLock<Result<(), String>>,
 }
 
-/// Replaced, never freed: Apache starts PHP a second time in the same process.
-static SERVER: RwLock<Option<&'static Server>> = RwLock::new(None);
+static SERVER: Published<Server> = Published::none();
 
 pub fn get() -> &'static Server {
-    SERVER.read().unwrap_or_else(PoisonError::into_inner).expect("the module has started")
+    SERVER.get().expect("the module has started")
 }
 
 fn publish(pool: Result<Pool, String>) -> &'static Server {
     let unknown = settings::unknown_names().into_iter();
     let mut notes: Vec<_> = unknown.map(|name| format!("{name} is not a setting of tusk, and is ignored")).collect();
     let pool = pool.map_err(|reason| notes.push(format!("tusk is off: {reason}"))).ok();
-    let server = Box::leak(Box::new(Server { settings: settings::snapshot(), pool, notes, jit: OnceLock::new() }));
-    *SERVER.write().unwrap_or_else(PoisonError::into_inner) = Some(server);
-    server
+    let copier = neighbours::copying_functions();
+    notes.extend(copier.filter(|_| pool.is_some()).map(|name| {
+        format!("the JIT leaves out files that are not in opcache's shared memory: {name} copies their functions to other threads")
+    }));
+    let settings = settings::snapshot();
+    SERVER.set(Some(Server { settings, pool, notes, compiles_private_code: copier.is_none(), jit: OnceLock::new() }));
+    get()
 }
 
 /// Leaves the engine and opcache as they are.

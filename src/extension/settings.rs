@@ -5,9 +5,11 @@ use super::opcache;
 use super::patterns::Patterns;
 use super::values::{self, Parsed};
 use crate::ffi::ini::{self, Definition, Listener, Stage};
+use crate::ffi::threads::per_thread;
 use crate::jit::inspect::Perf;
 use crate::jit::{Mode, Trigger};
 use crate::optimizer::{PASS_NAMES, PassSet};
+use std::cell::Cell;
 use std::ffi::{CStr, c_int};
 use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -99,8 +101,13 @@ impl Settings {
     }
 }
 
+per_thread! {
+    /// All that can differ from `CONFIGURED`. `None` until the thread first looks.
+    static SWITCHES: Cell<Option<Switches>> = Cell::new(None);
+}
+
 /// Blank until registration, which applies each setting's default or configured value.
-static CURRENT: Mutex<Settings> = Mutex::new(Settings {
+static CONFIGURED: Mutex<Settings> = Mutex::new(Settings {
     switches: Switches {
         enable: false,
         optimization: Optimization { enabled: false, disabled_passes: PassSet(0) },
@@ -142,6 +149,7 @@ use SetBy::{Pool, Request, Server};
 struct Setting(&'static CStr, &'static CStr, SetBy, fn(&mut Settings, &str) -> Parsed<()>);
 
 const OPTIMIZER: &CStr = c"tusk.optimizer";
+pub const EXCLUDE: &CStr = c"tusk.jit_exclude";
 
 #[rustfmt::skip]
 const SETTINGS: &[Setting] = &[
@@ -159,7 +167,7 @@ const SETTINGS: &[Setting] = &[
     Setting(c"tusk.jit_very_hot",       c"800",      Server,  |s, text| set(&mut s.very_hot, threshold(text))),
     Setting(c"tusk.jit_prof_threshold", c"0.005",    Server,  |s, text| set(&mut s.prof_threshold, values::share(text))),
     Setting(c"tusk.jit_buffer_size",    c"128M",     Server,  |s, text| set(&mut s.buffer_size, buffer_size(text))),
-    Setting(c"tusk.jit_exclude",        c"",         Pool,    |s, text| set(&mut s.exclude, Ok(Patterns::parse(text)))),
+    Setting(EXCLUDE,                    c"",         Pool,    |s, text| set(&mut s.exclude, Ok(Patterns::parse(text)))),
     Setting(c"tusk.jit_bisect_limit",   c"",         Server,  |s, text| set(&mut s.bisect_limit, bisect_limit(text))),
     Setting(c"tusk.jit_fail_guards",    c"0",        Server,  |s, text| set(&mut s.fail_guards, odds(text))),
     Setting(c"tusk.control_share",      c"0",        Server,  |s, text| set(&mut s.control_share, values::share_or_percentage(text))),
@@ -236,9 +244,10 @@ fn reporting(text: &str) -> Reporting {
 }
 
 fn lock() -> MutexGuard<'static, Settings> {
-    CURRENT.lock().unwrap_or_else(PoisonError::into_inner)
+    CONFIGURED.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+/// As php.ini has them.
 pub fn snapshot() -> Settings {
     lock().clone()
 }
@@ -253,7 +262,8 @@ pub fn control_share() -> f64 {
 
 /// The present request's.
 pub fn switches() -> Switches {
-    lock().switches
+    SWITCHES.update(|switches| switches.or_else(|| Some(lock().switches)));
+    SWITCHES.get().expect("they were just set")
 }
 
 pub fn register(listener: Listener, module: c_int, module_type: c_int) {
@@ -274,7 +284,7 @@ pub fn unknown_names() -> Vec<String> {
     ini::configured_names("tusk.").into_iter().filter(|name| find(name).is_none()).collect()
 }
 
-/// The present settings, with one of them given a new value.
+/// php.ini's settings and the request's switches, with one of them given a new value.
 pub fn with_change(name: &str, text: &str, stage: Stage) -> Result<Settings, String> {
     let &Setting(_, _, set_by, store) = find(name).expect("only the table's settings are registered");
     let is_change = || ini::value(name).is_none_or(|value| values::unquoted(&value) != values::unquoted(text));
@@ -282,11 +292,18 @@ pub fn with_change(name: &str, text: &str, stage: Stage) -> Result<Settings, Str
         return Err(format!("{name} holds for the whole server: set it in php.ini"));
     }
     // Parsing a size allocates and can bail out, so the lock is not held meanwhile.
-    let mut settings = snapshot();
+    let mut settings = Settings { switches: switches(), ..snapshot() };
     store(&mut settings, text).map_err(|accepted| format!("{name} cannot be {text:?}: expected {accepted}"))?;
     Ok(settings)
 }
 
-pub fn replace(settings: Settings) {
+/// Call during start-up.
+pub fn configure(settings: Settings) {
+    switch_to(settings.switches);
     *lock() = settings;
+}
+
+/// For the calling thread alone.
+pub fn switch_to(switches: Switches) {
+    SWITCHES.set(Some(switches));
 }

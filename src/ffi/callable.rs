@@ -4,6 +4,8 @@ use super::symbols::ClassView;
 use super::{Class, DeclaredType, OpArray, Str, census, engine, layout, sys};
 use std::ptr;
 
+pub type BuiltinHandler = unsafe extern "C" fn(*mut sys::zend_execute_data, *mut sys::zval);
+
 /// A user function or a builtin. Only the fields that both have are read through this view.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Callable(*const sys::zend_function);
@@ -155,7 +157,11 @@ impl Callable {
         }
         match self.code() {
             Some(_) => self.has_flag(sys::ZEND_ACC_IMMUTABLE) && self.scope().is_none_or(Class::is_shared),
-            None => self.scope_address() == 0 && census::is_in_every_process(self.address(), self.module()),
+            None => {
+                super::engine::THREADS_SHARE_BUILTINS
+                    && self.scope_address() == 0
+                    && census::is_in_every_process(self.address(), self.module())
+            }
         }
     }
 

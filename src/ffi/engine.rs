@@ -1,26 +1,40 @@
 //! The running engine's globals and tables, and the facts about them that differ between versions.
 
-use super::{Callable, Class, Op, Str, Zval, sys, zend};
+use super::threads::{self, IS_THREAD_SAFE};
+use super::{Callable, Class, Op, Str, Zval, sys, unit, zend};
 use std::ptr;
-use std::sync::atomic::{AtomicPtr, Ordering::Relaxed};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-static GLOBALS: AtomicPtr<sys::zend_executor_globals> = AtomicPtr::new(ptr::null_mut());
+static GLOBALS_PLACE: AtomicUsize = AtomicUsize::new(0);
 
-/// Call before `globals`, on the thread that runs PHP.
+/// Call when the module starts, after `threads::start`.
 pub fn locate_globals() {
     // SAFETY: the shim only takes an address.
-    GLOBALS.store(unsafe { sys::tusk_executor_globals() }, Relaxed);
+    GLOBALS_PLACE.store(place_of(unsafe { sys::tusk_executor_globals() }.expose_provenance()), Relaxed);
+}
+
+/// What the places of the engine's globals count from: the calling thread's block, or zero where there is one thread.
+#[inline(always)]
+fn origin() -> usize {
+    if IS_THREAD_SAFE { threads::block() } else { 0 }
+}
+
+/// Where one of the calling thread's globals is, in terms that hold for every thread.
+pub fn place_of(address: usize) -> usize {
+    address - origin()
 }
 
 /// The one way to the executor's globals.
 #[inline(always)]
 pub fn globals() -> *mut sys::zend_executor_globals {
-    GLOBALS.load(Relaxed)
+    ptr::with_exposed_provenance_mut(origin() + GLOBALS_PLACE.load(Relaxed))
 }
 
-/// The address of the field at one of `layout::globals`' offsets.
-pub fn global_address(offset: i32) -> usize {
-    globals().addr() + offset as usize
+/// The word that is ours among the executor's globals.
+#[inline(always)]
+pub fn own_word() -> *mut usize {
+    // SAFETY: the engine gave us the index, and only an address is taken.
+    unsafe { (&raw mut (*globals()).reserved).cast::<usize>().add(unit::reserved_slot()) }
 }
 
 /// The address of the pointer to this request's table of per-request pointers.
@@ -97,10 +111,9 @@ pub fn raise_interrupt() {
     unsafe { sys::tusk_raise_interrupt() }
 }
 
-/// Whether this is a fiber whose C stack the compiler might overflow.
-pub fn stack_is_small() -> bool {
-    // SAFETY: only reads globals.
-    unsafe { sys::tusk_stack_is_small() }
+pub fn fiber_is_running() -> bool {
+    // SAFETY: the executor's globals last as long as the thread.
+    unsafe { !(*globals()).active_fiber.is_null() }
 }
 
 pub fn protects_shared_scripts() -> bool {
@@ -210,6 +223,9 @@ pub const INTERRUPTS_BUILTINS: bool = cfg!(php84);
 /// Whether `array_pop()` and `array_shift()` copy their result and release the element, where later versions move it.
 pub const ARRAY_POP_TELLS_COLLECTOR: bool = !cfg!(php84);
 
+/// Whether all threads find a builtin function at one address. Before 8.3, each has a copy.
+pub const THREADS_SHARE_BUILTINS: bool = !IS_THREAD_SAFE || cfg!(php83);
+
 /// How far from its `yield` a suspended generator's opline is.
 pub const SUSPENDED_OPLINE_DISTANCE: u32 = if cfg!(php84) { 0 } else { 1 };
 
@@ -294,6 +310,6 @@ impl<'a> Op<'a> {
 
 #[allow(clippy::unnecessary_cast, reason = "the field is signed in some versions")]
 pub fn fiber_stack_size() -> usize {
-    // SAFETY: the executor's globals last as long as the process.
+    // SAFETY: the executor's globals last as long as the thread.
     unsafe { (*globals()).fiber_stack_size as usize }
 }

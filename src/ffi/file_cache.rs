@@ -3,12 +3,13 @@
 //! Compiling can bail out, so nothing here owns anything meanwhile.
 
 use super::registry::Registry;
-use super::{Str, Zval, sys};
+use super::threads::per_thread;
+use super::{Published, Str, Zval, sys};
+use std::cell::Cell;
 use std::ffi::{CStr, c_char, c_int};
 use std::fs::Metadata;
 use std::hash::Hasher;
 use std::os::unix::fs::MetadataExt;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::{mem, ptr, slice};
 
 pub type Compiler = unsafe extern "C" fn(*mut sys::zend_file_handle, c_int) -> *mut sys::zend_op_array;
@@ -18,21 +19,23 @@ pub const SUFFIX: &str = ".bin";
 /// opcache's folder between our calls, so that `opcache_compile_file()` neither finds nor leaves unchecked entries.
 const NOWHERE: &CStr = c"/dev/null";
 
-// They are written only during start-up, before there are threads or workers.
-static mut PLAIN_COMPILER: Option<Compiler> = None;
-static mut FOLDER: *mut *const c_char = ptr::null_mut();
+static PLAIN_COMPILER: Published<Compiler> = Published::none();
 
-static ENTRY_HAS_GONE: AtomicBool = AtomicBool::new(false);
+per_thread! {
+    /// opcache's own field. Only the thread that started PHP has one.
+    static FOLDER: Cell<*mut *const c_char> = Cell::new(ptr::null_mut());
+    static ENTRY_HAS_GONE: Cell<bool> = Cell::new(false);
+}
 
 /// Call during start-up, before opcache wraps the compiler. False if opcache is not loaded.
 pub fn hook_below_opcache() -> bool {
     // SAFETY: start-up is single-threaded.
     unsafe {
-        FOLDER = sys::tusk_file_cache_folder();
-        if !FOLDER.is_null() {
-            PLAIN_COMPILER = ptr::replace(&raw mut sys::zend_compile_file, Some(compile_unless_entry));
+        FOLDER.set(sys::tusk_file_cache_folder());
+        if !FOLDER.get().is_null() {
+            PLAIN_COMPILER.set(ptr::replace(&raw mut sys::zend_compile_file, Some(compile_unless_entry)));
         }
-        !FOLDER.is_null()
+        !FOLDER.get().is_null()
     }
 }
 
@@ -43,7 +46,7 @@ pub fn rest() {
 
 fn point_at(folder: &'static CStr) {
     // SAFETY: the field is opcache's, which reads it anew for each file and never frees it.
-    if let Some(field) = unsafe { FOLDER.as_mut() } {
+    if let Some(field) = unsafe { FOLDER.get().as_mut() } {
         *field = folder.as_ptr();
     }
 }
@@ -59,10 +62,10 @@ unsafe extern "C" fn compile_unless_entry(file: *mut sys::zend_file_handle, kind
     // SAFETY: the engine's own arguments go to the function that we replaced.
     unsafe {
         if (*file).len == usize::MAX {
-            ENTRY_HAS_GONE.store(true, Relaxed);
+            ENTRY_HAS_GONE.set(true);
             return ptr::null_mut();
         }
-        PLAIN_COMPILER.expect("the engine has a compiler")(file, kind)
+        PLAIN_COMPILER.get().expect("the engine has a compiler")(file, kind)
     }
 }
 
@@ -183,7 +186,7 @@ impl Inclusion {
             main
         };
         rest();
-        (!ENTRY_HAS_GONE.swap(false, Relaxed)).then_some(main)
+        (!ENTRY_HAS_GONE.take()).then_some(main)
     }
 }
 

@@ -1,6 +1,6 @@
 //! Rust's allocator. Analysing one short function takes dozens of small tables, so freed ones are kept for the next.
 
-use super::sys;
+use super::threads::IS_THREAD_SAFE;
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 use std::ptr;
@@ -20,7 +20,7 @@ struct Shelf {
 
 struct Heap([Shelf; CLASSES]);
 
-// SAFETY: the shelves are used only where PHP, and so tusk, runs on one thread.
+// SAFETY: `shelf` gives none in a thread-safe build, and in any other PHP, and so tusk, runs on one thread.
 unsafe impl Sync for Heap {}
 
 #[cfg_attr(not(test), global_allocator)]
@@ -35,7 +35,7 @@ impl Heap {
     /// The shelf for a request, and what is asked of the system in its place.
     #[inline]
     fn shelf(&self, layout: Layout) -> Option<(&Shelf, Layout)> {
-        (sys::USING_ZTS == 0 && layout.size() <= LARGEST && layout.align() <= SMALLEST).then_some(())?;
+        (!IS_THREAD_SAFE && layout.size() <= LARGEST && layout.align() <= SMALLEST).then_some(())?;
         let class = ((layout.size() - 1) | (SMALLEST - 1)).ilog2() as usize + 1;
         // SAFETY: both are small powers of two.
         Some((&self.0[class % CLASSES], unsafe { Layout::from_size_align_unchecked(1 << class, SMALLEST) }))
@@ -55,6 +55,21 @@ unsafe impl GlobalAlloc for Heap {
             }
             shelf.first.set(*block.cast());
             shelf.count.set(shelf.count.get() - 1);
+            block
+        }
+    }
+
+    /// The system's large blocks are zeroed already, and take no memory until they are written.
+    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
+        // SAFETY: the caller's promise, and a block from `alloc` has the size that was asked for.
+        unsafe {
+            if self.shelf(layout).is_none() {
+                return System.alloc_zeroed(layout);
+            }
+            let block = self.alloc(layout);
+            if !block.is_null() {
+                block.write_bytes(0, layout.size());
+            }
             block
         }
     }
@@ -111,7 +126,7 @@ mod tests {
             }
             assert!((1..3 * LARGEST).all(|size| *block.add(size - 1) == size as u8));
             heap.dealloc(block, bytes(3 * LARGEST));
-            assert_eq!(heap.alloc(bytes(SMALLEST)) == first, sys::USING_ZTS == 0);
+            assert_eq!(heap.alloc(bytes(SMALLEST)) == first, !IS_THREAD_SAFE);
         }
     }
 }

@@ -14,10 +14,6 @@ pub fn warn(message: String) {
     unsafe { sys::tusk_warn(string) };
 }
 
-pub fn is_thread_safe() -> bool {
-    sys::USING_ZTS != 0
-}
-
 /// Whether the VM jumps from handler to handler with its state in fixed registers.
 pub fn has_hybrid_vm() -> bool {
     // SAFETY: returns a constant.

@@ -1,8 +1,8 @@
 //! PHP's settings: declaring ours, and reading or overriding those of others.
 
 use super::registry::Registry;
-use super::sys;
 use super::value::{Str, Zval};
+use super::{sys, threads};
 use std::ffi::{CStr, c_int, c_void};
 use std::ptr;
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -78,6 +78,10 @@ unsafe extern "C" fn notify_listener(
     _: *mut c_void,
     stage: c_int,
 ) -> c_int {
+    // The engine repeats php.ini's values to each new thread.
+    if stage as u32 == sys::ZEND_INI_STAGE_STARTUP && !threads::is_first() {
+        return sys::SUCCESS;
+    }
     // SAFETY: `register` put a listener there, and the engine passes a live entry.
     let (listener, name) =
         unsafe { (std::mem::transmute::<*mut c_void, Listener>(listener), Str::from_raw((*entry).name)) };
@@ -171,6 +175,7 @@ pub fn set_for_request(name: &str, value: &str) {
 }
 
 /// Gives a setting its value for the server's lifetime, and quietly refuses every later change. Call during start-up.
+/// Its extension is then not told of it on any later thread, and takes it for zero or nothing there.
 pub fn pin(name: &str, value: &str) {
     // SAFETY: during start-up nothing else uses the entry, and interned strings are permanent.
     unsafe {

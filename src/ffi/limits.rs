@@ -9,9 +9,19 @@ fn limit(resource: libc::__rlimit_resource_t) -> Option<usize> {
     (status == 0 && limit.rlim_cur != libc::RLIM_INFINITY).then_some(limit.rlim_cur as usize)
 }
 
-/// `ulimit -s`, in bytes; `None` where there is no limit.
+/// The size of the calling thread's stack, which for a process's first is `ulimit -s`. `None` where there is no limit.
 pub fn stack() -> Option<usize> {
-    limit(libc::RLIMIT_STACK)
+    // SAFETY: the attributes are valid when zeroed, and are read and destroyed only once they have been filled.
+    unsafe {
+        if libc::gettid() == libc::getpid() {
+            return limit(libc::RLIMIT_STACK);
+        }
+        let (mut attributes, mut size) = (std::mem::zeroed(), 0);
+        (libc::pthread_getattr_np(libc::pthread_self(), &mut attributes) == 0).then_some(())?;
+        libc::pthread_attr_getstacksize(&attributes, &mut size);
+        libc::pthread_attr_destroy(&mut attributes);
+        Some(size)
+    }
 }
 
 /// `ulimit -f`, in bytes. A write past it kills the process.

@@ -1,10 +1,13 @@
 //! The engine, as the rest of tusk sees it. Every difference between PHP versions is settled here.
 
 mod op_array;
+mod published;
 pub mod sys;
+pub mod threads;
 mod value;
 
 pub use op_array::{Op, OpArray, Operand, Slot};
+pub use published::Published;
 pub use value::{Str, Zval};
 
 mod constants;
@@ -45,7 +48,7 @@ pub mod layout;
 pub mod limits;
 mod live_value;
 
-pub use callable::{Callable, Passing, RequestPointer};
+pub use callable::{BuiltinHandler, Callable, Passing, RequestPointer};
 pub use class::{Class, Found, Property, Protocol};
 pub use declared_type::DeclaredType;
 pub use live_value::{ArrayKey, LiveArray, LiveFrame, LiveObject};

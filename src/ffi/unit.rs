@@ -27,7 +27,8 @@ pub fn reserve_slot() -> bool {
     usize::try_from(handle).map(|slot| SLOT.store(slot, Relaxed)).is_ok()
 }
 
-/// A fiber has as many words for extensions as an op_array, under the same indices.
+/// A fiber and the executor's globals have as many words for extensions as an op_array, under the same indices.
+#[inline(always)]
 pub fn reserved_slot() -> usize {
     SLOT.load(Relaxed)
 }

@@ -1,8 +1,11 @@
 //! Memory and locks that a server's workers share. Both must be made before the workers fork.
 
+use std::collections::BTreeMap;
 use std::fs::File;
+use std::ops::Range;
 use std::os::fd::{AsRawFd, FromRawFd};
 use std::sync::atomic::AtomicU64;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::{io, ptr, slice};
 
 /// Zeroed counters that live as long as the process.
@@ -18,7 +21,11 @@ pub fn shared_counters(count: usize) -> io::Result<&'static [AtomicU64]> {
 }
 
 /// A lock for every number. The kernel releases those of a process that dies.
-pub struct Locks(File);
+pub struct Locks {
+    file: File,
+    /// The kernel knows a lock's process only, so this counts the threads that hold each.
+    holders: Mutex<BTreeMap<usize, usize>>,
+}
 
 impl Locks {
     pub fn new() -> io::Result<Self> {
@@ -26,40 +33,97 @@ impl Locks {
         match unsafe { libc::memfd_create(c"tusk-locks".as_ptr(), libc::MFD_CLOEXEC) } {
             -1 => Err(io::Error::last_os_error()),
             // SAFETY: the descriptor is new, so nothing else owns it.
-            descriptor => Ok(Self(unsafe { File::from_raw_fd(descriptor) })),
+            descriptor => Ok(Self { file: unsafe { File::from_raw_fd(descriptor) }, holders: Mutex::default() }),
         }
     }
 
-    /// Waits for the lock.
-    pub fn acquire(&self, number: usize) -> io::Result<()> {
-        self.control(libc::F_SETLKW, libc::F_WRLCK, number, 1).map(drop)
+    fn holders(&self) -> MutexGuard<'_, BTreeMap<usize, usize>> {
+        self.holders.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Releases every lock that this process holds.
-    pub fn release_all(&self) {
-        // It can only fail if the descriptor was closed, which has released them too.
-        let _ = self.control(libc::F_SETLK, libc::F_UNLCK, 0, 0);
+    /// Any number of threads and processes may hold a lock at once.
+    pub fn hold(&self, number: usize) -> io::Result<()> {
+        let mut holders = self.holders();
+        if !holders.contains_key(&number) {
+            self.control(libc::F_SETLKW, libc::F_RDLCK, number..number + 1)?;
+        }
+        *holders.entry(number).or_default() += 1;
+        Ok(())
     }
 
-    pub fn is_held_by_another(&self, number: usize) -> io::Result<bool> {
-        self.control(libc::F_GETLK, libc::F_WRLCK, number, 1).map(|lock| i32::from(lock.l_type) != libc::F_UNLCK)
+    /// Undoes one `hold`.
+    pub fn release(&self, number: usize) {
+        let mut holders = self.holders();
+        match holders.remove(&number) {
+            Some(count @ 2..) => drop(holders.insert(number, count - 1)),
+            _ => self.unlock(number),
+        }
     }
 
-    fn control(&self, command: i32, kind: i32, start: usize, length: i64) -> io::Result<libc::flock> {
+    /// `numbers` is not empty.
+    pub fn is_any_held(&self, numbers: Range<usize>) -> io::Result<bool> {
+        let is_held_here = self.holders().range(numbers.clone()).next().is_some();
+        Ok(is_held_here || i32::from(self.control(libc::F_GETLK, libc::F_WRLCK, numbers)?.l_type) != libc::F_UNLCK)
+    }
+
+    /// Does `work` while no other thread or process does so with this number, which is not one to `hold`.
+    pub fn exclusively(&self, number: usize, work: impl FnOnce()) -> io::Result<()> {
+        let _other_threads_wait = self.holders();
+        self.control(libc::F_SETLKW, libc::F_WRLCK, number..number + 1)?;
+        work();
+        self.unlock(number);
+        Ok(())
+    }
+
+    fn unlock(&self, number: usize) {
+        // It can only fail if the descriptor was closed, which has released the lock too.
+        let _ = self.control(libc::F_SETLK, libc::F_UNLCK, number..number + 1);
+    }
+
+    fn control(&self, command: i32, kind: i32, numbers: Range<usize>) -> io::Result<libc::flock> {
         let mut lock = libc::flock {
             l_type: kind as i16,
             l_whence: libc::SEEK_SET as i16,
-            l_start: start as i64,
-            l_len: length,
+            l_start: numbers.start as i64,
+            l_len: numbers.len() as i64,
             l_pid: 0,
         };
         // SAFETY: the locking commands take a pointer to an `flock`.
-        while unsafe { libc::fcntl(self.0.as_raw_fd(), command, &mut lock) } == -1 {
+        while unsafe { libc::fcntl(self.file.as_raw_fd(), command, &mut lock) } == -1 {
             let error = io::Error::last_os_error();
             if error.kind() != io::ErrorKind::Interrupted {
                 return Err(error);
             }
         }
         Ok(lock)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_lock_is_held_until_its_last_thread_lets_go() {
+        let locks = Locks::new().unwrap();
+        let another_process_sees = || {
+            // SAFETY: the child makes one system call, and ends at once.
+            unsafe {
+                let (child, mut status) = (libc::fork(), 0);
+                if child == 0 {
+                    let lock = locks.control(libc::F_GETLK, libc::F_WRLCK, 0..8);
+                    libc::_exit(lock.is_ok_and(|lock| i32::from(lock.l_type) != libc::F_UNLCK).into());
+                }
+                libc::waitpid(child, &mut status, 0);
+                status != 0
+            }
+        };
+        let mut seen = Vec::new();
+        (0..2).for_each(|_| locks.hold(7).unwrap());
+        for _ in 0..2 {
+            locks.release(7);
+            seen.push((locks.is_any_held(0..8).unwrap(), locks.is_any_held(0..7).unwrap(), another_process_sees()));
+        }
+        assert_eq!(seen, [(true, false, true), (false, false, false)]);
     }
 }

@@ -58,7 +58,7 @@ b0():
   Store(Word+24) <BuiltinFrame>, <function strrev>
   Store(Bits32+44) <BuiltinFrame>, 1
   Store(Word+0) frame, <opline 3 of quiet>
-  CallQuietly <builtin strrev>, <BuiltinFrame>, <BuiltinResult>
+  CallQuietly <builtin strrev>
   v2 = Load(Word+0) <BuiltinResult>
   v3 = Load(Bits32+8) <BuiltinResult>
   v4 = Load(Word+16) frame

@@ -13,14 +13,15 @@ mod store;
 pub use setup::{Location, abandon, note, prepare, take_over};
 
 use crate::ffi::file_cache::{self, Inclusion};
+use crate::ffi::threads::per_thread;
 use crate::ffi::{Script, ini, sys};
 use key::Key;
 use rustc_hash::FxHashSet;
 use shortcuts::Source;
+use std::cell::RefCell;
 use std::ffi::CStr;
 use std::hash::Hash;
 use std::os::unix::fs::MetadataExt;
-use std::sync::{Mutex, PoisonError};
 use std::{fs, ptr};
 use store::Store;
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
@@ -28,7 +29,10 @@ use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
 /// About how much larger than its source a compiled file is.
 const GROWTH: usize = 8;
 
-static CACHE: Mutex<Option<Cache>> = Mutex::new(None);
+per_thread! {
+    /// Only the thread that started PHP has one.
+    static CACHE: RefCell<Option<Cache>> = RefCell::new(None);
+}
 
 struct Cache {
     store: Store,
@@ -46,7 +50,7 @@ enum Plan {
 }
 
 fn with_cache<T>(action: impl FnOnce(&mut Cache) -> Option<T>) -> Option<T> {
-    CACHE.lock().unwrap_or_else(PoisonError::into_inner).as_mut().and_then(action)
+    CACHE.borrow_mut().as_mut().and_then(action)
 }
 
 /// Call once opcache has started on the store's folder.
@@ -54,7 +58,7 @@ pub fn start() {
     if let Some(store) = setup::store() {
         file_cache::rest();
         let cache = Cache { store, platform: None, seen: FxHashSet::default(), loaded_bytes: 0 };
-        *CACHE.lock().unwrap_or_else(PoisonError::into_inner) = Some(cache);
+        CACHE.replace(Some(cache));
     }
 }
 
@@ -62,7 +66,7 @@ pub fn is_on() -> bool {
     with_cache(|_| Some(())).is_some()
 }
 
-/// May run PHP code and bail out, so it owns nothing, and holds no lock, while the engine works.
+/// May run PHP code and bail out, so it owns and borrows nothing while the engine works.
 pub fn compile(file: Inclusion) -> *mut sys::zend_op_array {
     // The phar extension puts an archive's stub in the place of its contents, which must not have been read by then.
     let has = |part: &[u8]| file.name().windows(part.len()).any(|window| window == part);

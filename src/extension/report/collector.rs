@@ -7,37 +7,46 @@ use super::tally::{self, Tally};
 use crate::extension::{explain, history};
 use crate::ffi::journal::Journal;
 use crate::ffi::sampler::{self, Sample};
+use crate::ffi::threads::per_thread;
 use crate::ffi::{OpArray, Str};
 use crate::jit::inspect::{self, Call, Compilation, Watcher};
 use crate::optimizer::describe::{self, Opline};
+use std::cell::RefCell;
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Mutex, PoisonError};
 use std::{fs, io};
+
+per_thread! {
+    /// Whether this thread is at tusk's own work. A signal handler reads it.
+    static IS_BUSY: AtomicBool = AtomicBool::new(false);
+    /// The code of its latest `eval`.
+    static EVALUATED: RefCell<Vec<u8>> = RefCell::new(Vec::new());
+}
 
 pub struct Collector {
     pub journal: Journal<Event>,
     pub tally: Tally,
     pub meter: Meter,
     pub coverage: Coverage,
-    /// Whether this process is at tusk's own work.
-    is_busy: AtomicBool,
-    /// The code of this process's latest `eval`.
-    evaluated: Mutex<Vec<u8>>,
 }
 
 impl Collector {
     pub fn new() -> io::Result<Self> {
-        Ok(Self {
-            journal: Journal::new()?,
-            tally: Tally::new()?,
-            meter: Meter::new()?,
-            coverage: Coverage::new()?,
-            is_busy: false.into(),
-            evaluated: Mutex::default(),
-        })
+        Ok(Self { journal: Journal::new()?, tally: Tally::new()?, meter: Meter::new()?, coverage: Coverage::new()? })
+    }
+
+    /// Call before this thread is sampled.
+    pub fn begin_request(&self) {
+        IS_BUSY.store(false, Relaxed);
+        self.coverage.begin_request();
+        self.meter.begin_request(sampler::user_time());
+    }
+
+    pub fn end_request(&self) {
+        self.meter.end_request(sampler::user_time());
+        self.coverage.end_request();
     }
 
     pub fn is_full(&self) -> bool {
@@ -45,22 +54,22 @@ impl Collector {
     }
 
     pub fn busy<T>(&self, work: impl FnOnce() -> T) -> T {
-        let was_busy = self.is_busy.swap(true, Relaxed);
+        let was_busy = IS_BUSY.swap(true, Relaxed);
         let result = work();
-        self.is_busy.store(was_busy, Relaxed);
+        IS_BUSY.store(was_busy, Relaxed);
         result
     }
 
     /// Runs in a signal handler.
     pub fn sampled(&self, sample: &Sample) {
+        let Some(time) = self.meter.claim(sampler::user_time()) else { return };
         let activity = match inspect::is_native(sample.instruction) {
             true => Activity::Native,
             false if sample.is_in_builtin => Activity::Builtin,
             false => Activity::Engine,
         };
         let inlined = || matches!(activity, Activity::Native).then(|| inspect::inlined_at(sample.instruction))?;
-        let time = self.meter.claim(sampler::user_time());
-        if self.is_busy.load(Relaxed) {
+        if IS_BUSY.if_made().is_some_and(|is_busy| is_busy.load(Relaxed)) {
             self.tally.add(Counted::TimeInTusk, time);
         } else if let Some(fingerprint) = inlined().or(sample.function) {
             self.tally.add(Counted::TimeIn(self.tally.get(Counted::Id(fingerprint)), activity), time);
@@ -69,11 +78,11 @@ impl Collector {
     }
 
     pub fn evaluated(&self, source: &[u8]) {
-        *self.evaluated.lock().unwrap_or_else(PoisonError::into_inner) = source.into();
+        EVALUATED.replace(source.into());
     }
 
     pub fn before_optimizing(&self, functions: &[OpArray]) -> Vec<Vec<Opline>> {
-        self.is_busy.store(true, Relaxed);
+        IS_BUSY.store(true, Relaxed);
         functions.iter().map(|&function| describe::oplines(function)).collect()
     }
 
@@ -83,7 +92,7 @@ impl Collector {
             let ticket = if function.function_name().is_some() { function.ticket() } else { top_level };
             self.describe(function, source, ticket, before);
         }
-        self.is_busy.store(false, Relaxed);
+        IS_BUSY.store(false, Relaxed);
     }
 
     /// Counts something, and writes it down the first time.
@@ -106,7 +115,7 @@ impl Collector {
     fn source(&self, file: Str, is_evaluated: bool) -> u64 {
         let path = Path::new(OsStr::from_bytes(file.bytes()));
         let bytes = match is_evaluated {
-            true => self.evaluated.lock().unwrap_or_else(PoisonError::into_inner).clone(),
+            true => EVALUATED.borrow().clone(),
             // Reading a pipe again would take the program's input.
             false if path.is_absolute() && path.is_file() => fs::read(path).unwrap_or_default(),
             false => Vec::new(),
@@ -165,7 +174,7 @@ impl Watcher for Collector {
     }
 
     fn compiling(&self, is_compiling: bool) {
-        self.is_busy.store(is_compiling, Relaxed);
+        IS_BUSY.store(is_compiling, Relaxed);
     }
 
     fn compiled(&self, function: OpArray, entry: u32, version: u32, describe: &dyn Fn() -> Compilation) {

@@ -53,19 +53,15 @@ pub fn jit_options(settings: &Settings) -> inspect::Options {
 
 pub fn request_begins() {
     inspect::request_begins();
-    let Some(Collector { coverage, meter, .. }) = collector() else { return };
-    coverage.begin_request();
-    meter.begin_request(sampler::user_time());
+    let Some(own) = collector() else { return };
+    own.begin_request();
     if let Err(error) = sampler::start(|sample| collector().into_iter().for_each(|it| it.sampled(&sample))) {
         SAMPLING_ERROR.get_or_init(|| error);
     }
 }
 
 pub fn request_ends() {
-    if let Some(Collector { coverage, meter, .. }) = collector() {
-        meter.end_request(sampler::user_time());
-        coverage.end_request();
-    }
+    collector().inspect(|collector| collector.end_request());
 }
 
 /// The bytecode of each of the unit's functions, if it will be wanted.

@@ -66,12 +66,12 @@ zend_op_array *tusk_compile_for_cache(tusk_compiler opcache, zend_file_handle *f
 #else
 
 /* opcache hides the error handler from the compiler, so warnings are held back until the file has loaded. */
-static zend_llist *held_warnings;
+ZEND_TLS zend_llist *held_warnings;
 static void (*next_error_callback)(int type, zend_string *file, const uint32_t line, zend_string *message);
 
 static void hold_warning(int type, zend_string *file, const uint32_t line, zend_string *message)
 {
-	if (!EG(record_errors) || (type & E_FATAL_ERRORS)) {
+	if (!held_warnings || !EG(record_errors) || (type & E_FATAL_ERRORS)) {
 		next_error_callback(type, file, line, message);
 		return;
 	}

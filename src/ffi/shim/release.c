@@ -62,12 +62,30 @@ const char *tusk_running_version(void)
 	return Z_STRVAL_P(zend_get_constant_str(ZEND_STRL("PHP_VERSION")));
 }
 
+#ifdef ZTS
+
+/* Each thread's block has the compiler's, the executor's and the scanner's globals, in that order. */
+static bool globals_have_size(size_t executor)
+{
+	return executor_globals_offset - compiler_globals_offset == TSRM_ALIGNED_SIZE(sizeof(zend_compiler_globals))
+		&& language_scanner_globals_offset - executor_globals_offset == TSRM_ALIGNED_SIZE(executor);
+}
+
+#else
+
 static bool has_size(const char *name, size_t size)
 {
 	Dl_info place;
 	const ElfW(Sym) *symbol = NULL;
 	return dladdr1(dlsym(RTLD_DEFAULT, name), &place, (void **) &symbol, RTLD_DL_SYMENT) && symbol && symbol->st_size == size;
 }
+
+static bool globals_have_size(size_t executor)
+{
+	return has_size("executor_globals", executor) && has_size("compiler_globals", sizeof(zend_compiler_globals));
+}
+
+#endif
 
 bool tusk_fits_engine(void)
 {
@@ -81,7 +99,7 @@ bool tusk_fits_engine(void)
 	} else if (strcmp(tusk_running_version(), PHP_VERSION) == 0) {
 		return true;
 	}
-	return has_size("executor_globals", size) && has_size("compiler_globals", sizeof(zend_compiler_globals));
+	return globals_have_size(size);
 }
 
 bool tusk_return_check_always_unwraps(void)

@@ -302,12 +302,6 @@ bool tusk_frees_one_by_one(void)
 	return ZEND_DEBUG || !is_zend_mm();
 }
 
-/* Whether a fiber is running on a stack that the compiler might overflow. */
-bool tusk_stack_is_small(void)
-{
-	return EG(active_fiber) && (size_t) EG(fiber_stack_size) < 256 * 1024;
-}
-
 bool tusk_protects_shared_scripts(void)
 {
 	zend_ini_entry *setting = zend_hash_str_find_ptr(EG(ini_directives), ZEND_STRL("opcache.protect_memory"));

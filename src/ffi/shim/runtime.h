@@ -31,5 +31,4 @@ void tusk_interrupt_builtin(zend_execute_data *call);
 void tusk_serve_interrupt(zend_execute_data *frame);
 void tusk_raise_interrupt(void);
 bool tusk_frees_one_by_one(void);
-bool tusk_stack_is_small(void);
 bool tusk_protects_shared_scripts(void);

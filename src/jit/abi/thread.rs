@@ -4,13 +4,12 @@ use crate::ffi::sys;
 use crate::jit::ir::{SCRATCH_WORDS, ThreadPart};
 use std::cell::{Cell, UnsafeCell};
 use std::mem::offset_of;
-use std::sync::atomic::AtomicBool;
 
 pub const MEMO_ENTRIES: usize = 1 << 14;
 
 /// A remembered answer about a class and a name, in some scope or other context.
 #[derive(Clone, Copy, Default)]
-#[repr(C)]
+#[repr(C, align(32))]
 pub struct MemoEntry {
     pub class: usize,
     pub key: usize,
@@ -21,15 +20,12 @@ pub struct MemoEntry {
 /// Valid when zeroed.
 #[repr(C)]
 pub struct ThreadData {
-    pub memo: [Cell<MemoEntry>; MEMO_ENTRIES],
-    /// A bit for each entry that this request has filled.
-    memo_used: [Cell<u64>; MEMO_ENTRIES / u64::BITS as usize],
+    /// In a thread-safe build, the address of the runtime's state for this thread.
+    pub owner: Cell<usize>,
     /// Every entry from the interpreter tests this.
-    pub enabled: AtomicBool,
+    pub enabled: Cell<bool>,
     /// See `runtime::stack`.
     pub stack_floor: Cell<usize>,
-    /// What a look-up finds where there is no element.
-    pub undefined: UnsafeCell<sys::zval>,
     /// Where a builtin that needs no frame on the VM's stack finds its arguments, and leaves its result.
     pub builtin_frame: UnsafeCell<[sys::zval; sys::ZEND_CALL_FRAME_SLOT as usize + 4]>,
     pub builtin_result: UnsafeCell<sys::zval>,
@@ -37,11 +33,15 @@ pub struct ThreadData {
     pub dice: Cell<u64>,
     /// Arguments of helpers that take a list.
     pub scratch: [Cell<usize>; SCRATCH_WORDS],
+    /// A bit for each entry that this request has filled.
+    memo_used: [Cell<u64>; MEMO_ENTRIES / u64::BITS as usize],
+    /// It comes last, so that the other fields' offsets are short.
+    pub memo: [Cell<MemoEntry>; MEMO_ENTRIES],
 }
 
 impl ThreadData {
-    pub fn address_of(&self, part: ThreadPart) -> usize {
-        let offset = match part {
+    pub fn offset_of(part: ThreadPart) -> usize {
+        match part {
             ThreadPart::Scratch => offset_of!(Self, scratch),
             ThreadPart::BuiltinFrame => offset_of!(Self, builtin_frame),
             ThreadPart::BuiltinResult => offset_of!(Self, builtin_result),
@@ -49,9 +49,7 @@ impl ThreadData {
             ThreadPart::Memo => offset_of!(Self, memo),
             ThreadPart::Enabled => offset_of!(Self, enabled),
             ThreadPart::StackFloor => offset_of!(Self, stack_floor),
-            ThreadPart::Undefined => offset_of!(Self, undefined),
-        };
-        std::ptr::from_ref(self).addr() + offset
+        }
     }
 
     /// `slot` is one of the memo's.

@@ -5,28 +5,26 @@ use crate::jit::compiler::Code;
 use crate::jit::compiler::log::Log;
 use crate::jit::compiler::plan::Plan;
 use crate::jit::profile::Topic;
-use crate::jit::runtime::arena::Space;
-use crate::jit::runtime::state::{server, started};
+use crate::jit::runtime::state::{residence_of, space, started};
 use std::sync::atomic::Ordering::Relaxed;
 
 /// Whether an instruction is in a region, or in a routine that regions share.
 pub fn is_native(address: usize) -> bool {
-    started().is_some_and(|server| {
-        let is_in_region = |space: &&Space| space.span().contains(&address) && !space.stubs().span().contains(&address);
-        server.arena.routines.contains(&address) || server.arena.spaces().iter().any(is_in_region)
-    })
+    let is_in_region =
+        || residence_of(address).is_some_and(|residence| !space(residence).stubs().span().contains(&address));
+    started().is_some_and(|server| server.arena.routines.contains(&address) || is_in_region())
 }
 
 /// The fingerprint of the function that a native instruction was inlined from.
 pub fn inlined_at(address: usize) -> Option<u64> {
-    let mut notes = server().arena.space(server().arena.residence_of(address)?).header.inlined_code.iter();
+    let mut notes = space(residence_of(address)?).header.inlined_code.iter();
     let note = notes.find(|note| key_of(address).wrapping_sub(note.topic().key) < note.topic().opline)?;
     Some(u64::from(note.count.load(Relaxed)) << u32::BITS | u64::from(note.detail.load(Relaxed)))
 }
 
 /// A note for each stretch of hot code: its start and length are the topic, and it holds the fingerprint.
 pub(super) fn note_inlined(plan: &Plan, log: &Log, code: &Code) {
-    let space = server().arena.space(plan.record.residence());
+    let space = space(plan.record.residence());
     let mut starts: Vec<_> = (code.hot_starts().into_iter())
         .map(|(address, value)| (address, log.origin(value).map_or(plan.function, |origin| origin.function)))
         .collect();

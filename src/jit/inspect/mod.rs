@@ -30,6 +30,7 @@ use crate::ffi::{LiveFrame, OpArray};
 use crate::jit::compiler::Code;
 use crate::jit::compiler::plan::Plan;
 use crate::jit::compiler::region::Region;
+use std::ops::Range;
 
 /// Hears of the JIT's work as it happens, since a private script's notes are gone with its request.
 pub trait Watcher: Sync {
@@ -129,8 +130,8 @@ impl Listener for Options {
         facts::note_new_type(record, site, port, types);
     }
 
-    fn emptying(&self, residence: Residence) {
-        symbols::forget(residence);
+    fn emptying(&self, residence: Residence, span: Range<usize>) {
+        symbols::forget(residence, &span);
     }
 }
 

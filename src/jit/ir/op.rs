@@ -162,7 +162,7 @@ pub enum Op {
     /// Likewise for a builtin, with that place as the second argument. A third is a helper that runs in the
     /// place of the builtin's own code. Leaves on an exception or an interrupt.
     CallBuiltin,
-    /// Calls a builtin's C function on a frame and a result that are not on the VM's stack. No PHP code runs.
+    /// Calls a builtin's C function on the thread's `BuiltinFrame` and `BuiltinResult`. No PHP code runs.
     CallQuietly,
     /// Where the interpreter, and callers that have checked the arguments, come in.
     Body,

@@ -17,8 +17,10 @@ entity_impl!(SymbolId, "a");
 pub enum EnginePart {
     /// The executor's globals.
     Globals,
-    /// The array of global variables.
-    SymbolTable,
+    /// In a thread-safe build: points to the block that holds a thread's globals. It counts from the thread pointer.
+    ThreadBlock,
+    /// Likewise: among those globals, points to the thread's data.
+    ThreadData,
     /// Points to the request's table of run-time caches and static variables.
     RequestTable,
     /// The opline that makes the interpreter return to its C caller.
@@ -47,8 +49,6 @@ pub enum ThreadPart {
     Enabled,
     /// How far down the C stack native code may go.
     StackFloor,
-    /// The value that `Op::Find` gives where there is no element.
-    Undefined,
 }
 
 /// What all workers share.
@@ -58,6 +58,8 @@ pub enum PoolPart {
     Heat,
     /// Counts entries from the interpreter, under `tusk.verify`.
     NativeEntries,
+    /// The value that `Op::Find` gives where there is no element.
+    Undefined,
 }
 
 #[derive(Clone, Copy)]
@@ -94,6 +96,13 @@ pub enum Symbol {
 }
 
 impl Symbol {
+    /// Whether each thread has its own. In a thread-safe build it then has no address, but an offset: from the thread's
+    /// block for the engine's parts, and from the thread's data for ours.
+    pub fn is_per_thread(self) -> bool {
+        use EnginePart::{Globals, RequestTable, ThreadData};
+        matches!(self, Self::Thread(_) | Self::Engine(Globals | RequestTable | ThreadData))
+    }
+
     fn identity(self) -> (Discriminant<Self>, usize, u32) {
         let (subject, detail) = match self {
             Self::Engine(part) => (part as usize, 0),

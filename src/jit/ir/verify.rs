@@ -4,6 +4,7 @@ use super::graph::Graph;
 use super::heap::Heap;
 use super::op::{Bank, Op};
 use super::order::Order;
+use super::symbol::{EnginePart, Symbol};
 use super::value::{Block, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -26,6 +27,7 @@ pub fn verify(graph: &Graph) -> Result<(), String> {
                 return Err(format!("{value} needs a snapshot exactly if it exits"));
             }
             verify_helper_call(graph, value)?;
+            verify_per_thread(graph, value)?;
             defined_in.insert(value, position);
         }
         verify_edges(graph, &order, block)?;
@@ -45,6 +47,26 @@ fn verify_helper_call(graph: &Graph, value: Value) -> Result<(), String> {
         return Ok(());
     }
     Err(format!("{value} does not give {helper:?} its {} words", helper.arity()))
+}
+
+/// What is a thread's own has no constant address. It can only be the base of an access, but for the globals, which an
+/// instruction can find in their register.
+fn verify_per_thread(graph: &Graph, value: Value) -> Result<(), String> {
+    let inst = &graph.insts[value];
+    let has_base = match inst.op {
+        Op::Guard(test) | Op::Branch(test) | Op::Test(test) => test.memory.is_some(),
+        op => matches!(op, Op::Load(_) | Op::Store(_)),
+    };
+    let is_misused = |(index, input)| match graph.symbol(input) {
+        Some(Symbol::Engine(EnginePart::Globals)) => index >= inst.args.len(),
+        Some(symbol) => symbol.is_per_thread() && !(has_base && index == 0),
+        None => false,
+    };
+    if graph.inputs(value).enumerate().any(is_misused) {
+        Err(format!("{value} takes a thread's address"))
+    } else {
+        Ok(())
+    }
 }
 
 fn verify_edges(graph: &Graph, order: &Order, block: Block) -> Result<(), String> {

@@ -5,7 +5,7 @@ use super::program::{INTS, Program, Setting, with_arguments};
 use super::world::World;
 use crate::ffi::layout::{self, array, bucket, string};
 use crate::ffi::sys;
-use crate::jit::ir::{Bank, CFunction, KeyKind, Op, Service, Symbol, ThreadPart};
+use crate::jit::ir::{Bank, CFunction, KeyKind, Op, PoolPart, Service, Symbol};
 
 /// Few, so that keys share them.
 const CHAINS: i32 = 4;
@@ -40,7 +40,7 @@ fn text(world: &World, bytes: &[u8], hash: i64, padding: u8) -> usize {
 }
 
 fn undefined(world: &World) -> i64 {
-    world.address_of(Symbol::Thread(ThreadPart::Undefined)) as i64
+    world.address_of(Symbol::Pool(PoolPart::Undefined)) as i64
 }
 
 #[test]

@@ -7,7 +7,7 @@ use crate::ffi::layout::{self, counted, frame, function, globals, zval};
 use crate::ffi::{Slot, sys};
 use crate::jit::compiler::lower::Prologue;
 use crate::jit::config::Tier;
-use crate::jit::ir::{Bank, CFunction, Callee, Helper, Op, Service, Symbol};
+use crate::jit::ir::{Bank, CFunction, Callee, Helper, Op, Service, Symbol, ThreadPart};
 use std::sync::atomic::Ordering::Relaxed;
 
 fn call_of(service: Service, args: &[usize]) -> (CFunction, Vec<i64>) {
@@ -94,7 +94,7 @@ fn a_pending_exception_is_rethrown() {
 #[test]
 fn builtins_get_their_frame_and_result() {
     let world = World::new();
-    let (call, result) = (world.allocate(0x100), world.allocate(0x10));
+    let [call, result] = [ThreadPart::BuiltinFrame, ThreadPart::BuiltinResult].map(|part| world.thread_part(part));
     for setting in Setting::all() {
         let mut program = Program::new(&world, setting);
         let args = program.inputs::<2>();
@@ -107,7 +107,7 @@ fn builtins_get_their_frame_and_result() {
 
         let mut program = Program::new(&world, setting);
         let stand_in = world.address_of(Symbol::CFunction(CFunction::Service(Service::Free)));
-        let args = [stand_in, call, result].map(|address| program.address(address));
+        let args = [program.address(stand_in)];
         program.ir.emit(Op::CallQuietly, &args);
         let (outcome, calls) = program.finish(&[]).run_with_calls(&[]);
         assert_eq!(

@@ -10,4 +10,5 @@ mod counts;
 mod memory;
 mod program;
 mod reach;
+mod threads;
 mod world;

@@ -2,13 +2,16 @@
 
 use crate::ffi::layout::{self, globals};
 use crate::ffi::sys;
+use crate::ffi::threads::{self, IS_THREAD_SAFE};
 use crate::jit::abi::{ExitRecord, MAX_ALLOWANCE, NativeFrame, RegionState, Routines, ThreadData};
 use crate::jit::compiler::cpu::Assembler as Cpu;
 use crate::jit::compiler::lower::{self, Job};
 use crate::jit::compiler::machine::Location::{self, Constant, Float, Int};
 use crate::jit::compiler::machine::{MacroAssembler, Memory, Target};
 use crate::jit::compiler::{self, Code, Placement};
-use crate::jit::ir::{CFunction, EnginePart, IntOp, MAX_ARGUMENTS, Routine, Saved, Service, Symbol, ThreadPart, Width};
+use crate::jit::ir::{
+    CFunction, EnginePart, IntOp, MAX_ARGUMENTS, PoolPart, Routine, Saved, Service, Symbol, ThreadPart, Width,
+};
 use std::cell::{Cell, RefCell};
 use std::ops::Range;
 
@@ -39,6 +42,8 @@ thread_local! {
     static REPLY: Cell<i64> = const { Cell::new(0) };
     /// The address of the word in which a stand-in leaves its function's index, and the opline after an exit.
     static CONTEXT: Cell<(usize, usize)> = const { Cell::new((0, 0)) };
+    /// The address of the running world's data, which stands in for a thread's block of globals.
+    static BLOCK: Cell<usize> = const { Cell::new(0) };
 }
 
 extern "C" fn note_call(first: i64, second: i64, third: i64, fourth: i64) -> i64 {
@@ -71,7 +76,10 @@ fn clobber(a: &mut Cpu) {
 pub struct World {
     base: usize,
     top: Cell<usize>,
-    thread: &'static ThreadData,
+    thread: usize,
+    /// Points to that.
+    thread_word: usize,
+    undefined: usize,
     pub state: &'static RegionState,
     pub globals: usize,
     /// Points to the request's table.
@@ -102,9 +110,10 @@ impl World {
         let allocate = |size: usize| top.replace(top.get() + size.next_multiple_of(16));
         let mut world = Self {
             base,
+            thread: allocate(size_of::<ThreadData>()),
+            thread_word: allocate(size_of::<usize>()),
+            undefined: allocate(size_of::<sys::zval>()),
             // SAFETY: the memory is new, and the type is valid when zeroed.
-            thread: unsafe { &*(allocate(size_of::<ThreadData>()) as *const _) },
-            // SAFETY: likewise.
             state: unsafe { &*(allocate(size_of::<RegionState>()) as *const _) },
             globals: allocate(size_of::<sys::zend_executor_globals>()),
             request_table: allocate(size_of::<usize>()),
@@ -119,6 +128,7 @@ impl World {
             regions: Cell::new(0),
             top,
         };
+        world.set(world.thread_word, 0, world.thread as i64);
         world.write_stand_ins();
         let (routines, code) = compiler::routines(&|symbol| world.address_of(symbol), base + PART, base..base + CODE);
         install(base + PART, &code);
@@ -162,11 +172,15 @@ impl World {
 
     pub fn address_of(&self, symbol: Symbol) -> usize {
         let routines = || self.routines.as_ref().expect("the routines are written");
+        let (block, thread) = if IS_THREAD_SAFE { (self.base + CODE, 0) } else { (0, self.thread) };
         match symbol {
-            Symbol::Engine(EnginePart::Globals) => self.globals,
-            Symbol::Engine(EnginePart::RequestTable) => self.request_table,
+            Symbol::Engine(EnginePart::Globals) => self.globals - block,
+            Symbol::Engine(EnginePart::RequestTable) => self.request_table - block,
+            Symbol::Engine(EnginePart::ThreadData) => self.thread_word - block,
+            Symbol::Engine(EnginePart::ThreadBlock) => BLOCK.with(Cell::as_ptr).addr().wrapping_sub(threads::pointer()),
             Symbol::Engine(EnginePart::Halt) => self.opline(Self::HALT),
-            Symbol::Thread(part) => self.thread.address_of(part),
+            Symbol::Thread(part) => thread + ThreadData::offset_of(part),
+            Symbol::Pool(PoolPart::Undefined) => self.undefined,
             // The code that counts there is written, but never run.
             Symbol::Pool(_) => self.function_index,
             Symbol::CFunction(function) => self.stand_ins[function.index()],
@@ -174,6 +188,11 @@ impl World {
             Symbol::Routine(routine, saved) => routines().start(routine, saved),
             _ => unreachable!("no test needs this symbol"),
         }
+    }
+
+    /// Where a symbol that is a thread's own really is.
+    pub fn thread_part(&self, part: ThreadPart) -> usize {
+        self.thread + ThreadData::offset_of(part)
     }
 
     pub fn opline(&self, index: usize) -> usize {
@@ -237,7 +256,8 @@ impl World {
 
     /// Enters the code as the interpreter would.
     pub fn run(&self, code: &Code) -> Trace {
-        self.set(self.address_of(Symbol::Thread(ThreadPart::StackFloor)), 0, MAX_ALLOWANCE as i64);
+        BLOCK.set(self.base + CODE);
+        self.set(self.thread_part(ThreadPart::StackFloor), 0, MAX_ALLOWANCE as i64);
         self.set(self.globals, globals::CURRENT_FRAME, self.frame as i64);
         CONTEXT.set((self.function_index, self.opline(Self::AFTER_EXIT)));
         let enter = self.address_of(Symbol::Routine(Routine::Enter, Saved::Ints));

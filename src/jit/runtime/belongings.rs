@@ -1,7 +1,7 @@
 //! What a private function owns in the arena, and gives back when it is freed. A daemon's request never ends.
 
 use super::arena::{Area, Block};
-use super::state::{Belongings, request, server};
+use super::state::{self, Belongings, request, server};
 use crate::ffi::{OpArray, sys};
 use crate::jit::config::Residence;
 use crate::jit::profile::Record;
@@ -21,7 +21,7 @@ pub fn keep(record: &Record, block: Block) -> usize {
 
 /// The address of zeroed bytes that last as long as the record.
 pub fn allocate(record: &Record, area: Area, size: usize) -> Option<usize> {
-    Some(keep(record, server().arena.space(record.residence()).allocate(area, size)?))
+    Some(keep(record, state::space(record.residence()).allocate(area, size)?))
 }
 
 /// Keeps a closure's oplines alive for as long as the record is.
@@ -52,7 +52,8 @@ fn unpin(pins: Vec<sys::zend_op_array>) {
 
 /// Gives back what freed functions have left. Call where PHP code is running, so that theirs has been left.
 pub fn free_abandoned() {
-    let (space, may_reuse) = (server().arena.space(Residence::Private), !server().listener.remembers_addresses());
+    let Some(space) = request().private_space.get() else { return };
+    let may_reuse = !server().listener.remembers_addresses();
     // Unpinning a closure may free it, and so abandon more.
     while let Some(belongings) = request().abandoned.try_borrow_mut().ok().and_then(|mut all| all.pop()) {
         unpin(belongings.pins);

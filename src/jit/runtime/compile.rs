@@ -2,8 +2,8 @@
 
 use super::arena::{Area, Space};
 use super::environment::Live;
-use super::state::{mode_of, request, server};
-use super::{belongings, entry, handlers, pace};
+use super::state::{self, mode_of, request, server};
+use super::{belongings, entry, handlers, pace, stack};
 use crate::ffi::{Op, OpArray, engine, sys};
 use crate::jit::abi::{RegionState, Role};
 use crate::jit::compiler::plan::Plan;
@@ -72,8 +72,8 @@ pub fn region(function: OpArray<'static>, index: u32, record: &'static Record) -
     {
         return Outcome::Never;
     }
-    let space = server().arena.space(record.residence());
-    let Some(_held) = space.header.lock.try_acquire().filter(|_| !engine::stack_is_small()) else {
+    let space = state::space(record.residence());
+    let Some(_held) = space.header.lock.try_acquire().filter(|_| !stack::is_too_small_to_compile()) else {
         return Outcome::Later;
     };
     if let Some(header) = handlers::header(function.op(index)).filter(|header| header.is_native()) {

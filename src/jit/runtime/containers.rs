@@ -1,6 +1,6 @@
 //! Asks the handlers of SPL's containers, whose own structs are private.
 
-use super::state::thread;
+use super::state::server;
 use crate::ffi::sys;
 
 pub unsafe extern "C" fn count(object: *mut sys::zend_object) -> i64 {
@@ -14,7 +14,7 @@ pub unsafe extern "C" fn fixed_element(object: *mut sys::zend_object, index: i64
     // SAFETY: native code passes an `SplFixedArray`. For an index in range, its handler only gives the element's address.
     unsafe {
         if !(0..count(object)).contains(&index) {
-            return thread().data().undefined.get();
+            return server().arena.pool.undefined();
         }
         let mut offset: sys::zval = std::mem::zeroed();
         offset.set_parts((index, sys::IS_LONG));

@@ -3,7 +3,7 @@
 use super::arena;
 use super::environment::Live;
 use super::handlers::{self, engine_handler, engine_label};
-use super::state::server;
+use super::state::{self, server};
 use crate::ffi::Op;
 use crate::jit::abi::Role;
 use crate::jit::compiler;
@@ -33,7 +33,7 @@ pub fn weight(role: Role) -> Option<u32> {
 
 /// The stub that stands in for an opline's handler. Oplines with the same handler share it.
 fn stub(op: Op, role: Role, residence: Residence) -> Option<usize> {
-    let space = server().arena.space(residence);
+    let space = state::space(residence);
     space.stubs().find(role, engine_label(op)).or_else(|| {
         let (_held, environment) = (space.header.lock.acquire()?, Live { flows: &Default::default() });
         let assemble = |at, originals: &[_]| compiler::stubs(&environment, at, role, originals, weight(role));

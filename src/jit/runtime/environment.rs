@@ -1,9 +1,9 @@
 //! The running process, as the compiler sees it.
 
-use super::arena::PoolData;
-use super::state::{Server, server, thread};
+use super::arena::Arena;
+use super::state::{Server, server};
 use super::{handlers, late_classes, records};
-use crate::ffi::{Callable, Class, Op, OpArray, Str, Zval, census, engine, layout};
+use crate::ffi::{Callable, Class, Op, OpArray, Str, Zval, census, engine, threads};
 use crate::jit::abi::{EntryHeader, ThreadData};
 use crate::jit::compiler::environment::{Environment, Options};
 use crate::jit::compiler::flow::Flows;
@@ -23,8 +23,7 @@ fn entry_header(function: OpArray) -> Option<&'static EntryHeader> {
 
 /// The symbols that the shared routines need, which have their addresses before the JIT has started.
 pub struct FixedAddresses<'a> {
-    pub pool: &'a PoolData,
-    pub thread: &'a ThreadData,
+    pub arena: &'a Arena,
     pub c_functions: &'a [usize],
 }
 
@@ -32,17 +31,19 @@ impl FixedAddresses<'_> {
     #[inline]
     pub fn of(&self, symbol: Symbol) -> usize {
         match symbol {
-            Symbol::Engine(EnginePart::Globals) => engine::global_address(0),
-            Symbol::Engine(EnginePart::SymbolTable) => engine::global_address(layout::globals::SYMBOLS),
-            Symbol::Engine(EnginePart::RequestTable) => engine::map_base_address(),
+            Symbol::Engine(EnginePart::Globals) => engine::place_of(engine::globals().addr()),
+            Symbol::Engine(EnginePart::ThreadBlock) => threads::block_offset().expect("the JIT has started"),
+            Symbol::Engine(EnginePart::ThreadData) => engine::place_of(engine::own_word().addr()),
+            Symbol::Engine(EnginePart::RequestTable) => engine::place_of(engine::map_base_address()),
             Symbol::Engine(EnginePart::Halt) => engine::halt_op_address(),
             Symbol::Engine(EnginePart::EmptyArray) => engine::empty_array_address(),
             Symbol::Engine(EnginePart::EmptyString) => engine::empty_string().as_ptr().addr(),
             Symbol::Engine(EnginePart::IteratorStep) => engine::iterator_step_address(),
             Symbol::Engine(EnginePart::SingleByteStrings) => engine::single_byte_strings_address(),
-            Symbol::Thread(part) => self.thread.address_of(part),
-            Symbol::Pool(PoolPart::Heat) => self.pool.heat.as_ptr().addr(),
-            Symbol::Pool(PoolPart::NativeEntries) => self.pool.native_entries.as_ptr().addr(),
+            Symbol::Thread(part) => self.arena.thread_data.unwrap_or(0) + ThreadData::offset_of(part),
+            Symbol::Pool(PoolPart::Heat) => self.arena.pool.heat.as_ptr().addr(),
+            Symbol::Pool(PoolPart::NativeEntries) => self.arena.pool.native_entries.as_ptr().addr(),
+            Symbol::Pool(PoolPart::Undefined) => self.arena.pool.undefined().addr(),
             Symbol::CFunction(function) => self.c_functions[function.index()],
             _ => unreachable!("{symbol} has no fixed address"),
         }
@@ -130,7 +131,7 @@ impl Environment for Live<'_> {
         match symbol {
             Symbol::Engine(_) | Symbol::Thread(_) | Symbol::Pool(_) | Symbol::CFunction(_) => {
                 let Server { arena, c_functions, .. } = server();
-                FixedAddresses { pool: arena.pool, thread: thread().data(), c_functions }.of(symbol)
+                FixedAddresses { arena, c_functions }.of(symbol)
             }
             Symbol::Routine(routine, saved) => server().routines.start(routine, saved),
             Symbol::Bridge(function) => server().routines.bridge(function),

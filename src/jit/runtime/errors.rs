@@ -4,14 +4,14 @@
 //! that raises the error later notes the file at once, so there the code also sets the engine's override for it.
 
 use super::records;
-use crate::ffi::{Callable, LiveFrame, engine, sys};
+use super::state::started;
+use crate::ffi::{Callable, LiveFrame, Published, engine, sys};
 use crate::jit::config::Residence;
 use std::ptr;
 
 type ErrorCallback = unsafe extern "C" fn(libc::c_int, *mut sys::zend_string, u32, *mut sys::zend_string);
 
-/// Written only at start-up and shutdown.
-static mut ENGINE_CALLBACK: Option<ErrorCallback> = None;
+static ENGINE_CALLBACK: Published<ErrorCallback> = Published::none();
 
 /// The file of the opline that the current frame points to, where that is another function's.
 unsafe fn inlined_file() -> Option<*mut sys::zend_string> {
@@ -33,13 +33,14 @@ unsafe fn inlined_file() -> Option<*mut sys::zend_string> {
 unsafe extern "C" fn report(kind: libc::c_int, file: *mut sys::zend_string, line: u32, message: *mut sys::zend_string) {
     // SAFETY: the engine's callback gets what it would have got, or another script's name for the file.
     unsafe {
-        let file = if kind as u32 == sys::E_ERROR { inlined_file().unwrap_or(file) } else { file };
+        let file =
+            if kind as u32 == sys::E_ERROR && started().is_some() { inlined_file().unwrap_or(file) } else { file };
         // The error cuts short the code that would have cleared it. The engine's own uses override the line too.
         let globals = engine::globals();
         if kind as u32 == sys::E_ERROR && (*globals).lineno_override == -1 {
             (*globals).filename_override = ptr::null_mut();
         }
-        if let Some(callback) = ENGINE_CALLBACK {
+        if let Some(callback) = ENGINE_CALLBACK.get() {
             callback(kind, file, line, message);
         }
     }
@@ -47,14 +48,14 @@ unsafe extern "C" fn report(kind: libc::c_int, file: *mut sys::zend_string, line
 
 pub fn watch_errors() {
     // SAFETY: at start-up, on the one thread, as the hook is meant to be used.
-    unsafe { ENGINE_CALLBACK = ptr::replace(&raw mut sys::zend_error_cb, Some(report)) };
+    unsafe { ENGINE_CALLBACK.set(ptr::replace(&raw mut sys::zend_error_cb, Some(report))) };
 }
 
 pub fn stop_watching_errors() {
     // SAFETY: at shutdown, on the one thread.
     unsafe {
         if sys::zend_error_cb.map(|hook| hook as *const ()) == Some(report as *const ()) {
-            sys::zend_error_cb = ENGINE_CALLBACK;
+            sys::zend_error_cb = ENGINE_CALLBACK.get().copied();
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Reads what an opline's handler is: the engine's, a stub, or native code.
 
-use super::state::server;
+use super::state::{self, server};
 use crate::ffi::{Op, OpArray, sys};
 use crate::jit::abi::{EngineHandler, EntryHeader, Original};
 use crate::jit::config::Residence;
@@ -50,5 +50,5 @@ pub fn is_hooked(function: OpArray, index: u32) -> bool {
 /// `None` for a function that was not adopted.
 pub fn residence(function: OpArray) -> Option<Residence> {
     let index = body_index(function);
-    server().arena.residence_of((index < function.op_count()).then(|| function.op(index))?.raw().handler.addr())
+    state::residence_of((index < function.op_count()).then(|| function.op(index))?.raw().handler.addr())
 }

@@ -5,7 +5,6 @@
 
 use super::state::server;
 use crate::ffi::Str;
-use crate::jit::config::Residence;
 use crate::jit::profile::Topic;
 
 /// Linking may copy a class, but not its name. Two names whose addresses end alike only cost a guard.
@@ -15,9 +14,9 @@ fn topic(name: Str) -> Topic {
 
 /// Call before the class's file is adopted. Where there is no room for this, there is none to compile that file either.
 pub fn add(name: Str) {
-    server().arena.space(Residence::Shared).add_note(|header| &header.late_classes, topic(name), "");
+    server().arena.shared.add_note(|header| &header.late_classes, topic(name), "");
 }
 
 pub fn has(name: Str) -> bool {
-    server().arena.space(Residence::Shared).header.late_classes.find(topic(name)).is_some()
+    server().arena.shared.header.late_classes.find(topic(name)).is_some()
 }

@@ -4,8 +4,9 @@ use super::arena::{Arena, Capacities};
 use super::counts::Counts;
 use super::environment::FixedAddresses;
 use super::listener::Listener;
-use super::state::{self, Server, request, started, thread};
+use super::state::{self, SERVER, Server, request, server, started, thread};
 use super::{belongings, entry, errors, handlers, helpers, records, release, stack, trigger};
+use crate::ffi::threads::{self, IS_THREAD_SAFE};
 use crate::ffi::{OpArray, census, engine, limits};
 use crate::jit::abi::Role;
 use crate::jit::compiler;
@@ -16,12 +17,14 @@ use std::sync::atomic::Ordering::Relaxed;
 
 /// Returns the code of the shared routines, or why there is no JIT.
 pub fn start(config: Config, listener: &'static dyn Listener) -> Result<Vec<u8>, String> {
-    engine::locate_globals();
+    if IS_THREAD_SAFE && threads::block_offset().is_none() {
+        return Err("this thread-safe PHP does not say where native code can find a thread's globals".into());
+    }
     let refused = |error| format!("the system refused memory for its code ({error})");
     let capacities = Capacities::of(config.buffer_size, config.has_shared_scripts, limits::address_space());
-    let (arena, data) = Arena::new(engine::globals().addr(), capacities).map_err(refused)?;
+    let arena = Arena::new(engine::empty_array_address(), capacities).map_err(refused)?;
     let c_functions: Vec<_> = CFunction::all().map(helpers::address_of).collect();
-    let fixed = FixedAddresses { pool: arena.pool, thread: data, c_functions: &c_functions };
+    let fixed = FixedAddresses { arena: &arena, c_functions: &c_functions };
     let (routines, code) = compiler::routines(&|symbol| fixed.of(symbol), arena.routines.start, arena.span());
     arena.install_routines(&code).map_err(refused)?;
     let counts = config.dumps.counts.then(Counts::new).transpose().map_err(refused)?;
@@ -41,16 +44,24 @@ pub fn start(config: Config, listener: &'static dyn Listener) -> Result<Vec<u8>,
         user_opcode_label: engine::user_opcode_label(),
         scripts_are_read_only: engine::protects_shared_scripts(),
     };
-    state::publish(server, data);
+    SERVER.set(Some(server));
+    begin_thread();
+    threads::on_start(begin_thread);
+    Ok(code)
+}
+
+fn begin_thread() {
+    state::attach_thread(&server().arena);
+    request().mode.set(server().config.mode);
     thread().map_base.set(engine::map_base_address());
     thread().stack_allowance.set(stack::main_allowance());
-    Ok(code)
 }
 
 /// Takes the JIT's hooks out of the engine.
 pub fn stop() {
     release::stop_watching_collector();
     errors::stop_watching_errors();
+    SERVER.set(None);
 }
 
 /// Call before a request's first PHP code runs.
@@ -71,7 +82,7 @@ pub fn has_late_watcher() -> bool {
 pub fn set_mode(mode: Option<Mode>) {
     let Some(server) = started() else { return };
     request().mode.set(mode.unwrap_or(server.config.mode));
-    if thread().data().enabled.swap(mode.is_some(), Relaxed) && mode.is_none() {
+    if thread().data().enabled.replace(mode.is_some()) && mode.is_none() {
         engine::raise_interrupt();
     }
 }
@@ -83,9 +94,13 @@ pub fn is_adopted(main: OpArray) -> bool {
 
 /// Starts counting, or compiles, a newly loaded script's functions. Its top-level code comes last.
 pub fn adopt(functions: &[OpArray], residence: Residence) {
-    if let Some(server) = started() {
-        belongings::free_abandoned();
-        server.listener.adopted(functions);
+    let Some(server) = started() else { return };
+    belongings::free_abandoned();
+    server.listener.adopted(functions);
+    if residence == Residence::Private {
+        request().private_space.update(|space| space.or_else(|| server.arena.private.lend()));
+    }
+    if state::space_if_any(residence).is_some() {
         trigger::adopt(functions, residence);
     }
 }
@@ -114,17 +129,18 @@ pub fn end_request() {
     request().flows.take();
     belongings::end_request();
     server.counts.iter().for_each(Counts::report);
-    empty(server, Residence::Private);
+    if let Some(space) = request().private_space.take() {
+        server.listener.emptying(Residence::Private, space.span());
+        server.arena.private.take_back(space);
+    }
     thread().data().forget_memos();
     server.arena.pool.first_request_is_over.store(true, Relaxed);
 }
 
 /// Empties the shared arena after opcache has restarted. Preloaded code outlives a restart, so not for that.
 pub fn reset_shared() {
-    started().inspect(|server| empty(server, Residence::Shared));
-}
-
-fn empty(server: &Server, residence: Residence) {
-    server.listener.emptying(residence);
-    server.arena.space(residence).empty();
+    if let Some(server) = started() {
+        server.listener.emptying(Residence::Shared, server.arena.shared.span());
+        server.arena.shared.empty();
+    }
 }

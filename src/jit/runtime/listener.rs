@@ -9,6 +9,7 @@ use crate::jit::config::Residence;
 use crate::jit::decline::Decline;
 use crate::jit::profile::{Port, Record, Site};
 use crate::jit::types::Types;
+use std::ops::Range;
 
 pub trait Listener: Sync {
     /// Whether instructions are traced back to their source lines.
@@ -28,5 +29,5 @@ pub trait Listener: Sync {
     /// The types are about to join others at a site of a function that has notes.
     fn found_new_type(&self, record: &Record, site: &Site, port: Port, types: Types);
     /// All the code of a space is about to be dropped.
-    fn emptying(&self, residence: Residence);
+    fn emptying(&self, residence: Residence, span: Range<usize>);
 }

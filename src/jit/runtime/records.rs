@@ -1,7 +1,7 @@
 //! Finds a function's record by its oplines, and finds room for what is added to one.
 
 use super::arena::{Area, Block, Space};
-use super::state::{request, server};
+use super::state::{self, request, server};
 use super::{belongings, handlers, pace};
 use crate::ffi::{Callable, Class, OpArray, sys};
 use crate::jit::config::Residence;
@@ -28,13 +28,13 @@ fn find_in(space: &Space, opcodes: usize) -> Option<&'static Record> {
 
 /// `None` for a function that has not been hot.
 pub fn find(function: OpArray) -> Option<&'static Record> {
-    find_in(server().arena.space(handlers::residence(function)?), function.opcodes_address())
+    find_in(state::space(handlers::residence(function)?), function.opcodes_address())
 }
 
 /// `None` for a function that was not adopted, or where there is no room.
 pub fn of(function: OpArray) -> Option<&'static Record> {
     let residence = handlers::residence(function)?;
-    let space = server().arena.space(residence);
+    let space = state::space(residence);
     find_in(space, function.opcodes_address()).or_else(|| {
         let is_excluded = (server().config.is_excluded)(function);
         let (record, block) = create(space, function, residence, is_excluded)?;
@@ -81,7 +81,8 @@ fn unlink(space: &Space, opcodes: usize) -> Option<&'static Record> {
 
 /// Drops the record of a function whose oplines are gone. Returns whether it had one.
 pub fn forget(function: OpArray, residence: Residence) -> bool {
-    let Some(record) = unlink(server().arena.space(residence), function.opcodes_address()) else { return false };
+    let unlinked = state::space_if_any(residence).and_then(|space| unlink(space, function.opcodes_address()));
+    let Some(record) = unlinked else { return false };
     request().flows.borrow().iter().for_each(|flows| flows.forget(function));
     if residence == Residence::Private {
         pace::note_freed(record);
@@ -92,7 +93,7 @@ pub fn forget(function: OpArray, residence: Residence) -> bool {
 
 /// The name of the file that holds a recorded opline.
 pub fn file_of(residence: Residence, opline: usize) -> Option<*mut sys::zend_string> {
-    let mut records = server().arena.space(residence).header.records.iter().flat_map(chain);
+    let mut records = state::space_if_any(residence)?.header.records.iter().flat_map(chain);
     records.find(|(_, record)| record.site_at(opline).is_some()).map(|(_, record)| record.file as *mut _)
 }
 
@@ -158,8 +159,8 @@ mod tests {
     use super::*;
 
     fn private_space() -> &'static Space {
-        let (arena, _) = Arena::new(private_space as *const () as usize, Capacities::of(1 << 20, false, None)).unwrap();
-        Box::leak(Box::new(arena)).space(Residence::Private)
+        let arena = Arena::new(private_space as *const () as usize, Capacities::of(1 << 20, false, None)).unwrap();
+        Box::leak(Box::new(arena)).private.lend().unwrap()
     }
 
     /// For a function of 100 oplines at that address, which nothing reads.

@@ -3,15 +3,14 @@
 use super::session::{NativeFrame, Session};
 use super::state::thread;
 use super::{exits, frames, rebuild, stack};
-use crate::ffi::{LiveFrame, Op, engine, layout, sys};
+use crate::ffi::{LiveFrame, Op, Published, engine, layout, sys};
 use crate::jit::abi::ExitRecord;
 use crate::jit::ir::Action;
 use std::ptr;
-use std::sync::atomic::{AtomicPtr, Ordering::Relaxed};
 
 type Counted = *mut sys::zend_refcounted;
 
-static ENGINE_COLLECTOR: AtomicPtr<()> = AtomicPtr::new(ptr::null_mut());
+static ENGINE_COLLECTOR: Published<unsafe extern "C" fn() -> libc::c_int> = Published::none();
 
 #[cold]
 unsafe fn show_frames(for_collector: bool) {
@@ -37,32 +36,25 @@ unsafe fn unallocated_objects() -> u32 {
 }
 
 unsafe extern "C" fn collect_cycles() -> libc::c_int {
-    // SAFETY: `watch_collector` stored a function of this type.
+    // SAFETY: the engine wants a collection, and that is the function which it would have called.
     unsafe {
         show_frames(true);
-        std::mem::transmute::<*mut (), unsafe extern "C" fn() -> libc::c_int>(ENGINE_COLLECTOR.load(Relaxed))()
+        ENGINE_COLLECTOR.get().expect("the engine has a collector")()
     }
 }
 
 /// A decrement that is not the last can start the collector, which reads frames and runs destructors.
 pub fn watch_collector() {
     // SAFETY: at start-up, on the one thread, as the hook is meant to be used.
-    unsafe {
-        if let Some(collector) = sys::gc_collect_cycles {
-            ENGINE_COLLECTOR.store(collector as *mut (), Relaxed);
-            sys::gc_collect_cycles = Some(collect_cycles);
-        }
-    }
+    unsafe { ENGINE_COLLECTOR.set(ptr::replace(&raw mut sys::gc_collect_cycles, Some(collect_cycles))) };
 }
 
 /// An extension that hooked earlier, and has shut down earlier, has taken ours out with its own.
 pub fn stop_watching_collector() {
-    // SAFETY: at shutdown, on the one thread; `watch_collector` stored a function of this type.
+    // SAFETY: at shutdown, on the one thread.
     unsafe {
         if sys::gc_collect_cycles.map(|hook| hook as *const ()) == Some(collect_cycles as *const ()) {
-            sys::gc_collect_cycles = std::mem::transmute::<*mut (), Option<unsafe extern "C" fn() -> libc::c_int>>(
-                ENGINE_COLLECTOR.load(Relaxed),
-            );
+            sys::gc_collect_cycles = ENGINE_COLLECTOR.get().copied();
         }
     }
 }

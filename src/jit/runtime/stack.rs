@@ -13,6 +13,7 @@ use std::mem::MaybeUninit;
 const SHARE: usize = 16;
 /// Waiting for the interpreter is optional, so it leaves this much to the entries that callbacks make.
 const KEPT_FOR_CALLBACKS: usize = 64 << 10;
+const NEEDED_BY_COMPILER: usize = 256 << 10;
 
 fn allowance(stack_size: usize) -> usize {
     (stack_size / SHARE).clamp(1, MAX_ALLOWANCE)
@@ -20,6 +21,13 @@ fn allowance(stack_size: usize) -> usize {
 
 pub fn main_allowance() -> usize {
     limits::stack().map_or(MAX_ALLOWANCE, allowance)
+}
+
+/// Whether this is the stack of a fiber or a thread that the compiler might overflow.
+pub fn is_too_small_to_compile() -> bool {
+    let own =
+        if engine::fiber_is_running() { allowance(engine::fiber_stack_size()) } else { thread().stack_allowance.get() };
+    own < allowance(NEEDED_BY_COMPILER)
 }
 
 /// Whether that many bytes lie between the caller, which native code has called, and the floor.

@@ -1,17 +1,17 @@
 //! The JIT's state, by how long it lasts and who shares it.
 
 use super::allowance::Allowance;
-use super::arena::{Arena, Block};
+use super::arena::{Arena, Block, Space};
 use super::counts::Counts;
 use super::listener::Listener;
-use crate::ffi::sys;
+use crate::ffi::threads::{IS_THREAD_SAFE, per_thread};
+use crate::ffi::{Published, engine, sys};
 use crate::jit::abi::{ExitRecord, Routines, ThreadData};
 use crate::jit::compiler::flow::Flows;
 use crate::jit::config::{Config, Mode, Residence};
 use rustc_hash::{FxBuildHasher, FxHashMap};
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::ptr;
-use std::sync::atomic::{AtomicPtr, Ordering::Relaxed};
 use std::time::Instant;
 
 /// What is decided at start-up, and is the same in every worker and thread. Its fields never change.
@@ -32,6 +32,8 @@ pub struct Server {
 /// What belongs to a thread that runs PHP, through all its requests.
 pub struct Thread {
     data: Cell<Option<&'static ThreadData>>,
+    /// Holds that data, unless the arena does.
+    own_data: OnceCell<Box<ThreadData>>,
     /// The address of the pointer to the request's table of per-request pointers.
     pub map_base: Cell<usize>,
     /// How much of its own C stack native code may take.
@@ -55,6 +57,8 @@ pub struct Thread {
 /// What ends with a request.
 pub struct Request {
     pub mode: Cell<Mode>,
+    /// From its first private script on.
+    pub private_space: Cell<Option<&'static Space>>,
     /// Those of the functions that it has compiled lately.
     pub flows: RefCell<Option<Flows>>,
     /// What private functions own, by the address of their oplines.
@@ -73,46 +77,32 @@ pub struct Belongings {
     pub outlives_function: bool,
 }
 
-static SERVER: AtomicPtr<Server> = AtomicPtr::new(ptr::null_mut());
+pub static SERVER: Published<Server> = Published::none();
 
-/// Threads could share a server as it is.
-const _: fn(&Server) -> &dyn Sync = |server| server;
+per_thread! {
+    static THREAD: Thread = Thread::new();
+}
 
-struct OnlyThread(Thread);
-
-// SAFETY: the JIT starts only where PHP runs on one thread.
-unsafe impl Sync for OnlyThread {}
-
-static THREAD: OnlyThread = OnlyThread(Thread {
-    data: Cell::new(None),
-    map_base: Cell::new(0),
-    stack_allowance: Cell::new(0),
-    allowance: Cell::new(Allowance::new()),
-    clock_read_at: Cell::new(None),
-    recorded_steps: Cell::new(0),
-    pending_exit: Cell::new(None),
-    pending_native: Cell::new(0),
-    collector_ran: Cell::new(false),
-    comparison: Cell::new(0),
-    request: Request {
-        mode: Cell::new(Mode::Tracing),
-        flows: RefCell::new(None),
-        belongings: RefCell::new(FxHashMap::with_hasher(FxBuildHasher)),
-        abandoned: RefCell::new(Vec::new()),
-    },
-});
-
-/// `data` is the calling thread's.
-pub fn publish(server: Server, data: &'static ThreadData) {
-    thread().data.set(Some(data));
-    request().mode.set(server.config.mode);
-    SERVER.store(Box::leak(Box::new(server)), Relaxed);
+/// Call on each thread, before `thread`.
+pub fn attach_thread(arena: &Arena) {
+    let thread: &'static Thread = &THREAD;
+    // SAFETY: the data is valid when zeroed, as the arena's is. The word among the globals is ours.
+    unsafe {
+        let data = match arena.thread_data {
+            Some(address) => &*(address as *const ThreadData),
+            None => thread.own_data.get_or_init(|| Box::new_zeroed().assume_init()),
+        };
+        thread.data.set(Some(data));
+        if IS_THREAD_SAFE {
+            data.owner.set(ptr::from_ref(thread).expose_provenance());
+            *engine::own_word() = ptr::from_ref(data).expose_provenance();
+        }
+    }
 }
 
 #[inline(always)]
 pub fn started() -> Option<&'static Server> {
-    // SAFETY: it is never freed.
-    unsafe { SERVER.load(Relaxed).as_ref() }
+    SERVER.get()
 }
 
 #[inline(always)]
@@ -120,9 +110,14 @@ pub fn server() -> &'static Server {
     started().expect("the JIT has started")
 }
 
+/// Once the JIT has started.
 #[inline(always)]
 pub fn thread() -> &'static Thread {
-    &THREAD.0
+    if !IS_THREAD_SAFE {
+        return &THREAD;
+    }
+    // SAFETY: every thread has been attached. This way is native code's, and shorter than `THREAD`'s.
+    unsafe { &*((*(*engine::own_word() as *const ThreadData)).owner.get() as *const Thread) }
 }
 
 #[inline(always)]
@@ -131,11 +126,56 @@ pub fn request() -> &'static Request {
 }
 
 impl Thread {
+    const fn new() -> Self {
+        Self {
+            data: Cell::new(None),
+            own_data: OnceCell::new(),
+            map_base: Cell::new(0),
+            stack_allowance: Cell::new(0),
+            allowance: Cell::new(Allowance::new()),
+            clock_read_at: Cell::new(None),
+            recorded_steps: Cell::new(0),
+            pending_exit: Cell::new(None),
+            pending_native: Cell::new(0),
+            collector_ran: Cell::new(false),
+            comparison: Cell::new(0),
+            request: Request {
+                mode: Cell::new(Mode::Tracing),
+                private_space: Cell::new(None),
+                flows: RefCell::new(None),
+                belongings: RefCell::new(FxHashMap::with_hasher(FxBuildHasher)),
+                abandoned: RefCell::new(Vec::new()),
+            },
+        }
+    }
+
     /// The part that native code addresses.
     #[inline(always)]
     pub fn data(&self) -> &'static ThreadData {
         self.data.get().expect("the JIT has started")
     }
+}
+
+/// `None` for a request that has no private script.
+#[inline]
+pub fn space_if_any(residence: Residence) -> Option<&'static Space> {
+    match residence {
+        Residence::Shared => Some(&server().arena.shared),
+        Residence::Private => request().private_space.get(),
+    }
+}
+
+/// Of a function that has been adopted.
+#[inline]
+pub fn space(residence: Residence) -> &'static Space {
+    space_if_any(residence).expect("a private function's request has a space")
+}
+
+/// `None` for an address in neither of this request's spaces.
+#[inline]
+pub fn residence_of(address: usize) -> Option<Residence> {
+    let holds = |&residence: &Residence| space_if_any(residence).is_some_and(|space| space.span().contains(&address));
+    [Residence::Shared, Residence::Private].into_iter().find(holds)
 }
 
 /// Shared code is compiled in the server's mode, whatever a request asks for.

@@ -33,9 +33,10 @@ pub struct Status {
 
 pub fn status() -> Status {
     let Some(server) = started() else { return Status::default() };
-    let (pool, spaces, buffer_size) = (server.arena.pool, server.arena.spaces(), server.arena.capacities.buffer_size());
+    let (pool, spaces, buffer_size) =
+        (server.arena.pool, || server.arena.spaces(), server.arena.capacities.buffer_size());
     let declined = Decline::ALL.map(|decline| (decline, pool.declined[decline as usize].load(Relaxed)));
-    let still_holds = |decline| decline != Decline::BufferFull || spaces.into_iter().any(Space::is_full);
+    let still_holds = |decline| decline != Decline::BufferFull || spaces().any(Space::is_full);
     let notes = declined
         .iter()
         .filter(|&&(decline, count)| count != 0 && still_holds(decline))
@@ -48,10 +49,10 @@ pub fn status() -> Status {
         failed: declined.iter().map(|(_, count)| count).sum(),
         side_exits: pool.side_exits.load(Relaxed),
         native_entries: pool.native_entries.load(Relaxed),
-        code_bytes: spaces.iter().map(|space| (space.used(Area::Hot) + space.used(Area::Cold)) as u64).sum(),
+        code_bytes: spaces().map(|space| (space.used(Area::Hot) + space.used(Area::Cold)) as u64).sum(),
         buffer_size: buffer_size as u64,
-        buffer_used: spaces.iter().map(|space| space.all_used() as u64).sum(),
-        buffer_fill: spaces.into_iter().map(Space::fill).fold(0.0, f64::max),
+        buffer_used: spaces().map(|space| space.all_used() as u64).sum(),
+        buffer_fill: spaces().map(Space::fill).fold(0.0, f64::max),
         time_ns: pool.time_ns.load(Relaxed),
         longest_ns: pool.longest_ns.load(Relaxed),
         failures: declined.map(|(decline, count)| (decline.name(), count)).into(),

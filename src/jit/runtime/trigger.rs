@@ -2,7 +2,7 @@
 
 use super::compile::{self, Outcome};
 use super::entry::{self, HOT, counting_role, threshold, weight};
-use super::state::{mode_of, server};
+use super::state::{self, mode_of, server};
 use super::{handlers, pace, records};
 use crate::ffi::{Op, OpArray};
 use crate::jit::abi::Role;
@@ -139,7 +139,7 @@ pub fn on_hot(function: OpArray<'static>, index: u32, has_interpreted_caller: bo
 /// Has the entry compiled again when it is next reached, unless that has happened since `handler` was installed.
 pub fn retire(op: Op, handler: usize) {
     let installed = handlers::header(op).filter(|_| op.raw().handler.addr() == handler);
-    if let Some((header, residence)) = installed.zip(server().arena.residence_of(handler)) {
+    if let Some((header, residence)) = installed.zip(state::residence_of(handler)) {
         fire_next_time(op);
         let role = if header.role == Role::NativeLoop { Role::CountsIterations } else { Role::CountsCalls };
         entry::set_role(op, role, residence);

@@ -1,6 +1,6 @@
 //! Makes objects, arrays and references for native code. None of these runs PHP code.
 
-use super::state::thread;
+use super::state::{server, thread};
 use crate::ffi::{ArrayKey, Str, engine, layout, sys};
 use crate::jit::ir::UNDECIDED;
 use std::ptr;
@@ -136,7 +136,7 @@ pub unsafe extern "C" fn truth(payload: i64, tag: u32) -> i64 {
 }
 
 fn or_undefined(element: *mut sys::zval) -> *mut sys::zval {
-    if element.is_null() { thread().data().undefined.get() } else { element }
+    if element.is_null() { server().arena.pool.undefined() } else { element }
 }
 
 /// For keys that have no hash yet.

@@ -154,6 +154,13 @@ impl MacroAssembler for Arm64 {
         }
     }
 
+    fn load_thread_word(&mut self, to: Register, offset: i32) {
+        /// `mrs x0, tpidr_el0`
+        const READ_THREAD_POINTER: u32 = 0xd53b_d040;
+        self.0.word(READ_THREAD_POINTER | u32::from(to));
+        self.load(Width::Word, to, Memory::Based(to, offset));
+    }
+
     fn update(&mut self, op: IntOp, to: Register, right: Location) {
         // With three operands, a copy just before is not needed.
         let copied = self.0.take_back(|last| match last {

@@ -7,7 +7,7 @@ use crate::jit::compiler::machine::Location::{self, Constant, Int};
 use crate::jit::compiler::machine::Memory::{self, Based, Indexed};
 use crate::jit::compiler::machine::{Condition, MacroAssembler, Merge, Register, Target};
 use crate::jit::ir::Width::{Bits32, Byte, Word};
-use crate::jit::ir::{IntOp, KeyKind, Relation, Request, Routine, ThreadPart};
+use crate::jit::ir::{IntOp, KeyKind, PoolPart, Relation, Request, Routine};
 
 /// Takes an array and a key, and for a literal key its hash.
 pub fn find<M: MacroAssembler>(w: &mut Writer<M>, kind: KeyKind, to: Register, args: &[Location]) {
@@ -33,7 +33,7 @@ pub fn find<M: MacroAssembler>(w: &mut Writer<M>, kind: KeyKind, to: Register, a
         w.a.jump(done);
     });
     let none = w.out_of_line(move |w| {
-        w.a.address(M::A, w.thread(ThreadPart::Undefined));
+        w.a.address(M::A, w.pool(PoolPart::Undefined));
         w.a.jump(done);
     });
     if kind == KeyKind::Hashed {
@@ -123,7 +123,7 @@ fn walk_chain<M: MacroAssembler>(w: &mut Writer<M>, link: Register, compare: imp
     w.a.load(Bits32, link, Based(link, bucket::NEXT));
     w.a.jump(test);
     w.a.bind(missing);
-    w.a.address(link, w.thread(ThreadPart::Undefined));
+    w.a.address(link, w.pool(PoolPart::Undefined));
     give(w, link);
 }
 
@@ -141,7 +141,7 @@ fn find_index<M: MacroAssembler>(w: &mut Writer<M>) {
     w.a.pop(&[link]);
     w.a.return_from_routine();
     w.a.bind(outside);
-    w.a.address(link, w.thread(ThreadPart::Undefined));
+    w.a.address(link, w.pool(PoolPart::Undefined));
     give(w, link);
     w.a.bind(hashed);
     w.a.copy(link, M::B);

@@ -16,11 +16,12 @@ use std::mem::offset_of;
 const MAX_NATIVE_DEPTH: i32 = 1024;
 
 /// Emits a handler's header, and the test that sends the interpreter straight on while the JIT is off.
-/// Returns the handler's address.
+/// Clobbers `A`. Returns the handler's address.
 fn begin_handler<M: MacroAssembler>(w: &mut Writer<M>, header: &EntryHeader) -> usize {
     write_words(w, &header.words());
     let handler = w.a.here();
-    let is_enabled = w.a.skip_if(!Condition::is(Byte, w.thread(ThreadPart::Enabled), 0));
+    let switch = w.thread_from_interpreter(ThreadPart::Enabled, M::A);
+    let is_enabled = w.a.skip_if(!Condition::is(Byte, switch, 0));
     pass_to_engine(w, header);
     w.a.land(is_enabled);
     handler
@@ -47,7 +48,7 @@ pub fn original<M: MacroAssembler>(w: &mut Writer<M>, (label, function): EngineH
 pub fn region_handler<M: MacroAssembler>(w: &mut Writer<M>, header: &EntryHeader, counts_entries: bool) -> usize {
     let handler = begin_handler(w, header);
     if counts_entries {
-        w.a.count_atomically(Memory::at(w.address_of(Symbol::Pool(PoolPart::NativeEntries))));
+        w.a.count_atomically(w.pool(PoolPart::NativeEntries));
     }
     w.a.address(M::A, Memory::at(header.body));
     w.jump_to_routine(Routine::Enter);
@@ -71,7 +72,7 @@ pub fn stubs<M: MacroAssembler>(
             w.a.copy(M::A, M::OPLINE);
             w.a.update(IntOp::Sar, M::A, Constant(layout::OP_SIZE.ilog2().into()));
             w.a.update(IntOp::And, M::A, Constant(HEAT_COUNTERS as i64 - 1));
-            w.a.address(M::B, Memory::at(addresses(Symbol::Pool(PoolPart::Heat))));
+            w.a.address(M::B, w.pool(PoolPart::Heat));
             w.a.count_and_jump_if_negative(Memory::Scaled(M::B, M::A), weight as i32, w.routine(Routine::Hot));
         }
         pass_to_engine(&mut w, &header);
@@ -124,15 +125,15 @@ pub fn routines<M: MacroAssembler>(w: &mut Writer<M>) {
 
 /// The interpreter comes to `Enter` with the code to run in `A`. `runtime::stack` explains the floor.
 fn enter<M: MacroAssembler>(w: &mut Writer<M>) {
-    let (stack_floor, outer_floor) =
-        (w.thread(ThreadPart::StackFloor), Based(M::NATIVE_FRAME, NativeFrame::OUTER_FLOOR));
-    let (floor, limit) = (M::B, M::SPARE[0]);
+    let outer_floor = Based(M::NATIVE_FRAME, NativeFrame::OUTER_FLOOR);
+    let (floor, [limit, thread, ..]) = (M::B, M::SPARE);
     let too_deep = w.begin_part();
     w.load_word(M::A, M::OPLINE, layout::op::HANDLER);
     w.load_word(M::A, M::A, EntryHeader::ORIGINAL_OFFSET);
     w.a.jump_through(Based(M::A, offset_of!(Original, label) as i32));
 
     w.begin_routine(Routine::Enter);
+    let stack_floor = w.thread_from_interpreter(ThreadPart::StackFloor, thread);
     w.a.load(Word, floor, stack_floor);
     w.a.jump_if(Condition::below(Int(M::STACK), Int(floor)), too_deep);
     w.open_native_frame();
@@ -155,6 +156,7 @@ fn enter<M: MacroAssembler>(w: &mut Writer<M>) {
     w.load_word(M::A, M::FRAME, frame::OPLINE);
     w.a.update(IntOp::Add, M::A, Constant(layout::OP_SIZE.into()));
     w.a.land(has_opline);
+    let stack_floor = w.thread(ThreadPart::StackFloor, thread);
     w.a.load(Word, floor, outer_floor);
     w.store_word(stack_floor, floor);
     w.a.copy(M::OPLINE, M::A);

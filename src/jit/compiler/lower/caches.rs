@@ -64,6 +64,7 @@ fn memo_entry<M: MacroAssembler>(w: &mut Writer<M>, class: Location, key: Locati
         w.a.update(IntOp::Add, M::A, Int(M::B));
     }
     w.a.update(IntOp::And, M::A, Constant(((MEMO_ENTRIES - 1) * STEP) as i64));
-    w.a.address(M::B, w.thread(ThreadPart::Memo));
+    let memo = w.thread(ThreadPart::Memo, M::B);
+    w.a.address(M::B, memo);
     w.a.address(M::A, Memory::Scaled(M::B, M::A));
 }

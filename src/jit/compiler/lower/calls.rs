@@ -9,7 +9,7 @@ use crate::jit::compiler::machine::Location::{self, Constant, Int};
 use crate::jit::compiler::machine::Memory::{self, Based};
 use crate::jit::compiler::machine::{Condition, MacroAssembler, Merge, Register, Target};
 use crate::jit::ir::Width::{Bits32, Byte, Word};
-use crate::jit::ir::{Callee, IntOp, Request, Routine};
+use crate::jit::ir::{Callee, IntOp, Request, Routine, ThreadPart};
 use std::ops::Range;
 
 fn constant(location: Location) -> usize {
@@ -46,16 +46,18 @@ pub fn builtin<M: MacroAssembler>(w: &mut Writer<M>, args: &[Location]) {
     w.a.jump_if(!Condition::is(Byte, Int(M::A), 0), w.routine(Routine::AfterBuiltin));
 }
 
-/// Takes a C function, its frame and its result, all constant. In a hot block it clobbers what a C call does.
-pub fn quietly<M: MacroAssembler>(w: &mut Writer<M>, args: &[Location]) {
+/// Takes a constant C function. In a hot block it clobbers what a C call does.
+pub fn quietly<M: MacroAssembler>(w: &mut Writer<M>, function: Location) {
     let [call, result, ..] = M::ARGUMENTS;
     w.keeping_if_cold(|w| {
-        w.a.address(call, Memory::at(constant(args[1])));
-        w.a.address(result, Memory::at(constant(args[2])));
+        for (to, part) in [(call, ThreadPart::BuiltinFrame), (result, ThreadPart::BuiltinResult)] {
+            let place = w.thread(part, to);
+            w.a.address(to, place);
+        }
         w.store_word(Based(call, frame::PREVIOUS), M::FRAME);
         w.a.store(Bits32, Based(result, zval::TAG), Constant(sys::IS_NULL.into()));
         w.store_word(w.global(globals::CURRENT_FRAME), call);
-        w.a.call(Target::Address(constant(args[0])));
+        w.a.call(Target::Address(constant(function)));
         w.store_word(w.global(globals::CURRENT_FRAME), M::FRAME);
     });
 }

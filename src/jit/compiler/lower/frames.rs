@@ -90,7 +90,7 @@ pub fn prologue<M: MacroAssembler>(w: &mut Writer<M>, function: Prologue, region
 
 /// Into `A`. It is null until the request has set it up.
 fn load_run_time_cache<M: MacroAssembler>(w: &mut Writer<M>, offset: Option<i32>) {
-    let table = Memory::at(w.address_of(Symbol::Engine(EnginePart::RequestTable)));
+    let table = w.per_thread(Symbol::Engine(EnginePart::RequestTable), 0, M::B);
     if let Some(offset) = offset {
         w.a.load(Word, M::A, table);
         return w.load_word(M::A, M::A, offset);

@@ -12,7 +12,7 @@ use crate::jit::compiler::machine::{Condition, Conversion, Instructions, Locatio
 use crate::jit::compiler::registers::{Allocation, Item, Locations};
 use crate::jit::config::Tier;
 use crate::jit::decline::Decline;
-use crate::jit::ir::{Block, Graph, Op, Order, Routine, Saved, Survivor, Test, Value, Width};
+use crate::jit::ir::{Block, EnginePart, Graph, Op, Order, Routine, Saved, Survivor, Symbol, Test, Value, Width};
 use cranelift_entity::SecondaryMap;
 use smallvec::SmallVec;
 use std::mem::offset_of;
@@ -64,11 +64,11 @@ pub fn region<M: Instructions>(job: &Job, addresses: Addresses, placement: Place
         allocation: &allocation,
         placement,
         body: w.a.label(),
+        operands: Operands { graph: job.graph, addresses, globals: w.globals(), allocated: Locations::new() },
         w,
         exits: Exits::new(placement.exit_records, placement.state),
         labels: SecondaryMap::new(),
         next: None,
-        operands: Operands { graph: job.graph, addresses, allocated: Locations::new() },
         starts: Vec::new(),
     };
     let [hot_blocks, cold_blocks] = emitter.label_blocks();
@@ -104,6 +104,7 @@ pub fn region<M: Instructions>(job: &Job, addresses: Addresses, placement: Place
 struct Operands<'a> {
     graph: &'a Graph,
     addresses: Addresses<'a>,
+    globals: Location,
     allocated: Locations,
 }
 
@@ -113,7 +114,10 @@ impl Operands<'_> {
             Op::Frame => Location::Int(M::FRAME),
             Op::Const(bits) => Location::Constant(bits),
             Op::FloatConst(bits) => Location::Constant(bits as i64),
-            Op::Address(_) => Location::address((self.addresses)(self.graph.symbol(value).expect("it is an address"))),
+            Op::Address(_) => match self.graph.symbol(value).expect("it is an address") {
+                Symbol::Engine(EnginePart::Globals) => self.globals,
+                symbol => Location::address((self.addresses)(symbol)),
+            },
             _ => self.allocated.iter().find(|it| it.0 == value).expect("every input is an operand").1,
         }
     }
@@ -207,20 +211,20 @@ impl<M: Instructions> Emitter<'_, M> {
             Op::FloatFromBits => w.a.convert(Conversion::FloatFromBits, to, args[0]),
             Op::Element(shift) => w.a.element(shift, to, args[0], args[1]),
             Op::Test(test) => {
-                let condition = self.condition(test, pair());
+                let condition = self.condition(value, test, pair());
                 self.w.a.test(condition, to);
             }
             Op::Select(cond) => {
-                let condition = self.condition(cond.into(), pair());
+                let condition = self.condition(value, cond.into(), pair());
                 self.w.a.select(condition, to, args[2], args[3]);
             }
             Op::Load(access) => {
-                let memory = w.field(args[0], access.offset);
-                w.a.load(access.width, to, memory);
+                let memory = self.field(value, args[0], access.offset);
+                self.w.a.load(access.width, to, memory);
             }
             Op::Store(access) => {
-                let memory = w.field(args[0], access.offset);
-                w.a.store(access.width, memory, args[1]);
+                let memory = self.field(value, args[0], access.offset);
+                self.w.a.store(access.width, memory, args[1]);
             }
 
             Op::Cached(helper, offset) => caches::cached(w, helper, offset, to, pair()),
@@ -241,7 +245,7 @@ impl<M: Instructions> Emitter<'_, M> {
             Op::ReleaseVariable(offset) => counts::release_variable(w, offset),
 
             Op::Guard(test) => {
-                let (exit, condition) = (self.exit(value), self.condition(test, pair()));
+                let (exit, condition) = (self.exit(value), self.condition(value, test, pair()));
                 self.w.a.jump_if(!condition, exit);
             }
             Op::Poll => self.poll(value),
@@ -254,7 +258,7 @@ impl<M: Instructions> Emitter<'_, M> {
             Op::SetFrame => frames::make_current(w, args[0]),
             Op::CallPhp(callee) => calls::php(w, callee, &args, self.placement.hot),
             Op::CallBuiltin => calls::builtin(w, &args),
-            Op::CallQuietly => calls::quietly(w, &args),
+            Op::CallQuietly => calls::quietly(w, args[0]),
             Op::Body => w.a.bind(self.body),
 
             Op::Jump => self.goto(self.label(graph.blocks[block].successors[0])),
@@ -282,10 +286,19 @@ impl<M: Instructions> Emitter<'_, M> {
         }
     }
 
+    /// A field of the instruction's first argument, which is at `base`. May put that in `B`.
+    fn field(&mut self, value: Value, base: Location, offset: i32) -> Memory {
+        let graph = self.job.graph;
+        match graph.symbol(graph.insts[value].args[0]) {
+            Some(symbol) if symbol.is_per_thread() => self.w.per_thread(symbol, offset, M::B),
+            _ => self.w.field(base, offset),
+        }
+    }
+
     /// May put the base of the test's memory in `B`.
-    fn condition(&mut self, test: Test, [left, right]: [Location; 2]) -> Condition {
+    fn condition(&mut self, value: Value, test: Test, [left, right]: [Location; 2]) -> Condition {
         let (width, left) = match test.memory {
-            Some(access) => (access.width, Operand::Memory(self.w.field(left, access.offset))),
+            Some(access) => (access.width, Operand::Memory(self.field(value, left, access.offset))),
             None => (Width::Word, left.into()),
         };
         Condition { cond: test.cond, width, left, right: right.into() }
@@ -293,9 +306,9 @@ impl<M: Instructions> Emitter<'_, M> {
 
     fn branch(&mut self, block: Block, test: Test, args: [Location; 2]) {
         let blocks = &self.job.graph.blocks;
-        let successors = &blocks[block].successors;
+        let (successors, value) = (&blocks[block].successors, self.job.graph.terminator(block));
         let (taken, other, condition) =
-            (self.label(successors[0]), self.label(successors[1]), self.condition(test, args));
+            (self.label(successors[0]), self.label(successors[1]), self.condition(value, test, args));
         if self.next == Some(taken) || blocks[successors[1]].cold && self.next != Some(other) {
             self.w.a.jump_if(!condition, other);
             self.goto(taken);

@@ -1,9 +1,10 @@
 //! An assembler that knows tusk's symbols, calls C, and puts what is rare off until the end.
 
 use crate::ffi::layout::globals;
+use crate::ffi::threads::IS_THREAD_SAFE;
 use crate::jit::compiler::machine::{Condition, Location, MacroAssembler, Memory, Register, Target};
 use crate::jit::compiler::registers::moves::{self, Move};
-use crate::jit::ir::{CFunction, EnginePart, Helper, Request, Routine, Saved, Symbol, ThreadPart, Width};
+use crate::jit::ir::{CFunction, EnginePart, Helper, PoolPart, Request, Routine, Saved, Symbol, ThreadPart, Width};
 use smallvec::SmallVec;
 
 /// Tells where a symbol is.
@@ -66,21 +67,65 @@ impl<'a, M: MacroAssembler> Writer<'a, M> {
         M::GLOBALS.map_or(Memory::at(self.globals + offset as usize), |globals| Memory::Based(globals, offset))
     }
 
+    /// Where the address of the executor's globals is, for code that has a native frame.
+    pub fn globals(&self) -> Location {
+        M::GLOBALS.filter(|_| IS_THREAD_SAFE).map_or(Location::address(self.globals), Location::Int)
+    }
+
     /// A field of the structure at `base`. May put the base in `B`.
     pub fn field(&mut self, base: Location, offset: i32) -> Memory {
-        if base == Location::address(self.globals) { self.global(offset) } else { self.a.field(base, offset) }
+        if base == self.globals() { self.global(offset) } else { self.a.field(base, offset) }
     }
 
     /// Takes over from the interpreter.
     pub fn open_native_frame(&mut self) {
         self.a.open_native_frame();
-        if let Some(globals) = M::GLOBALS {
-            self.a.set(globals, Location::address(self.globals));
+        match M::GLOBALS {
+            Some(globals) if IS_THREAD_SAFE => {
+                self.load_thread_block(globals);
+                self.a.address(globals, Memory::Based(globals, self.globals as i32));
+            }
+            Some(globals) => self.a.set(globals, Location::address(self.globals)),
+            None => {}
         }
     }
 
-    pub fn thread(&self, part: ThreadPart) -> Memory {
-        Memory::at(self.address_of(Symbol::Thread(part)))
+    fn load_thread_block(&mut self, to: Register) {
+        self.a.load_thread_word(to, self.address_of(Symbol::Engine(EnginePart::ThreadBlock)) as i32);
+    }
+
+    /// A field of a symbol that is the thread's own, for code that has a native frame. May put its base in `scratch`.
+    pub fn per_thread(&mut self, symbol: Symbol, offset: i32, scratch: Register) -> Memory {
+        let place = self.address_of(symbol).wrapping_add_signed(offset as isize);
+        match symbol {
+            Symbol::Engine(EnginePart::Globals) => self.global(offset),
+            _ if !IS_THREAD_SAFE => Memory::at(place),
+            Symbol::Thread(_) => {
+                let data = self.per_thread(Symbol::Engine(EnginePart::ThreadData), 0, scratch);
+                self.a.load(Width::Word, scratch, data);
+                Memory::Based(scratch, place as i32)
+            }
+            _ => self.global(place.wrapping_sub(self.globals) as i32),
+        }
+    }
+
+    pub fn thread(&mut self, part: ThreadPart, scratch: Register) -> Memory {
+        self.per_thread(Symbol::Thread(part), 0, scratch)
+    }
+
+    /// Likewise, for code that the interpreter has just jumped to.
+    pub fn thread_from_interpreter(&mut self, part: ThreadPart, scratch: Register) -> Memory {
+        let place = self.address_of(Symbol::Thread(part));
+        if !IS_THREAD_SAFE {
+            return Memory::at(place);
+        }
+        self.load_thread_block(scratch);
+        self.load_word(scratch, scratch, self.address_of(Symbol::Engine(EnginePart::ThreadData)) as i32);
+        Memory::Based(scratch, place as i32)
+    }
+
+    pub fn pool(&self, part: PoolPart) -> Memory {
+        Memory::at(self.address_of(Symbol::Pool(part)))
     }
 
     /// Whether an exception is pending.

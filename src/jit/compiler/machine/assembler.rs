@@ -29,7 +29,8 @@ pub trait MacroAssembler: 'static {
     const FRAME: Register;
     const NATIVE_FRAME: Register;
     const STACK: Register;
-    /// Holds the address of the executor's globals within a native frame, where that makes for shorter code.
+    /// Holds the address of the executor's globals within a native frame, in a thread-safe build or where that
+    /// makes for shorter code.
     const GLOBALS: Option<Register>;
     /// Where C functions take their arguments, and leave the second word of a result. The first argument may be in `A`;
     /// no other is in a scratch register.
@@ -66,6 +67,8 @@ pub trait MacroAssembler: 'static {
     fn load(&mut self, width: Width, to: Register, from: Memory);
     fn store(&mut self, width: Width, to: Memory, value: Location);
     fn address(&mut self, to: Register, of: Memory);
+    /// The word at this distance from the processor's thread pointer.
+    fn load_thread_word(&mut self, to: Register, offset: i32);
 
     /// `to = to op right`, for all but division.
     fn update(&mut self, op: IntOp, to: Register, right: Location);

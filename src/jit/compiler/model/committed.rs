@@ -249,7 +249,7 @@ impl Committed<'_, '_> {
 
     /// Gives an unallocated object that has no declared properties an empty table, unallocated too, for others.
     pub fn add_unallocated_table(&mut self, object: Val) {
-        let shape = Shape::Array { keys: Vec::new(), capacity: 0 };
+        let shape = Shape::empty_array(0);
         let table = self.values.new_fresh(Types::ARRAY.into(), shape, Vec::new());
         // Making room for the table may have allocated the object.
         let Some(index) = object.fresh().and_then(|id| self.values.state.fresh_index(id)) else {
@@ -267,8 +267,7 @@ impl Committed<'_, '_> {
             let empty = self.address(Symbol::Engine(EnginePart::EmptyArray));
             return self.tagged(Types::ARRAY, empty, sys::IS_ARRAY, Hold::Lasting);
         }
-        let list =
-            self.new_unallocated(Types::ARRAY.into(), Shape::Array { keys: Vec::new(), capacity: 0 }, Vec::new());
+        let list = self.new_unallocated(Types::ARRAY.into(), Shape::empty_array(0), Vec::new());
         self.extend_unallocated(list, elements);
         list
     }
@@ -341,7 +340,7 @@ impl Committed<'_, '_> {
         self.store(Width::Word, frame, layout::frame::FUNCTION, Heap::SCRATCH, callee);
         self.store(Width::Bits32, frame, layout::frame::ARG_COUNT, Heap::SCRATCH, count);
         let destination = self.address(Symbol::Thread(ThreadPart::BuiltinResult));
-        let (args, opline) = ([self.address(Symbol::Builtin(function)), frame, destination], self.current().opline());
+        let (args, opline) = ([self.address(Symbol::Builtin(function))], self.current().opline());
         allocating(self.values, opline, |values| values.emit(Op::CallQuietly, &args));
         let val = self.load_zval(Place { base: destination, offset: 0, heap: Heap::SCRATCH }, result, Hold::Owned);
         self.claim(val)

@@ -197,10 +197,15 @@ impl<'a> Context<'a> {
 
     /// The one class that the current opline has met, and its op2, which is a literal name of a property.
     pub fn recorded_property(&self) -> Option<(Class, Zval<'static>)> {
-        let [class] = self.recorded_classes()?[..] else { return None };
+        let class = self.recorded_class()?;
         // A name that starts with a zero byte is an error.
         let is_valid = |name: &Zval| name.as_str().is_some_and(|it| it.bytes().first() != Some(&0));
         Some((class, self.op().op2_literal(0).filter(is_valid)?))
+    }
+
+    /// The current opline's, if it has met only one.
+    pub fn recorded_class(&self) -> Option<Class> {
+        if let [class] = self.recorded_classes()?[..] { Some(class) } else { None }
     }
 
     /// All the classes that the current opline has met, if the profile has them all.

@@ -131,6 +131,16 @@ pub enum Shape {
     },
 }
 
+impl Shape {
+    pub fn empty_array(capacity: u32) -> Self {
+        Self::Array { keys: Vec::new(), capacity }
+    }
+
+    pub fn is_list(&self) -> bool {
+        matches!(self, Self::Array { keys, .. } if keys.is_empty())
+    }
+}
+
 /// Of an unallocated value. Each costs a register or a spill slot, and a place in every snapshot.
 pub const MAX_FIELDS: usize = 12;
 

@@ -30,7 +30,7 @@ pub fn make_call(cx: Checking) -> Lowered {
 }
 
 fn call_recorded(mut cx: Checking, kind: CallKind) -> Lowered {
-    let (is_closure, mut recorded) = (matches!(kind, CallKind::Closure { .. }), cx.site().callees(cx.op()).to_vec());
+    let (is_closure, mut recorded) = (matches!(kind, CallKind::Closure { .. }), cx.site().callees(cx.op()));
     if let CallKind::Direct { info, .. } = kind {
         let needs_this = |callee: &Callable| callee.scope_address() != 0 && !callee.has_flag(ZEND_ACC_STATIC);
         recorded.retain(|callee| needs_this(callee) == (info & ZEND_CALL_HAS_THIS != 0));

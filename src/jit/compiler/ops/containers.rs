@@ -39,7 +39,7 @@ pub fn call_method(mut cx: Checking, method: Callable) -> Lowered {
 }
 
 fn fixed_array_class(cx: &Context) -> Option<Class> {
-    let [class] = cx.recorded_classes()?[..] else { return None };
+    let class = cx.recorded_class()?;
     (class.is_internal() && class.name().bytes() == b"SplFixedArray" && cx.op().op2().is_used()).then_some(class)
 }
 
@@ -50,10 +50,9 @@ pub fn expects_fixed_array(cx: &Context) -> bool {
 /// The element of op1 that op2 numbers, checked to be there.
 fn fixed_element(cx: &mut Checking, access: u32) -> Option<(Place, Val)> {
     let (class, (input, object)) = (fixed_array_class(cx)?, object_operand(cx)?);
-    object.ty.exact_class().is_none_or(|exact| exact == class).then_some(())?;
     // The compiler has made an integer of `"1"`, and keeps the string for objects.
     cx.op().op2_literal(0).is_none_or(|key| key.extra() != ZEND_EXTRA_VALUE).then_some(())?;
-    let (object, index) = (check_class(cx, input, object, class), cx.read(Port::Op2, Types::INT)?);
+    let (object, index) = (check_class(cx, input, object, class)?, cx.read(Port::Op2, Types::INT)?);
     assume_not_disabled(cx, class.address());
     let (object, index, access) = (cx.payload(object), cx.payload(index), cx.int(access));
     let place = Place::element(cx.ask(Call::FixedElement { object, index, access }));

@@ -28,8 +28,7 @@ pub fn are_expected(cx: &Context) -> bool {
 /// The object, checked to be of that class, and the name.
 fn operands(cx: &mut Checking) -> Option<(Val, Val)> {
     let ((class, name), (input, object)) = (expected(cx)?, object_operand(cx)?);
-    object.ty.exact_class().is_none_or(|exact| exact == class).then_some(())?;
-    let object = check_class(cx, input, object, class);
+    let object = check_class(cx, input, object, class)?;
     assume_not_disabled(cx, class.address());
     Some((object, cx.constant(name)))
 }
@@ -73,10 +72,13 @@ fn property_value(cx: &mut Checking) -> Option<Input> {
 
 /// Whether the opline, which is quiet about that, has met objects and never a declared property.
 pub fn is_expected_to_miss(cx: &Context) -> bool {
-    let has_objects = cx.speculates() && !cx.site().classes(cx.op()).is_empty();
-    let has_no_magic =
-        cx.site().classes(cx.op()).iter().all(|it| it.has_standard_members() && !it.has_flag(ZEND_ACC_USE_GUARDS));
-    has_objects && has_no_magic && cx.observed(Port::Found).is_none() && cx.op().op2_literal(0).is_some()
+    let have_no_magic = |classes: Vec<Class>| {
+        !classes.is_empty() && classes.iter().all(|it| it.has_standard_members() && !it.has_flag(ZEND_ACC_USE_GUARDS))
+    };
+    cx.speculates()
+        && cx.observed(Port::Found).is_none()
+        && cx.op().op2_literal(0).is_some()
+        && have_no_magic(cx.site().classes(cx.op()))
 }
 
 /// `isset($o->p)` and the left side of `$o->p ?? $x`, where the object has no such property

@@ -5,14 +5,15 @@ use super::tables::find_name;
 use super::truth::conclude_isset;
 use super::variables::reference_at;
 use crate::ffi::sys::*;
-use crate::ffi::{Operand, Zval};
+use crate::ffi::{Operand, Zval, layout};
 use crate::jit::compiler::model::{Checking, Hold, Input, Lowered, Place, Values};
-use crate::jit::ir::{EnginePart, Heap, Symbol};
+use crate::jit::ir::{Heap, IntOp};
 use crate::jit::types::Types;
 
 /// It holds an undefined value if there is no such variable.
 fn place_of(cx: &mut Values, name: Zval<'static>) -> Place {
-    let (name, symbols) = (cx.constant(name), cx.address(Symbol::Engine(EnginePart::SymbolTable)));
+    let (name, globals) = (cx.constant(name), cx.globals());
+    let symbols = cx.with_constant(IntOp::Add, globals, layout::globals::SYMBOLS);
     let symbols = cx.tagged(Types::ARRAY, symbols, IS_ARRAY, Hold::Lasting);
     let (entry, heap) = (find_name(cx, symbols, name), Heap::ELEMENT | Heap::SLOT);
     // Top-level code keeps its variables in its frame, and the table points there.

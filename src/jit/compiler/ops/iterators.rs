@@ -30,7 +30,7 @@ struct Round {
 
 /// `… as $k => $v`, in each round but the first, which calls fewer methods
 pub fn next_of_iterator(mut cx: Checking) -> Lowered {
-    let [class] = cx.recorded_classes()?[..] else { return None };
+    let class = cx.recorded_class()?;
     if class == Class::generator() {
         return next_of_generator(cx);
     }

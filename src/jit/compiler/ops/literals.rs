@@ -14,8 +14,7 @@ pub fn add_to_literal(mut cx: Checking) -> Lowered {
     let op = cx.op();
     if !op.op1().is_used() {
         return cx.commit(|cx| {
-            let array =
-                cx.new_unallocated(Types::ARRAY.into(), Shape::Array { keys: Vec::new(), capacity: 0 }, Vec::new());
+            let array = cx.new_unallocated(Types::ARRAY.into(), Shape::empty_array(0), Vec::new());
             cx.set_result(array);
         });
     }
@@ -45,7 +44,7 @@ fn add_first(cx: Checking, key: Option<Val>, element: Val) -> Lowered {
     cx.commit(|cx| {
         let array = match key.filter(|_| !is_next_key(cx, key, &[], 0)) {
             None => {
-                let shape = Shape::Array { keys: Vec::new(), capacity };
+                let shape = Shape::empty_array(capacity);
                 let array = cx.new_unallocated(Types::ARRAY.into(), shape, Vec::new());
                 add_to_unallocated(cx, array, key, element);
                 array

@@ -49,9 +49,8 @@ fn check_reaches_method(cx: &mut Checking, object: Val, class: Class) {
 fn call(mut cx: Checking, value: Option<Val>, then: Step) -> Lowered {
     let (class, method, name) = expected(&cx).filter(|_| cx.may_attempt())?;
     can_call_back(&cx, method, 1 + u32::from(value.is_some())).then_some(())?;
-    let (input, object) =
-        object_operand(&mut cx).filter(|(_, object)| object.ty.exact_class().is_none_or(|it| it == class))?;
-    let object = check_class(&mut cx, input, object, class);
+    let (input, object) = object_operand(&mut cx)?;
+    let object = check_class(&mut cx, input, object, class)?;
     assume_not_disabled(&mut cx, class.address());
     check_reaches_method(&mut cx, object, class);
     let args: Vec<_> = [cx.constant(name)].into_iter().chain(value).collect();

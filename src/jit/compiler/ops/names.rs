@@ -66,8 +66,7 @@ pub fn declared(cx: &Context, declared: Option<DeclaredType>, scope: Option<Clas
 
 /// What the current opline's literal means in this request, or has meant in others if this one has yet to load it.
 pub fn likely_class(cx: &Context, name: Zval) -> Option<Class> {
-    let recorded = || <[Class; 1]>::try_from(cx.recorded_classes()?).ok().map(|[class]| class);
-    cx.environment().class_of_operand(name).or_else(recorded)
+    cx.environment().class_of_operand(name).or_else(|| cx.recorded_class())
 }
 
 /// The class that the current opline's op1 names, checking it where that is not proven.
@@ -151,7 +150,7 @@ fn late_bound_class(cx: &mut Checking) -> Option<Class> {
     if let Some(class) = called.ty.exact_class().or(final_scope) {
         return Some(class);
     }
-    let [class] = cx.recorded_classes()?[..] else { return None };
+    let class = cx.recorded_class()?;
     let actual = cx.payload(called);
     let is_expected = cx.points_to(actual, Symbol::Class(class));
     cx.speculate(is_expected, Reason::Class);

@@ -38,12 +38,13 @@ pub fn learn_class(cx: &mut Checking, input: Input, object: Val, class: Class) -
     object.with_type(Type::exactly(Types::OBJECT, class))
 }
 
-/// Checks that it is.
-pub fn check_class(cx: &mut Checking, input: Input, object: Val, class: Class) -> Val {
+/// Checks that it is. `None` if it is known to be of another.
+pub fn check_class(cx: &mut Checking, input: Input, object: Val, class: Class) -> Option<Val> {
+    object.ty.exact_class().is_none_or(|exact| exact == class).then_some(())?;
     let actual = cx.class_of(object);
     let is_expected = cx.points_to(actual, Symbol::Class(class));
     cx.speculate(is_expected, Reason::Class);
-    learn_class(cx, input, object, class)
+    Some(learn_class(cx, input, object, class))
 }
 
 pub fn check_not_lazy(cx: &mut Checking, object: Value) {

@@ -6,7 +6,7 @@ use super::type_checks::{plain_types, satisfy, scope_for};
 use crate::ffi::sys::*;
 use crate::ffi::{Operand, Zval, layout};
 use crate::jit::compiler::model::{CallKind, Check, Checking, Committed, Hold, Lowered, MAX_FIELDS, Place, Val};
-use crate::jit::ir::{Call, Heap, Reason, Relation, Width};
+use crate::jit::ir::{Call, Heap, Reason, Relation, Value, Width};
 use crate::jit::profile::Port;
 use crate::jit::types::Types;
 
@@ -106,8 +106,7 @@ pub fn collect_arguments(mut cx: Checking) -> Lowered {
 
 /// For the region's own frame.
 fn has_at_most(cx: &mut Checking, arguments: u32) -> Check {
-    let frame = cx.frame_pointer();
-    let count = cx.load(Width::Bits32, frame, layout::frame::ARG_COUNT, Heap::FRAME);
+    let count = frames_argument_count(cx);
     cx.compared(Relation::Below, count, arguments + 1)
 }
 
@@ -158,11 +157,13 @@ pub fn with_arguments(mut cx: Checking, skipped: u32, lower: &dyn Fn(Checking, M
 
 /// `func_num_args()`
 pub fn count_arguments(mut cx: Checking) -> Lowered {
-    let (arg_count, frame) = (cx.own_call().arg_count, cx.frame_pointer());
-    let count = if is_inlined(&cx) {
-        cx.int(arg_count)
-    } else {
-        cx.load(Width::Bits32, frame, layout::frame::ARG_COUNT, Heap::FRAME)
-    };
+    let arg_count = cx.own_call().arg_count;
+    let count = if is_inlined(&cx) { cx.int(arg_count) } else { frames_argument_count(&mut cx) };
     cx.conclude_with(Types::INT, count)
+}
+
+/// Of the innermost frame that exists.
+fn frames_argument_count(cx: &mut Checking) -> Value {
+    let frame = cx.frame_pointer();
+    cx.load(Width::Bits32, frame, layout::frame::ARG_COUNT, Heap::FRAME)
 }

@@ -77,7 +77,7 @@ impl Access {
         }
         if let Some(&[class]) = recorded.as_deref().filter(|_| cx.may_exit()) {
             let member = Member::Known(resolve(cx, class, name)?);
-            return Some(Self { object: check_class(cx, input, object, class), member });
+            return Some(Self { object: check_class(cx, input, object, class)?, member });
         }
         Self::look_up(cx, object, Name::Literal(name))
     }

@@ -3,7 +3,7 @@
 use super::arguments::check_takes_value;
 use super::tables::{count_of, header_field, is_packed, nth_element};
 use crate::ffi::layout::{self, array};
-use crate::jit::compiler::model::{CallKind, Checking, Hold, Lowered, MAX_FIELDS, Place, Shape, Temp, Val, check};
+use crate::jit::compiler::model::{CallKind, Checking, Hold, Lowered, MAX_FIELDS, Place, Temp, Val, check};
 use crate::jit::ir::{IntOp, Reason, Relation, Value};
 use crate::jit::profile::{Port, Seen};
 use crate::jit::types::Types;
@@ -15,8 +15,7 @@ const MAX_LENGTH: u32 = 8;
 /// Copies of a list's elements, checked to be no references. The list has been checked to be that long.
 pub fn dense_elements(cx: &mut Checking, list: Val, positions: Range<u32>) -> Option<Vec<Val>> {
     if let Some(fresh) = cx.unallocated(list) {
-        let is_list = matches!(&fresh.shape, Shape::Array { keys, .. } if keys.is_empty());
-        let fits = is_list && (positions.is_empty() || positions.end as usize <= fresh.field_count());
+        let fits = fresh.shape.is_list() && (positions.is_empty() || positions.end as usize <= fresh.field_count());
         return fits.then(|| positions.map(|index| fresh.field(index as usize)).collect());
     }
     let table = cx.payload(list);
@@ -92,8 +91,7 @@ pub fn send_elements(mut cx: Checking) -> Lowered {
 pub fn add_elements(mut cx: Checking) -> Lowered {
     let so_far = Temp::zval(cx.op().result().slot()?);
     let literal = cx.temp(so_far);
-    let is_list = |shape: &Shape| matches!(shape, Shape::Array { keys, .. } if keys.is_empty());
-    let room = MAX_FIELDS - cx.unallocated(literal).filter(|fresh| is_list(&fresh.shape))?.field_count();
+    let room = MAX_FIELDS - cx.unallocated(literal).filter(|fresh| fresh.shape.is_list())?.field_count();
     let list = cx.read(Port::Op1, Types::ARRAY)?;
     let length = count_of(&mut cx, list);
     with_elements(cx, list, 0, length, &|cx, elements| {

@@ -58,12 +58,8 @@ pub fn type_check(mut cx: Checking) -> Lowered {
 
 /// Checks the object's class, where the opline has only ever met one and that would settle the question.
 fn speculate_on_class(cx: &mut Checking, input: Input, object: Val, settles: impl Fn(&Context, Class) -> bool) -> Val {
-    match cx.recorded_classes().as_deref() {
-        Some(&[class]) if !object.ty.exact && cx.may_exit() && settles(cx, class) => {
-            check_class(cx, input, object, class)
-        }
-        _ => object,
-    }
+    let class = cx.recorded_class().filter(|&class| !object.ty.exact && cx.may_exit() && settles(cx, class));
+    class.and_then(|class| check_class(cx, input, object, class)).unwrap_or(object)
 }
 
 /// Whether the class's objects are instances of the class of that name, if that is known while compiling.

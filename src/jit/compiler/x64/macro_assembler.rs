@@ -3,7 +3,8 @@
 use super::arithmetic::in_place;
 use super::conditions;
 use super::encoder::{Encoder, Flag, Skip, asm, asm_memory, scratch_beside};
-use super::registers::{MACHINE, R8, R14, RBP, RCX, RDI, RDX, RSI, RSP};
+use super::registers::{MACHINE, R8, R13, R14, RBP, RCX, RDI, RDX, RSI, RSP};
+use crate::ffi::threads::IS_THREAD_SAFE;
 use crate::jit::abi::NativeFrame;
 use crate::jit::compiler::machine::{Condition, Location, Machine, MacroAssembler, Memory, Merge, Register, Target};
 use crate::jit::ir::{IntOp, Width};
@@ -17,7 +18,7 @@ impl MacroAssembler for X64 {
     const FRAME: Register = R14;
     const NATIVE_FRAME: Register = RBP;
     const STACK: Register = RSP;
-    const GLOBALS: Option<Register> = None;
+    const GLOBALS: Option<Register> = if IS_THREAD_SAFE { Some(R13) } else { None };
     const ARGUMENTS: [Register; 4] = [RDI, RSI, RDX, RCX];
     const SECOND_RESULT: Register = RDX;
     const SPARE: [Register; 5] = [RDI, RSI, RDX, RCX, R8];
@@ -96,6 +97,10 @@ impl MacroAssembler for X64 {
 
     fn address(&mut self, to: Register, of: Memory) {
         self.0.address(to, of);
+    }
+
+    fn load_thread_word(&mut self, to: Register, offset: i32) {
+        asm!(self.0; fs mov Rq(to), [offset]);
     }
 
     fn update(&mut self, op: IntOp, to: Register, right: Location) {

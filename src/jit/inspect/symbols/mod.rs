@@ -14,6 +14,7 @@ use crate::jit::compiler::plan::Plan;
 use crate::jit::compiler::{Code, cpu::UNWINDING};
 use crate::jit::config::Residence;
 use crate::jit::runtime::{arena, state::server};
+use std::ops::Range;
 use std::process;
 use std::sync::{Mutex, PoisonError};
 use symbol::Symbol;
@@ -33,8 +34,8 @@ struct Symbols {
 struct Tools {
     gdb: bool,
     perf: Option<perf::Writer>,
-    /// The object files that gdb has, each with where its code lives.
-    in_gdb: Vec<(Option<Residence>, Vec<u8>)>,
+    /// The object files that gdb has, each with the address of its code.
+    in_gdb: Vec<(usize, Vec<u8>)>,
 }
 
 static SYMBOLS: Mutex<Option<Symbols>> = Mutex::new(None);
@@ -91,12 +92,12 @@ pub fn add_region(plan: &Plan, log: &Log, code: &Code) {
     }
 }
 
-pub fn forget(residence: Residence) {
+pub fn forget(residence: Residence, span: &Range<usize>) {
     with_symbols(|symbols| match residence {
         Residence::Shared => symbols.shared.append(&None),
         Residence::Private => {
-            symbols.private.clear();
-            symbols.tools.forget(residence);
+            symbols.private.retain(|symbol| !span.contains(&symbol.range().start));
+            symbols.tools.forget(span);
         }
     });
 }
@@ -107,20 +108,19 @@ impl Tools {
             perf.add(symbol);
         }
         if self.gdb {
-            let residence = server().arena.residence_of(symbol.range().start);
-            let frames = match residence {
-                Some(_) => UNWINDING.of_region(symbol.range()),
-                None => UNWINDING.of_routines(symbol.range(), debugger::inside_interpreter()),
+            let frames = match server().arena.routines.contains(&symbol.range().start) {
+                true => UNWINDING.of_routines(symbol.range(), debugger::inside_interpreter()),
+                false => UNWINDING.of_region(symbol.range()),
             };
             let object = elf::object(&symbol.name, symbol.range(), &frames);
             debugger::register_with_gdb(&object);
-            self.in_gdb.push((residence, object));
+            self.in_gdb.push((symbol.range().start, object));
         }
     }
 
     /// perf's files only grow.
-    fn forget(&mut self, residence: Residence) {
-        if self.in_gdb.extract_if(.., |it| it.0 == Some(residence)).count() != 0 {
+    fn forget(&mut self, span: &Range<usize>) {
+        if self.in_gdb.extract_if(.., |it| span.contains(&it.0)).count() != 0 {
             debugger::unregister_all_with_gdb();
             self.in_gdb.iter().for_each(|(_, object)| debugger::register_with_gdb(object));
         }
@@ -139,7 +139,7 @@ impl Symbols {
         let news = self.shared.read(&mut self.position);
         let last_emptied = news.iter().rposition(Option::is_none);
         if last_emptied.is_some() {
-            self.tools.forget(Residence::Shared);
+            self.tools.forget(&server().arena.shared.span());
         }
         news[last_emptied.unwrap_or(0)..].iter().flatten().for_each(|symbol| self.tools.add(symbol));
     }

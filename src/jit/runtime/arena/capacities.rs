@@ -2,6 +2,7 @@
 #![forbid(unsafe_code)]
 
 use super::mapping::page_size;
+use crate::ffi::threads::IS_THREAD_SAFE;
 
 /// Each area of a space needs pages of its own.
 const FEWEST_PAGES: usize = 16;
@@ -9,11 +10,19 @@ const FEWEST_PAGES: usize = 16;
 const PRIVATE_BESIDE_SHARED: usize = 32 << 20;
 /// Under a limit on address space the buffer gets one part in this many, since the program needs the rest.
 const SHARE_OF_LIMIT: usize = 32;
+/// So many more threads can have private code at once, or else so few where address space is limited.
+const FURTHER_SPACES: [usize; 2] = [128, 8];
+/// Each of them gets this share of the buffer's size. The least is what gives way before the buffer itself does.
+const SHARE_OF_THREAD: usize = 32;
+const LEAST_OF_THREAD: usize = 1 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Capacities {
     pub shared: usize,
     pub private: usize,
+    /// Of each private space after the first, which only a thread-safe build has.
+    pub further: usize,
+    pub further_count: usize,
 }
 
 fn smallest() -> usize {
@@ -23,20 +32,27 @@ fn smallest() -> usize {
 impl Capacities {
     pub fn of(buffer_size: usize, has_shared_scripts: bool, address_limit: Option<usize>) -> Self {
         let size = address_limit.map_or(buffer_size, |limit| buffer_size.min(limit / SHARE_OF_LIMIT)).max(smallest());
-        if has_shared_scripts {
-            Self { shared: size, private: size.min(PRIVATE_BESIDE_SHARED).max(size / 8) }
-        } else {
-            Self { shared: smallest(), private: size }
-        }
+        let (shared, private) = match has_shared_scripts {
+            true => (size, size.min(PRIVATE_BESIDE_SHARED).max(size / 8)),
+            false => (smallest(), size),
+        };
+        let further = (size / SHARE_OF_THREAD).max(LEAST_OF_THREAD).min(private);
+        let further_count = if IS_THREAD_SAFE { FURTHER_SPACES[usize::from(address_limit.is_some())] } else { 0 };
+        Self { shared, private, further, further_count }
     }
 
     pub fn buffer_size(self) -> usize {
         self.shared.max(self.private)
     }
 
-    /// `None` once neither can be smaller.
+    /// `None` once nothing can be smaller.
     pub fn halved(self) -> Option<Self> {
         let half = |size: usize| (size / 2).max(smallest());
-        Some(Self { shared: half(self.shared), private: half(self.private) }).filter(|&halved| halved != self)
+        let further = half(self.further);
+        if self.further_count != 0 && further >= LEAST_OF_THREAD && further < self.further {
+            return Some(Self { further, ..self });
+        }
+        let (shared, private) = (half(self.shared), half(self.private));
+        Some(Self { shared, private, further: self.further.min(private), ..self }).filter(|&halved| halved != self)
     }
 }

@@ -1,15 +1,16 @@
-//! A lock between processes that its holder's death releases.
+//! A lock between threads and processes that its holder's death releases.
 
 use std::cell::UnsafeCell;
+use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 
 pub struct Lock(UnsafeCell<libc::pthread_mutex_t>);
 
-// SAFETY: it is only reached through the functions that are made for sharing it.
+// SAFETY: the mutex is private, and only pthread's functions touch it, which any thread may call at any time.
 unsafe impl Sync for Lock {}
 
-/// Whoever holds it publishes its work last, so a dead holder leaves nothing to repair.
-pub struct Held<'a>(&'a Lock);
+/// Whoever holds it publishes its work last, so a dead holder leaves nothing to repair. It stays on its thread.
+pub struct Held<'a>(&'a Lock, PhantomData<*const ()>);
 
 impl Lock {
     /// Call once, before any other process can see it.
@@ -26,10 +27,10 @@ impl Lock {
 
     fn held_if(&self, status: libc::c_int) -> Option<Held<'_>> {
         if status == libc::EOWNERDEAD {
-            // SAFETY: that status means that this process holds the initialised mutex.
+            // SAFETY: that status means that this thread holds the initialised mutex.
             unsafe { libc::pthread_mutex_consistent(self.0.get()) };
         }
-        (status == 0 || status == libc::EOWNERDEAD).then(|| Held(self))
+        (status == 0 || status == libc::EOWNERDEAD).then(|| Held(self, PhantomData))
     }
 
     pub fn acquire(&self) -> Option<Held<'_>> {
@@ -45,7 +46,7 @@ impl Lock {
 
 impl Drop for Held<'_> {
     fn drop(&mut self) {
-        // SAFETY: this process holds the mutex.
+        // SAFETY: this thread holds the mutex.
         unsafe { libc::pthread_mutex_unlock(self.0.0.get()) };
     }
 }

@@ -1,5 +1,6 @@
 //! Address space near the engine, and writing to pages that are otherwise not writable.
 
+use crate::ffi::threads::IS_THREAD_SAFE;
 use dynasmrt::cache_control;
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -20,7 +21,7 @@ pub fn page_size() -> usize {
     unsafe { libc::sysconf(libc::_SC_PAGESIZE) as usize }
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Sharing {
     /// Forked processes see each other's writes.
     Shared,
@@ -80,15 +81,18 @@ pub unsafe fn protect(range: Range<usize>, rights: libc::c_int) -> io::Result<()
 pub const EXECUTABLE: libc::c_int = libc::PROT_READ | libc::PROT_EXEC;
 pub const WRITABLE: libc::c_int = libc::PROT_READ | libc::PROT_WRITE;
 
-/// Rights belong to a process, so other workers go on running the same pages meanwhile.
+/// Rights belong to a process, so other workers go on running the same pages meanwhile. Other threads could not, so
+/// where they may be running a page, its rights stay as they are.
 ///
 /// # Safety
-/// The bytes at `address` are in a code area and unused.
-pub unsafe fn write_code(address: usize, code: &[u8]) -> io::Result<()> {
+/// The bytes at `address` are in a code area and unused. No other thread runs the code of a private one.
+pub unsafe fn write_code(address: usize, code: &[u8], sharing: Sharing) -> io::Result<()> {
     let range = address..address + code.len();
-    // SAFETY: the caller's promise, and this process runs no native code until the rights are back.
+    // SAFETY: the caller's promise, and this thread runs no native code until the rights are back.
     unsafe {
-        if !USES_ALIASES.load(Relaxed) || write_through_alias(address, code).is_err() {
+        if IS_THREAD_SAFE && sharing == Sharing::Shared {
+            write_through_alias(address, code)?;
+        } else if !USES_ALIASES.load(Relaxed) || write_through_alias(address, code).is_err() {
             protect(range.clone(), WRITABLE)?;
             ptr::copy_nonoverlapping(code.as_ptr(), address as *mut u8, code.len());
             protect(range, EXECUTABLE)?;

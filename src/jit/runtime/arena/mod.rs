@@ -4,6 +4,7 @@ mod capacities;
 mod lock;
 mod mapping;
 mod pages;
+mod private;
 mod space;
 mod stubs;
 #[cfg(test)]
@@ -13,14 +14,15 @@ pub use capacities::Capacities;
 pub use mapping::write_through_aliases;
 pub use space::{Area, Block, Space};
 
+use crate::ffi::threads::IS_THREAD_SAFE;
 use crate::ffi::{Op, layout, sys};
 use crate::jit::abi::{HEAT_COUNTERS, ThreadData};
-use crate::jit::config::Residence;
 use crate::jit::decline::Decline;
 use mapping::{Sharing, page_size};
-use std::io;
+use private::PrivateSpaces;
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, AtomicUsize, Ordering};
+use std::{io, iter};
 
 const ROUTINES_SIZE: usize = 8 << 10;
 
@@ -36,26 +38,38 @@ pub struct PoolData {
     /// For the `profile` trigger.
     pub profiled_calls: AtomicU64,
     pub first_request_is_over: AtomicBool,
+    /// A value that nothing writes.
+    undefined: [u64; size_of::<sys::zval>() / size_of::<u64>()],
     /// Indexed by an opline's address; an entry is hot when its counter's top bit is set.
     pub heat: [AtomicU32; HEAT_COUNTERS],
+}
+
+impl PoolData {
+    /// What a look-up finds where there is no element.
+    pub fn undefined(&self) -> *mut sys::zval {
+        self.undefined.as_ptr().cast_mut().cast()
+    }
 }
 
 pub struct Arena {
     pub routines: Range<usize>,
     pub pool: &'static PoolData,
     pub capacities: Capacities,
-    shared: Space,
-    private: Space,
+    /// The address of the only thread's data. In a thread-safe build, each has its own elsewhere.
+    pub thread_data: Option<usize>,
+    pub shared: Space,
+    pub private: PrivateSpaces,
 }
 
 /// Of the routines, the thread's data and the pool's.
 fn fixed_sizes() -> [usize; 3] {
-    [ROUTINES_SIZE, size_of::<ThreadData>(), size_of::<PoolData>()].map(|size| size.next_multiple_of(page_size()))
+    let thread_size = if IS_THREAD_SAFE { 0 } else { size_of::<ThreadData>() };
+    [ROUTINES_SIZE, thread_size, size_of::<PoolData>()].map(|size| size.next_multiple_of(page_size()))
 }
 
 /// Returns the address, and the capacities that there was room for.
 fn reserve(anchor: usize, capacities: Capacities) -> io::Result<(usize, Capacities)> {
-    let spaces = Space::size(capacities.shared, Sharing::Shared) + Space::size(capacities.private, Sharing::Private);
+    let spaces = Space::size(capacities.shared, Sharing::Shared) + PrivateSpaces::size(capacities);
     match mapping::reserve_near(anchor, fixed_sizes().iter().sum::<usize>() + spaces) {
         Ok(address) => Ok((address, capacities)),
         Err(error) => reserve(anchor, capacities.halved().ok_or(error)?),
@@ -63,54 +77,43 @@ fn reserve(anchor: usize, capacities: Capacities) -> io::Result<(usize, Capaciti
 }
 
 impl Arena {
-    /// It lies within reach of `anchor`, and has the calling thread's data too.
-    pub fn new(anchor: usize, wanted: Capacities) -> io::Result<(Self, &'static ThreadData)> {
+    /// It lies within reach of `anchor`.
+    pub fn new(anchor: usize, wanted: Capacities) -> io::Result<Self> {
         let (routines, capacities) = reserve(anchor, wanted)?;
         let [routines_size, thread_size, pool_size] = fixed_sizes();
         let thread = routines + routines_size;
         let pool = thread + thread_size;
         let shared = pool + pool_size;
         let private = shared + Space::size(capacities.shared, Sharing::Shared);
-        // SAFETY: the ranges divide the reservation, and both structures are valid when zeroed.
+        // SAFETY: the ranges divide the reservation, and the pool's data is valid when zeroed.
         unsafe {
             mapping::commit(routines..pool, Sharing::Private)?;
             mapping::commit(pool..shared, Sharing::Shared)?;
-            let arena = Self {
+            Ok(Self {
                 routines: routines..thread,
                 pool: &*(pool as *const PoolData),
                 capacities,
                 shared: Space::new(shared, capacities.shared, Sharing::Shared)?,
-                private: Space::new(private, capacities.private, Sharing::Private)?,
-            };
-            Ok((arena, &*(thread as *const ThreadData)))
+                private: PrivateSpaces::new(private, capacities)?,
+                thread_data: (!IS_THREAD_SAFE).then_some(thread),
+            })
         }
     }
 
     pub fn install_routines(&self, code: &[u8]) -> io::Result<()> {
         assert!(code.len() <= self.routines.len());
         // SAFETY: the range is set aside for them, and this runs once.
-        unsafe { mapping::write_code(self.routines.start, code) }
+        unsafe { mapping::write_code(self.routines.start, code, Sharing::Private) }
     }
 
-    pub fn space(&self, residence: Residence) -> &Space {
-        match residence {
-            Residence::Shared => &self.shared,
-            Residence::Private => &self.private,
-        }
-    }
-
-    pub fn spaces(&self) -> [&Space; 2] {
-        [&self.shared, &self.private]
+    pub fn spaces(&self) -> impl Iterator<Item = &Space> + Clone {
+        iter::once(&self.shared).chain(self.private.iter())
     }
 
     /// Covers every handler of ours.
     #[inline]
     pub fn span(&self) -> Range<usize> {
-        self.shared.span().start..self.private.span().end
-    }
-
-    pub fn residence_of(&self, address: usize) -> Option<Residence> {
-        [Residence::Shared, Residence::Private].into_iter().find(|&it| self.space(it).span().contains(&address))
+        self.shared.span().start..self.private.span.end
     }
 
     pub fn heat(&self, opline: usize) -> &AtomicU32 {

@@ -1,4 +1,4 @@
-//! The code and data of the scripts of one residence: all workers', or this process's.
+//! The code and data of the scripts of one residence: all workers', or one request's.
 //!
 //! Each area fills a run of pages, and then takes another from those that all areas have in common.
 
@@ -92,6 +92,7 @@ pub struct Space {
     data: Range<usize>,
     /// The most that code and data take together.
     capacity: usize,
+    sharing: Sharing,
 }
 
 impl Space {
@@ -127,13 +128,13 @@ impl Space {
         let (header, claims) = unsafe {
             mapping::commit(start..end, sharing)?;
             // Private pages get their rights as they are written, and shared ones may be written by another process.
-            let rights = if matches!(sharing, Sharing::Shared) { mapping::EXECUTABLE } else { libc::PROT_NONE };
+            let rights = if sharing == Sharing::Shared { mapping::EXECUTABLE } else { libc::PROT_NONE };
             mapping::protect(stubs..data.start, rights)?;
             let header = start as *const Header;
             (&*header, slice::from_raw_parts(header.add(1).cast(), page_bytes / page_size()))
         };
         [&header.lock, &header.pages_lock, &header.records_lock].into_iter().for_each(Lock::initialise);
-        Ok(Self { header, claims, stubs, code, data, capacity })
+        Ok(Self { header, claims, stubs, code, data, capacity, sharing })
     }
 
     /// All its code and data.
@@ -144,7 +145,7 @@ impl Space {
 
     #[inline]
     pub fn stubs(&self) -> Stubs {
-        Stubs { table: &self.header.stubs, start: self.stubs }
+        Stubs { table: &self.header.stubs, start: self.stubs, sharing: self.sharing }
     }
 
     pub fn used(&self, area: Area) -> usize {
@@ -201,7 +202,7 @@ impl Space {
         };
         if area.holds_code() {
             self.header.has_held_code.store(true, Relaxed);
-        } else if self.code == self.data && self.header.has_held_code.load(Relaxed) {
+        } else if self.sharing == Sharing::Private && self.header.has_held_code.load(Relaxed) {
             // SAFETY: whatever code was on these pages has been freed.
             unsafe { mapping::protect(found.clone(), mapping::WRITABLE) }?;
         }
@@ -240,7 +241,7 @@ impl Space {
         unsafe {
             match area {
                 _ if bytes.is_empty() => {}
-                Area::Hot | Area::Cold => mapping::write_code(block.bytes.start, bytes)?,
+                Area::Hot | Area::Cold => mapping::write_code(block.bytes.start, bytes, self.sharing)?,
                 _ => ptr::copy_nonoverlapping(bytes.as_ptr(), block.bytes.start as *mut u8, bytes.len()),
             }
         }

@@ -3,7 +3,7 @@
 //! A command needs a hundred, and writing code takes two system calls. So they are written a page at a time, before it
 //! is known which of the engine's handlers each will stand in for.
 
-use super::mapping;
+use super::mapping::{self, Sharing};
 use crate::jit::abi::{EngineHandler, EntryHeader, Original, Role, STUB_SIZE};
 use std::io;
 use std::ops::Range;
@@ -35,6 +35,7 @@ pub struct Table {
 pub struct Stubs {
     pub(super) table: &'static Table,
     pub(super) start: usize,
+    pub(super) sharing: Sharing,
 }
 
 impl Stubs {
@@ -85,7 +86,7 @@ impl Stubs {
             let originals = table.originals.get(number..number + PER_PAGE).ok_or(io::ErrorKind::StorageFull)?;
             let address = self.start + number * STUB_SIZE;
             // SAFETY: the page is unused, and the lock keeps other writers away.
-            unsafe { mapping::write_code(address, &assemble(address, originals)) }?;
+            unsafe { mapping::write_code(address, &assemble(address, originals), self.sharing) }?;
             table.page_roles[number / PER_PAGE].store(role as u8, Relaxed);
             table.written.store(number + PER_PAGE, Relaxed);
         }

@@ -146,15 +146,28 @@ fn stubs_are_written_a_page_at_a_time_and_outlast_the_code() {
 #[test]
 fn the_largest_buffer_lies_within_reach() {
     let wanted = Capacities::of(1 << 30, true, None);
-    let (arena, _) = Arena::new(anchor(), wanted).unwrap();
-    assert_eq!(arena.capacities, wanted);
+    let arena = Arena::new(anchor(), wanted).unwrap();
+    assert_eq!((arena.capacities.shared, arena.capacities.private), (wanted.shared, wanted.private));
     assert!([arena.routines.start, arena.span().end].iter().all(|it| it.abs_diff(anchor()) < i32::MAX as usize));
+}
+
+#[test]
+fn a_private_space_is_lent_to_one_thread_at_a_time_and_comes_back_empty() {
+    let capacities = Capacities { further: MEGABYTE, further_count: 2, ..Capacities::of(4 * MEGABYTE, false, None) };
+    let spaces = Arena::new(anchor(), capacities).unwrap().private;
+    let lent: Vec<_> = std::iter::from_fn(|| spaces.lend()).collect();
+    let filled: Vec<_> = lent.iter().map(|space| fill(space, &[Area::Hot]).div_ceil(MEGABYTE)).collect();
+    assert_eq!(filled, [4, 1, 1]);
+    assert!(lent.array_windows().all(|[one, next]| one.span().end <= next.span().start));
+    spaces.take_back(lent[1]);
+    assert!(spaces.lend().is_some_and(|space| std::ptr::eq(space, lent[1]) && space.all_used() == 0));
+    assert!(spaces.lend().is_none());
 }
 
 #[test]
 fn capacities_follow_opcache_and_the_limit_on_address_space() {
     let of = |size, has_shared, limit| {
-        let Capacities { shared, private } = Capacities::of(size * MEGABYTE, has_shared, limit);
+        let Capacities { shared, private, .. } = Capacities::of(size * MEGABYTE, has_shared, limit);
         (shared / MEGABYTE, private / MEGABYTE)
     };
     assert_eq!([of(128, false, None), of(128, true, None), of(8, true, None)], [(0, 128), (128, 32), (8, 8)]);

@@ -72,10 +72,8 @@ fn expected_closure(cx: &Checking, arg_count: u32) -> Option<Callable> {
 }
 
 fn check_closure(cx: &mut Checking, callback: Input, function: Callable) -> Option<Val> {
-    let object = cx
-        .check_type(callback, Types::OBJECT)
-        .filter(|it| it.ty.exact_class().is_none_or(|it| it == Class::closure()))?;
-    let closure = check_class(cx, callback, object, Class::closure());
+    let object = cx.check_type(callback, Types::OBJECT)?;
+    let closure = check_class(cx, callback, object, Class::closure())?;
     let payload = cx.payload(closure);
     let oplines = cx.load(Width::Word, payload, layout::closure::FUNCTION + layout::function::OPCODES, Heap::NONE);
     let is_expected = cx.points_to(oplines, Symbol::Opline(function.code()?, 0));

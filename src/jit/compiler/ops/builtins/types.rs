@@ -50,8 +50,7 @@ pub fn expects_countable(cx: &Checking) -> bool {
 pub fn count(mut cx: Checking, input: Input) -> Lowered {
     let method = count_method(&cx).filter(|&method| may_name_function(&cx, method))?;
     let (class, object) = (method.scope()?, cx.check_type(input, Types::OBJECT)?);
-    object.ty.exact_class().is_none_or(|exact| exact == class).then_some(())?;
-    let object = check_class(&mut cx, input, object, class);
+    let object = check_class(&mut cx, input, object, class)?;
     cx.materialize(object);
     let object = cx.current_value(input);
     let finish = step(|cx| Ending::Call.finish(cx, |cx| cx.end_attempt_with(RESULT)));
