@@ -368,10 +368,13 @@ impl Committed<'_, '_> {
         returning::leave_inlined(self.values, result)
     }
 
-    /// Gives the region's result to its caller. Returns whether that may have thrown.
-    pub fn deliver(&mut self, destination: Value, result: Val) -> bool {
+    /// Gives the region's result to its caller, which may be known to want it. Returns whether that may have thrown.
+    pub fn deliver(&mut self, destination: Value, result: Val, is_wanted: bool) -> bool {
         let result = self.give_up(result);
-        returning::deliver(self.values, result, destination)
+        if is_wanted {
+            returning::deliver(self.values, result, destination);
+        }
+        !is_wanted && returning::deliver_or_drop(self.values, result, destination)
     }
 
     /// Releases what these places hold, and then the garbage, at once and with the frames in place.

@@ -57,7 +57,7 @@ impl Door {
         Self(())
     }
 
-    /// Releases a value in an attempt, where it is a copy of one that lives on, or was made without a destructor.
+    /// Releases a value that is a copy of one that lives on, or was made without a destructor.
     pub fn release_inert(values: &mut Values, val: Val) {
         let (args, block) = ([values.payload(val), values.tag(val)], values.block);
         values.graph.append(block, Op::ReleaseInPlace(Survivor::Ignore), &args);

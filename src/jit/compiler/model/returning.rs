@@ -64,18 +64,26 @@ fn bequeath(values: &mut Values, index: u32) {
     }
 }
 
-/// Gives the region's result to the caller, or drops it where `destination` is null. Returns whether that may throw.
-pub fn deliver(values: &mut Values, val: Val, destination: Value) -> bool {
+/// Gives the region's result to a caller that wants it.
+pub fn deliver(values: &mut Values, val: Val, destination: Value) {
     values.materialize(val);
-    let may_throw = val.is_owned() && val.set().intersects(Types::CONTAINER);
-    let (choice, is_unwanted) = (values.choice(val.is_owned()), values.is_zero(destination));
-    values.only_if(&choice, !is_unwanted);
     let owned = values.own(val);
     values.store_zval(Place { base: destination, offset: 0, heap: Heap::NEW }, owned, Types::SLOT);
+}
+
+/// Likewise, or drops it where `destination` is null. Returns whether that may throw.
+pub fn deliver_or_drop(values: &mut Values, val: Val, destination: Value) -> bool {
+    let may_throw = val.is_owned() && values.may_run_code(val);
+    values.materialize(val);
+    let (choice, is_unwanted) = (values.choice(val.is_owned()), values.is_zero(destination));
+    values.only_if(&choice, !is_unwanted);
+    deliver(values, val, destination);
     values.otherwise(&choice, destination);
     if may_throw {
         let door = Door::at_return(values);
         garbage::release_through(values, &door, val, Survivor::Ignore);
+    } else if val.is_owned() && val.set().intersects(Types::CONTAINER) {
+        Door::release_inert(values, val);
     } else if val.is_owned() {
         garbage::release_string(values, val);
     }

@@ -103,13 +103,14 @@ fn is_hard_to_drop(cx: &mut Checking, val: Val) -> bool {
 
 fn return_to_caller(mut cx: Checking) -> Lowered {
     let (val, destination) = (cx.read(Port::Op1, Types::ANY)?, cx.frame_field(layout::frame::RETURN_VALUE));
-    if is_hard_to_drop(&mut cx, val) {
+    let must_be_wanted = is_hard_to_drop(&mut cx, val);
+    if must_be_wanted {
         let is_unwanted = cx.is_zero(destination);
         cx.assume(!is_unwanted, Reason::Destructor);
     }
     let movable = movable_variable(&mut cx, val);
     cx.commit_to(|cx| {
         let result = take_result(cx, val, movable);
-        Next::Return { may_have_thrown: cx.deliver(destination, result) }
+        Next::Return { may_have_thrown: cx.deliver(destination, result, must_be_wanted) }
     })
 }
