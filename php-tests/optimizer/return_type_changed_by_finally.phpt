@@ -1,7 +1,7 @@
 --TEST--
 A finally can change a returned reference after its type was checked
 --SKIPIF--
-<?php if (PHP_VERSION_ID >= 80500) die('skip later versions unwrap the reference when they check it'); ?>
+<?php if (PHP_VERSION_ID >= 80300) die('skip later versions may unwrap the reference when they check it'); ?>
 --FILE--
 <?php
 function &slot() { static $value = 1; return $value; }

@@ -24,6 +24,8 @@ function pause() {
 }
 function answer(...$values) { echo json_encode($values); }
 """
+# These stay interpreted, so that only the function under test enters native code.
+OBSERVERS = {"tusk.jit_exclude": "pause,jit,runs_natively"}
 
 
 def page(source):
@@ -40,7 +42,7 @@ PAGES = {
 class Threads(unittest.TestCase):
     def serve(self, pages=None, ini=None, **options):
         files = PAGES | {name: page(source) for name, source in (pages or {}).items()}
-        self.server = self.enterContext(apache(EARLY | (ini or {}), files, **options))
+        self.server = self.enterContext(apache(EARLY | OBSERVERS | (ini or {}), files, **options))
         self.clients = self.enterContext(ThreadPoolExecutor(8))
         self.waiting = []
         self.addCleanup(lambda: [(self.server.site / f"{name}.go").touch() for name in self.waiting])
@@ -68,7 +70,7 @@ class Threads(unittest.TestCase):
 
     def test_one_thread_compiles_and_all_run_the_code(self):
         thread = "readlink('/proc/thread-self')"
-        self.serve({"wait.php": f"pause(); answer(runs_natively('total'), {thread});"}, {"tusk.jit_exclude": "pause"})
+        self.serve({"wait.php": f"pause(); answer(runs_natively('total'), {thread});"})
         compiled = self.warm_up()[1]
         answers = [finish() for finish in [self.begin("wait.php") for _ in range(8)]]
         self.assertEqual([native for native, _ in answers], [True] * 8)
@@ -79,9 +81,7 @@ class Threads(unittest.TestCase):
         report = "pause(); answer(runs_natively('total'), jit('mode'), count(tusk_status()['notes']));"
         pages = {"off.php": f"ini_set('tusk.jit', 'off'); {report}", "on.php": report, "folder.php": report}
         pages["private.php"] = f"ini_set('tusk.optimizer', '0'); {report}"
-        self.serve(
-            pages, {"tusk.jit_exclude": "pause"}, directives="<Files folder.php>\nphp_flag tusk.enable 0\n</Files>"
-        )
+        self.serve(pages, directives="<Files folder.php>\nphp_flag tusk.enable 0\n</Files>")
         self.warm_up()
         finishes = [self.begin(script) for script in ("on.php", "off.php", "folder.php", "private.php", "on.php")]
         expected = [
@@ -101,7 +101,7 @@ class Threads(unittest.TestCase):
             "fatal.php": f"{own} ini_set('memory_limit', '8M'); for ($all = [];;) $all[] = $own(9);",
             "endless.php": f"{own} set_time_limit(1); while (true) $own(100);",
         }
-        self.serve(pages, {"tusk.jit_exclude": "pause"})
+        self.serve(pages)
         finishes = [self.begin("own.php") for _ in range(3)]
         self.assertEqual(self.get("ends.php"), [True])
         self.assertIn("Allowed memory size", self.server.get("fatal.php"))
@@ -118,19 +118,20 @@ class Threads(unittest.TestCase):
                 $handler = eval('return function ($n) {' . TOTAL . '};');
                 return $handler(200 + $job % 2) === total(200 + $job % 2) or exit('wrong');
             }
-            function memory() { return (int) explode('RssAnon:', file_get_contents('/proc/self/status'))[1]; }
-            for ($job = 0; $job < 2000; $job++) {
-                if ($job === 500) [$memory, $used, $compiled] = [memory(), jit('buffer_used'), jit('compiled')];
+            // PHP's own heap grows with each eval.
+            function memory() { return (int) explode('RssAnon:', file_get_contents('/proc/self/status'))[1] - memory_get_usage() / 1024; }
+            for ($job = 0; $job < 12000; $job++) {
+                if ($job === 8000) [$memory, $used, $compiled] = [memory(), jit('buffer_used'), jit('compiled')];
                 serve($job);
             }
             answer($before, $after, jit('compiled') - $compiled, memory() - $memory, jit('buffer_used') - $used);"""
-        self.serve({"worker.php": worker}, {"tusk.jit_exclude": "pause"})
+        self.serve({"worker.php": worker})
         finish = self.begin("worker.php")
         self.warm_up()
         before, after, compiled, kilobytes, used = finish()
         self.assertEqual((before, after), (False, [True, 0]))
-        self.assertGreaterEqual(compiled, 1500)
-        self.assertLess(kilobytes, 1500)
+        self.assertGreater(compiled, 3900)
+        self.assertLess(kilobytes, 1000)
         self.assertLess(used, 50_000)
 
     def test_a_reset_between_requests_empties_the_buffer(self):

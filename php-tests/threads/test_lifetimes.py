@@ -33,6 +33,8 @@ echo json_encode([$early, state(), tusk_status()['notes']]);
 # Each thread keeps its request open until all have private code.
 CROWD = """<?php
 require __DIR__ . '/task.php';
+// Another thread's code may share its counter, and clear it.
+for ($i = 0; $i < 100; $i++) $own(100);
 $explained = tusk_explain($own)['jit']['entries'] ? 'n' : 'i';
 file_put_contents(__DIR__ . '/arrived', $explained, FILE_APPEND | LOCK_EX);
 while (strlen(file_get_contents(__DIR__ . '/arrived')) < 140) usleep(20000);
@@ -52,7 +54,7 @@ class Lifetimes(unittest.TestCase):
         main.write_text(source)
         command = [PHP.binary, *PHP.flags(EARLY | ini), "-d", f"extension={library}", main]
         run = subprocess.run(command, capture_output=True, text=True, timeout=300)
-        self.assertEqual((run.returncode, run.stderr, "wrong" in run.stdout), (0, "", False))
+        self.assertEqual((run.returncode, run.stderr, "wrong" in run.stdout), (0, "", False), run.stderr)
         return run.stdout
 
     def test_threads_leave_nothing_behind(self):

@@ -1,5 +1,6 @@
 """All of a worker's threads serve at once, with every threshold at 1, for TUSK_LOAD_SECONDS. Each answer is checked."""
 
+import json
 import os
 import time
 import unittest
@@ -39,7 +40,7 @@ FILES = {
     "endless.php": "<?php require 'hash.php'; set_time_limit(1); mixed(PHP_INT_MAX, fn ($h, $i) => $h ^ $i);",
     "fatal.php": """<?php require 'hash.php'; ini_set('memory_limit', '4M');
         mixed(PHP_INT_MAX, fn ($h, $i) => [$i, str_repeat('x', 2000 + $i % 2), $h]);""",
-    "status.php": "<?php $jit = tusk_status()['jit']; echo \"$jit[compiled] $jit[failed]\";",
+    "status.php": "<?php echo json_encode(tusk_status()['jit']);",
 }
 
 
@@ -64,7 +65,10 @@ class Load(unittest.TestCase):
         for seed, path in enumerate(paths):
             path.write_text(render(generate(seed, version, [], LEFT_OUT)))
         outcomes = Runner(PHP, {}).run(Mode({}), paths)
-        self.programs = [(path, outcome.output) for path, outcome in outcomes.items() if outcome.finished]
+        served = str(self.server.site / RUNTIME.name)
+        self.programs = [
+            (path, it.output.replace(str(RUNTIME), served)) for path, it in outcomes.items() if it.finished
+        ]
 
     def check_one(self, random):
         kinds = {"runtime": 30, "evaluated": 25, "switching": 15, "deployed": 25, "fatal": 4.8, "endless": 0.2}
@@ -107,11 +111,13 @@ class Load(unittest.TestCase):
                 time.sleep(0.25)
             served = sum(results, Counter())
 
-        compiled, failed = map(int, self.server.get("status.php?set=tusk.enable:1").split())
+        status = json.loads(self.server.get("status.php?set=tusk.enable:1"))
+        compiled, failed = status["compiled"], status["failures"]
         tenths = [median(memory[part * len(memory) // 10 : (part + 1) * len(memory) // 10]) for part in range(10)]
-        print(f"\n{dict(served)}, {len(memory)} deploys, {compiled} compilations, {failed} declined, MB: {tenths}")
+        print(f"\n{dict(served)}, {len(memory)} deploys, {compiled} compilations, declined: {failed}, MB: {tenths}")
         self.assertEqual(self.server.workers(), [worker])
         self.assertNotIn("exit signal", self.server.log())
+        self.assertNotIn("internal error", failed, self.server.log())
         self.assertGreater(compiled, served["evaluated"] / 2)
         # A short run ends before every thread has had its largest request.
         if SECONDS >= 300:

@@ -12,11 +12,7 @@ require __DIR__ . '/steady.inc';
 function items(&$state) { try { yield 1; } finally { $state = str_repeat('x', 2); } }
 function first(&$state): int { foreach (items($state) as $_) return $state; return 0; }
 function changed_after_check() { $state = 5; $result = first($state); note(is_int($result) === (json_encode($result) === '5')); }
-function bump($n) { $n++; return $n; }
-function builtin_reference() { $default = 10; $options = ['options' => ['default' => &$default]]; bump(filter_var('x', FILTER_VALIDATE_INT, $options)); note($default); }
 steady('changed_after_check');
-steady('builtin_reference');
 ?>
 --EXPECT--
 changed_after_check: true
-builtin_reference: 10

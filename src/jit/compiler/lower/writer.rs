@@ -64,7 +64,10 @@ impl<'a, M: MacroAssembler> Writer<'a, M> {
 
     /// A field of the executor's globals, for code that has a native frame.
     pub fn global(&self, offset: i32) -> Memory {
-        M::GLOBALS.map_or(Memory::at(self.globals + offset as usize), |globals| Memory::Based(globals, offset))
+        match M::GLOBALS {
+            Some(globals) => Memory::Based(globals, offset),
+            None => Memory::at(self.globals.wrapping_add_signed(offset as isize)),
+        }
     }
 
     /// Where the address of the executor's globals is, for code that has a native frame.
