@@ -1,4 +1,6 @@
 /* The engine's headers that bindgen reads, and the shim's own declarations. */
+#include "src/ffi/shim/threads.h" /* first, so that it holds for the inline functions of the engine too */
+
 #include "php.h"
 #include "SAPI.h"
 #include "php_ini.h"
@@ -29,4 +31,3 @@
 #include "src/ffi/shim/reflection.h"
 #include "src/ffi/shim/release.h"
 #include "src/ffi/shim/runtime.h"
-#include "src/ffi/shim/threads.h"

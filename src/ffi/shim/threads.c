@@ -2,6 +2,9 @@
 
 #ifdef ZTS
 
+/* Zero until start-up has asked, and where the platform does not say. */
+size_t tusk_known_block_offset;
+
 int tusk_threads_add_storage(size_t size, void (*start)(void *), void (*end)(void *))
 {
 	ts_rsrc_id id;
@@ -11,7 +14,7 @@ int tusk_threads_add_storage(size_t size, void (*start)(void *), void (*end)(voi
 void tusk_threads_remove_storage(int id) { ts_free_id(id); }
 bool tusk_is_first_thread(void) { return tsrm_is_main_thread(); }
 void *tusk_thread_block(void) { return tsrm_get_ls_cache(); }
-size_t tusk_thread_block_offset(void) { return tsrm_get_ls_cache_tcb_offset(); }
+size_t tusk_thread_block_offset(void) { return tusk_known_block_offset = tsrm_get_ls_cache_tcb_offset(); }
 
 #else
 

@@ -10,9 +10,10 @@ const FEWEST_PAGES: usize = 16;
 const PRIVATE_BESIDE_SHARED: usize = 32 << 20;
 /// Under a limit on address space the buffer gets one part in this many, since the program needs the rest.
 const SHARE_OF_LIMIT: usize = 32;
-/// So many more threads can have private code at once, or else so few where address space is limited.
-const FURTHER_SPACES: [usize; 2] = [128, 8];
-/// Each of them gets this share of the buffer's size. The least is what gives way before the buffer itself does.
+/// So many more threads can have private code at once, or as few where address space is short.
+const MOST_THREADS: usize = 128;
+const FEWEST_THREADS: usize = 8;
+/// Each of them gets this share of the buffer's size.
 const SHARE_OF_THREAD: usize = 32;
 const LEAST_OF_THREAD: usize = 1 << 20;
 
@@ -37,20 +38,23 @@ impl Capacities {
             false => (smallest(), size),
         };
         let further = (size / SHARE_OF_THREAD).max(LEAST_OF_THREAD).min(private);
-        let further_count = if IS_THREAD_SAFE { FURTHER_SPACES[usize::from(address_limit.is_some())] } else { 0 };
-        Self { shared, private, further, further_count }
+        let threads = if address_limit.is_some() { FEWEST_THREADS } else { MOST_THREADS };
+        Self { shared, private, further, further_count: if IS_THREAD_SAFE { threads } else { 0 } }
     }
 
     pub fn buffer_size(self) -> usize {
         self.shared.max(self.private)
     }
 
-    /// `None` once nothing can be smaller.
+    /// The threads' spaces give way before the buffer does. `None` once nothing can be smaller.
     pub fn halved(self) -> Option<Self> {
         let half = |size: usize| (size / 2).max(smallest());
         let further = half(self.further);
         if self.further_count != 0 && further >= LEAST_OF_THREAD && further < self.further {
             return Some(Self { further, ..self });
+        }
+        if self.further_count > FEWEST_THREADS {
+            return Some(Self { further_count: self.further_count / 2, ..self });
         }
         let (shared, private) = (half(self.shared), half(self.private));
         Some(Self { shared, private, further: self.further.min(private), ..self }).filter(|&halved| halved != self)
