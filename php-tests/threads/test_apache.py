@@ -170,14 +170,16 @@ class Threads(unittest.TestCase):
         self.assertEqual(self.warm_up()[:2], [False, 0])
 
     def test_the_report_counts_each_threads_time(self):
-        spin = "function {0}() {{ for ($n = $i = 1; $i < {1}; $i++) $n = $n * 3 % 1001; }} pause(); {0}(); answer();"
+        spin = """function {0}() {{ for ($n = $i = 1; $i < {1}; $i++) $n = $n * 3 % 1001; return $n; }}
+            $clock = fn () => (int) file_get_contents('/proc/thread-self/schedstat');
+            pause(); $start = $clock(); {0}(); answer($clock() - $start);"""
         pages = {"one.php": spin.format("one", 60_000_000), "three.php": spin.format("three", 180_000_000)}
         self.serve(pages | {"report.php": "echo tusk_report();"}, {"tusk.report": "on"})
-        list(self.clients.map(lambda finish: finish(), [self.begin(script) for script in pages]))
+        times = list(self.clients.map(lambda finish: finish()[0], [self.begin(script) for script in pages]))
         rows = re.findall('<tr class="item" data.*?>(.*?)</tr>', self.server.get("report.php").partition("<article")[0])
         shares = {words[1]: words[0] for words in (html.unescape(re.sub("<.*?>", " ", row)).split() for row in rows)}
-        for name, share in {"one": 25, "three": 75}.items():
-            self.assertAlmostEqual(float(shares[name].rstrip("%")), share, delta=15, msg=shares)
+        for name, time in zip(["one", "three"], times, strict=True):
+            self.assertAlmostEqual(float(shares[name].rstrip("%")), 100 * time / sum(times), delta=10, msg=shares)
 
     def test_explains_shared_and_private_functions_on_any_thread(self):
         entries = "fn ($function) => count(tusk_explain($function)['jit']['entries']) > 0"

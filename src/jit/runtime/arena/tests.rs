@@ -172,5 +172,9 @@ fn capacities_follow_opcache_and_the_limit_on_address_space() {
     };
     assert_eq!([of(128, false, None), of(128, true, None), of(8, true, None)], [(0, 128), (128, 32), (8, 8)]);
     assert_eq!([of(128, false, Some(320 * MEGABYTE)), of(128, true, Some(64 << 30))], [(0, 10), (128, 32)]);
-    assert_eq!(std::iter::successors(Some(Capacities::of(MEGABYTE, true, None)), |it| it.halved()).count(), 5);
+    let attempts = std::iter::successors(Some(Capacities::of(MEGABYTE, true, None)), |it| it.halved());
+    let mut kilobytes: Vec<_> = attempts.map(|it| it.shared >> 10).collect();
+    // In a thread-safe build, the first attempts only take from the threads' spaces.
+    kilobytes.dedup();
+    assert_eq!(kilobytes, [1024, 512, 256, 128, 64]);
 }
