@@ -1,7 +1,10 @@
 --TEST--
 A command's new heap chunks are marked for huge pages, and large blocks still grow, shrink and are freed
 --SKIPIF--
-<?php if (!is_dir('/sys/kernel/mm/transparent_hugepage') || getenv('USE_ZEND_ALLOC') === '0') die('skip needs huge pages'); ?>
+<?php
+if (!is_dir('/sys/kernel/mm/transparent_hugepage') || getenv('USE_ZEND_ALLOC') === '0') die('skip needs huge pages');
+if (str_starts_with(file_get_contents('/proc/self/comm'), 'qemu')) die('skip qemu does not pass the advice on to the kernel');
+?>
 --INI--
 opcache.enable=0
 --FILE--
