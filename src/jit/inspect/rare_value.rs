@@ -33,6 +33,7 @@ pub fn describe(here: Expression) -> Option<(String, Advice)> {
         ZEND_CAST if op.extended_value() == IS_LONG => {
             rare(first(), "is a string of more than digits, or a number too large for an int")
         }
+        ZEND_CAST if op.extended_value() == IS_ARRAY => rare(first(), "is NAN"),
         ZEND_CAST | ZEND_BOOL | ZEND_BOOL_NOT | ZEND_JMPZ..=ZEND_JMPNZ_EX | ZEND_JMP_SET => {
             rare(first(), "is tested for truth, and is NAN, a resource or an object such as a SimpleXMLElement")
         }

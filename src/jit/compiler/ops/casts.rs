@@ -3,7 +3,7 @@
 use super::arithmetic::{NUMBERS, unrefused_int};
 use super::text::take_text;
 use crate::ffi::sys::*;
-use crate::jit::compiler::model::{Checking, Hold, Lowered, Val, Values};
+use crate::jit::compiler::model::{Checking, Hold, Lowered, Val, Values, check};
 use crate::jit::ir::{Call, EnginePart, Op, Reason, Relation, Symbol, Value};
 use crate::jit::profile::Port;
 use crate::jit::types::Types;
@@ -42,9 +42,14 @@ pub fn cast(mut cx: Checking) -> Lowered {
             })
         }
         IS_ARRAY => {
-            let scalars = Types::ANY - Types::ARRAY - Types::OBJECT - Types::NULL;
-            let kinds = [Types::ARRAY, Types::NULL.only_if(input.is_recorded), scalars.only_if(input.is_recorded)];
-            cx.split(input, &kinds, &|cx, val| {
+            let others = Types::ANY - Types::ARRAY - Types::OBJECT - Types::NULL - Types::FLOAT;
+            let [null, float, others] = [Types::NULL, Types::FLOAT, others].map(|it| it.only_if(input.is_recorded));
+            cx.split(input, &[Types::ARRAY, null, float, others], &|mut cx, val| {
+                // NAN warns from PHP 8.5 on.
+                if val.set() == Types::FLOAT {
+                    let number = cx.payload(val);
+                    cx.assume(check(Relation::FloatEqual, number, number), Reason::Value);
+                }
                 cx.commit(|cx| {
                     let val = cx.take(Port::Op1, val);
                     let array = match val.set() {
