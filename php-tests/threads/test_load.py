@@ -26,7 +26,9 @@ SWITCHES = ["tusk.jit:tracing"] * 5 + ["tusk.jit:off", "tusk.jit:function", "tus
 UNCACHED = ["opcache.enable:0", "tusk.optimizer:0"]
 
 FILES = {
-    "first.php": "<?php ini_set(...explode(':', $_GET['set'])); $argv = ['', $_GET['program'] ?? ''];",
+    # A command always has $_SERVER among its variables, and some programs list those.
+    "first.php": """<?php ini_set(...explode(':', $_GET['set']));
+        $argv = $_SERVER['argv'] = ['', $_GET['program'] ?? ''];""",
     "runtime.php": RUNTIME.read_text(),
     "hash.php": "<?php function mixed($n, $step) { for ($h = $i = 0; $i < $n; $i++) $h = $step($h, $i); return $h; }",
     "evaluated.php": """<?php require 'hash.php';
@@ -73,7 +75,8 @@ class Load(unittest.TestCase):
     def check_one(self, random):
         kinds = {"runtime": 30, "evaluated": 25, "switching": 15, "deployed": 25, "fatal": 4.8, "endless": 0.2}
         [kind], factor = random.choices(list(kinds), list(kinds.values())), random.randrange(2, 1000)
-        switch = random.choice(UNCACHED if random.random() < 0.03 else SWITCHES)
+        # Often enough that each private space has held its largest program early in a long run.
+        switch = random.choice(UNCACHED if random.random() < 0.2 else SWITCHES)
         path, output = random.choice(self.programs)
         target = f"{kind}.php?set={switch}&factor={factor}&program={path}"
         body = self.server.get(target)

@@ -4,6 +4,8 @@ use super::threads::IS_THREAD_SAFE;
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 use std::ptr;
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
 
 /// Blocks come in powers of two, from this size, which is also their alignment.
 const SMALLEST: usize = 16;
@@ -11,6 +13,9 @@ const LARGEST: usize = 16 * 1024;
 const CLASSES: usize = (LARGEST.ilog2() as usize + 1).next_power_of_two();
 /// Bounds what a process holds on to: 2 MB in all.
 const MOST_KEPT: usize = 64;
+/// For a block that is allocated only to see whether it can be. Once glibc has freed a large block of up to 32 MB, each
+/// of its pools keeps twice that much at its end, where a thread's pool cannot be trimmed.
+pub const LEAST_TRIAL: usize = if IS_THREAD_SAFE { 33 << 20 } else { 0 };
 
 /// Free blocks of one size, linked through their first words.
 struct Shelf {
@@ -106,6 +111,22 @@ unsafe impl GlobalAlloc for Heap {
                 }
             }
         }
+    }
+}
+
+/// Threads allocate from several pools of `malloc`, and each pool would keep the pages of its largest compilation.
+/// Giving them back locks each pool in turn, so it is done seldom.
+#[inline]
+pub fn give_back_threads_pages() {
+    const INTERVAL: Duration = Duration::from_secs(1);
+    static LAST_TIME: Mutex<Option<Instant>> = Mutex::new(None);
+    if IS_THREAD_SAFE
+        && let Ok(mut last_time) = LAST_TIME.try_lock()
+        && last_time.is_none_or(|time| time.elapsed() >= INTERVAL)
+    {
+        // SAFETY: it touches only free memory, and any thread may call it.
+        unsafe { libc::malloc_trim(0) };
+        *last_time = Some(Instant::now());
     }
 }
 

@@ -12,7 +12,7 @@ pub use value::{Str, Zval};
 
 mod constants;
 mod draft;
-mod heap;
+pub mod heap;
 mod literals;
 mod script;
 pub mod symbols;

@@ -4,6 +4,7 @@
 //! its steps here. Running out unwinds to `within`, which is safe because all work is done on a copy of the function.
 
 use super::options::Skip;
+use crate::ffi::heap::LEAST_TRIAL;
 use std::cell::Cell;
 use std::hint::black_box;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
@@ -53,7 +54,7 @@ pub fn push<T>(table: &mut Vec<T>, item: T) {
 
 /// An allocation that the system refuses ends the process, so this asks first.
 pub fn system_has_room(bytes: usize) -> bool {
-    bytes < SMALLEST_PROBE || black_box(&mut Vec::<u8>::new()).try_reserve_exact(bytes).is_ok()
+    bytes < SMALLEST_PROBE || black_box(&mut Vec::<u8>::new()).try_reserve_exact(bytes.max(LEAST_TRIAL)).is_ok()
 }
 
 #[cold]

@@ -4,7 +4,7 @@ use super::arena::{Area, Space};
 use super::environment::Live;
 use super::state::{self, mode_of, request, server};
 use super::{belongings, entry, handlers, pace, stack};
-use crate::ffi::{Op, OpArray, engine, sys};
+use crate::ffi::{Op, OpArray, engine, heap, sys};
 use crate::jit::abi::{RegionState, Role};
 use crate::jit::compiler::plan::Plan;
 use crate::jit::compiler::{self, Compiled, Placement};
@@ -94,6 +94,7 @@ pub fn region(function: OpArray<'static>, index: u32, record: &'static Record) -
         });
         (result.map(|installed| installed.body), result.ok().map(|installed| installed.bytes))
     });
+    heap::give_back_threads_pages();
     listener.set_compiling(false);
     pool.time_ns.fetch_add(spent.as_nanos() as u64, Relaxed);
     pool.longest_ns.fetch_max(spent.as_nanos() as u64, Relaxed);
