@@ -53,6 +53,7 @@ pub fn push<T>(table: &mut Vec<T>, item: T) {
 }
 
 /// An allocation that the system refuses ends the process, so this asks first.
+#[allow(clippy::unnecessary_min_or_max, reason = "`LEAST_TRIAL` is 0 only without threads")]
 pub fn system_has_room(bytes: usize) -> bool {
     bytes < SMALLEST_PROBE || black_box(&mut Vec::<u8>::new()).try_reserve_exact(bytes.max(LEAST_TRIAL)).is_ok()
 }
