@@ -16,7 +16,7 @@ const FEWEST_REQUESTS: u64 = 30;
 const CONFIDENCE: f64 = 1.96;
 /// Two errors that no number of requests averages out, as measured on Laravel. A control request still goes through the
 /// handlers of native code, which send it on. And the rarer group finds the processor's caches filled for the other.
-const DETOURS: f64 = 0.04;
+const DETOURS: f64 = 0.07;
 const COLD_CACHES: f64 = 0.04;
 
 /// The shared words: the next lot, the requests measured, each group's requests and nanoseconds, and then the window.
@@ -186,7 +186,7 @@ mod tests {
         assert!(
             comparison
                 .speedup()
-                .is_some_and(|(speedup, margin)| (speedup - 2.0).abs() < 0.05 && (0.15..0.2).contains(&margin))
+                .is_some_and(|(speedup, margin)| (speedup - 2.0).abs() < 0.05 && (0.21..0.26).contains(&margin))
         );
     }
 
