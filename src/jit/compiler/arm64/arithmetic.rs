@@ -131,6 +131,8 @@ pub fn with_overflow(a: &mut Encoder, op: IntOp, to: Register, left: Location, r
     let addend = if let Constant(number) = right { Addend::of(number) } else { None };
     match (op, addend) {
         (IntOp::Mul, _) if right == Constant(2) => asm!(a; adds X(to), X(left), X(left)),
+        // PHP compiles `-$x` to this.
+        (IntOp::Mul, _) if right == Constant(-1) => asm!(a; negs X(to), X(left)),
         (IntOp::Mul, _) => {
             let right = source(a, right, TEMPORARY);
             // It fits if the upper word only repeats the sign of the lower.
