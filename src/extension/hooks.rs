@@ -114,7 +114,6 @@ extern "C" fn error_raised(_: c_int, _: *mut sys::zend_string, _: u32, _: *mut s
 }
 
 unsafe extern "C" fn compile_file(file: *mut sys::zend_file_handle, kind: c_int) -> *mut sys::zend_op_array {
-    huge_pages::note_file();
     // SAFETY: the engine's own arguments go to the function that we replaced.
     unsafe {
         let next = *NEXT_COMPILE_FILE.get().expect("the engine has a compiler");

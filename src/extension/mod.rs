@@ -24,7 +24,7 @@ mod status;
 mod values;
 mod warmth;
 
-use crate::ffi::{engine, host, reflection, release, sys, threads};
+use crate::ffi::{engine, host, huge_pages, ini, reflection, release, sys, threads};
 use ext_php_rs::boxed::ZBox;
 use ext_php_rs::prelude::*;
 use ext_php_rs::types::{ZendHashTable, Zval};
@@ -54,6 +54,14 @@ fn tusk_report() -> String {
 fn tusk_metrics() -> String {
     request::mark_as_monitoring();
     metrics::render(status::gather())
+}
+
+/// No extension has started yet, and no setting is registered.
+fn library_loaded() {
+    let is_disabled = ini::configured("tusk.enable").is_some_and(|value| values::is_off(&value));
+    if host::is_command_line() && host::is_starting() && !is_disabled {
+        huge_pages::prepare_c_heap();
+    }
 }
 
 extern "C" fn start_module(module_type: i32, module: i32) -> i32 {
@@ -86,7 +94,7 @@ extern "C" fn start_module(module_type: i32, module: i32) -> i32 {
 extern "C" fn stop_module(module_type: i32, module: i32) -> i32 {
     report::finish(status::notes);
     hooks::unregister();
-    crate::ffi::ini::unregister(module, module_type);
+    ini::unregister(module, module_type);
     threads::stop();
     sys::SUCCESS
 }
@@ -113,6 +121,7 @@ unsafe extern "C" fn print_info(module: *mut ModuleEntry) {
 
 #[php_module]
 fn module(module: ModuleBuilder) -> ModuleBuilder {
+    library_loaded();
     module
         .startup_function(start_module)
         .shutdown_function(stop_module)

@@ -29,6 +29,12 @@ pub fn is_command_line() -> bool {
     sapi_name() == "cli"
 }
 
+/// False once requests can run, as when `dl()` loads a library.
+pub fn is_starting() -> bool {
+    // SAFETY: reads a global.
+    unsafe { sys::php_during_module_startup() }
+}
+
 /// `name` is in lower case.
 pub fn has_module(name: &str) -> bool {
     // SAFETY: modules have string keys, and the table is only read here.

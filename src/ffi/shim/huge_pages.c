@@ -53,11 +53,11 @@ static zend_mm_storage advising_storage = {
 };
 static zend_mm_storage **field;
 
-void tusk_advise_new_chunks(void)
+void *tusk_advise_new_chunks(void)
 {
 	zend_mm_heap *heap = zend_mm_get_heap();
 	if (!is_zend_mm() || zend_mm_get_storage(heap)) {
-		return;
+		return NULL;
 	}
 	/* Only a new heap can be given a storage, and the struct is private. So the engine's getter confirms the field. */
 	zend_mm_storage **words = (zend_mm_storage **) heap;
@@ -71,6 +71,7 @@ void tusk_advise_new_chunks(void)
 			}
 		}
 	}
+	return (void *) ((uintptr_t) heap & ~(ZEND_MM_CHUNK_SIZE - 1));
 }
 
 void tusk_stop_advising(void)
@@ -79,9 +80,4 @@ void tusk_stop_advising(void)
 		*field = NULL;
 		field = NULL;
 	}
-}
-
-void *tusk_first_chunk(void)
-{
-	return (void *) ((uintptr_t) field & ~(ZEND_MM_CHUNK_SIZE - 1));
 }

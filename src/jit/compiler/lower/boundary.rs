@@ -15,16 +15,21 @@ use std::mem::offset_of;
 /// Return addresses are only a cache of the VM's frames, and one entry keeps no more than this many.
 const MAX_NATIVE_DEPTH: i32 = 1024;
 
-/// Emits a handler's header, and the test that sends the interpreter straight on while the JIT is off.
+/// Emits a header and its handler, which does `while_enabled` unless the JIT is off, and then goes to the engine's.
 /// Clobbers `A`. Returns the handler's address.
-fn begin_handler<M: MacroAssembler>(w: &mut Writer<M>, header: &EntryHeader) -> usize {
+fn handler<M: MacroAssembler>(
+    w: &mut Writer<M>,
+    header: &EntryHeader,
+    while_enabled: impl FnOnce(&mut Writer<M>),
+) -> usize {
     write_words(w, &header.words());
-    let handler = w.a.here();
+    let address = w.a.here();
     let switch = w.thread_from_interpreter(ThreadPart::Enabled, M::A);
-    let is_enabled = w.a.skip_if(!Condition::is(Byte, switch, 0));
-    pass_to_engine(w, header);
-    w.a.land(is_enabled);
-    handler
+    let is_off = w.a.skip_if(Condition::is(Byte, switch, 0));
+    while_enabled(w);
+    w.a.land(is_off);
+    w.a.jump_through(Memory::at(header.original + offset_of!(Original, label)));
+    address
 }
 
 /// Returns their address.
@@ -35,10 +40,6 @@ fn write_words<M: MacroAssembler>(w: &mut Writer<M>, words: &[usize]) -> usize {
     address
 }
 
-fn pass_to_engine<M: MacroAssembler>(w: &mut Writer<M>, header: &EntryHeader) {
-    w.a.jump_through(Memory::at(header.original + offset_of!(Original, label)));
-}
-
 /// A region's `Original`. Returns its address.
 pub fn original<M: MacroAssembler>(w: &mut Writer<M>, (label, function): EngineHandler) -> usize {
     write_words(w, &[label, function])
@@ -46,13 +47,13 @@ pub fn original<M: MacroAssembler>(w: &mut Writer<M>, (label, function): EngineH
 
 /// The handler that takes the interpreter into a region's body. Returns its address.
 pub fn region_handler<M: MacroAssembler>(w: &mut Writer<M>, header: &EntryHeader, counts_entries: bool) -> usize {
-    let handler = begin_handler(w, header);
-    if counts_entries {
-        w.a.count_atomically(w.pool(PoolPart::NativeEntries));
-    }
-    w.a.address(M::A, Memory::at(header.body));
-    w.jump_to_routine(Routine::Enter);
-    handler
+    handler(w, header, |w| {
+        if counts_entries {
+            w.a.count_atomically(w.pool(PoolPart::NativeEntries));
+        }
+        w.a.address(M::A, Memory::at(header.body));
+        w.jump_to_routine(Routine::Enter);
+    })
 }
 
 /// See `compiler::stubs`.
@@ -67,15 +68,14 @@ pub fn stubs<M: MacroAssembler>(
     let start = addresses(Symbol::Routine(Routine::Interpret, Saved::Ints));
     for (index, original) in originals.iter().enumerate() {
         let header = EntryHeader { role, original: std::ptr::from_ref(original).addr(), start, body: 0, region: None };
-        begin_handler(&mut w, &header);
-        if let Some(weight) = weight {
+        handler(&mut w, &header, |w| {
+            let Some(weight) = weight else { return };
             w.a.copy(M::A, M::OPLINE);
             w.a.update(IntOp::Sar, M::A, Constant(layout::OP_SIZE.ilog2().into()));
             w.a.update(IntOp::And, M::A, Constant(HEAT_COUNTERS as i64 - 1));
             w.a.address(M::B, w.pool(PoolPart::Heat));
             w.a.count_and_jump_if_negative(Memory::Scaled(M::B, M::A), weight as i32, w.routine(Routine::Hot));
-        }
-        pass_to_engine(&mut w, &header);
+        });
         w.a.flush();
         let room = (at + (index + 1) * STUB_SIZE).checked_sub(w.a.here()).expect("a stub fits its size");
         w.a.bytes(&[0; STUB_SIZE][..room]);

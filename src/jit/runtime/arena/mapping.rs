@@ -70,6 +70,12 @@ pub unsafe fn commit(range: Range<usize>, sharing: Sharing) -> io::Result<()> {
     check((mapped == libc::MAP_FAILED).into())
 }
 
+/// One call for a range of committed pages costs less than a fault for each. Kernels before Linux 5.14 refuse.
+pub fn populate(range: Range<usize>) {
+    // SAFETY: no contents change.
+    unsafe { libc::madvise(range.start as *mut _, range.len(), libc::MADV_POPULATE_WRITE) };
+}
+
 /// # Safety
 /// Nothing needs other rights to the pages that `range` touches.
 pub unsafe fn protect(range: Range<usize>, rights: libc::c_int) -> io::Result<()> {

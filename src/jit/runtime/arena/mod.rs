@@ -89,6 +89,8 @@ impl Arena {
         unsafe {
             mapping::commit(routines..pool, Sharing::Private)?;
             mapping::commit(pool..shared, Sharing::Shared)?;
+            // The first few files touch nearly every page of the counters.
+            mapping::populate(pool..shared);
             Ok(Self {
                 routines: routines..thread,
                 pool: &*(pool as *const PoolData),
