@@ -63,6 +63,7 @@ pub enum Lowering {
     Is(u32),
     ClassName,
     HasMethod,
+    IsCallable,
     Arguments,
     Assert,
 }
@@ -81,6 +82,11 @@ pub enum Iteration {
     Map,
     Filter,
     Reduce,
+    /// These four stop at the first element that the callback accepts, or for `All` rejects.
+    Any,
+    All,
+    Find,
+    FindKey,
 }
 
 impl Iteration {

@@ -28,8 +28,8 @@ struct Heap([Shelf; CLASSES]);
 // SAFETY: `shelf` gives none in a thread-safe build, and in any other PHP, and so tusk, runs on one thread.
 unsafe impl Sync for Heap {}
 
+// Tests run on many threads.
 #[cfg_attr(not(test), global_allocator)]
-#[cfg_attr(test, expect(dead_code, reason = "tests run on many threads"))]
 static HEAP: Heap = Heap::new();
 
 impl Heap {
@@ -44,6 +44,17 @@ impl Heap {
         let class = ((layout.size() - 1) | (SMALLEST - 1)).ilog2() as usize + 1;
         // SAFETY: both are small powers of two.
         Some((&self.0[class % CLASSES], unsafe { Layout::from_size_align_unchecked(1 << class, SMALLEST) }))
+    }
+
+    fn empty_shelves(&self) {
+        let layouts =
+            (SMALLEST.ilog2()..=LARGEST.ilog2()).flat_map(|class| Layout::from_size_align(1 << class, SMALLEST));
+        for (shelf, whole) in layouts.filter_map(|layout| self.shelf(layout)) {
+            while shelf.count.get() != 0 {
+                // SAFETY: the shelf has a block, which came from the system with this layout.
+                unsafe { System.dealloc(self.alloc(whole), whole) };
+            }
+        }
     }
 }
 
@@ -114,19 +125,27 @@ unsafe impl GlobalAlloc for Heap {
     }
 }
 
-/// Threads allocate from several pools of `malloc`, and each pool would keep the pages of its largest compilation.
-/// Giving them back locks each pool in turn, so it is done seldom.
-#[inline]
-pub fn give_back_threads_pages() {
+/// When the first compilation ended whose memory has not been given back.
+static UNTRIMMED_SINCE: Mutex<Option<Instant>> = Mutex::new(None);
+
+/// Threads each have a pool of `malloc`, and their requests may never end, so they give pages back from here.
+pub fn note_compilation() {
+    if let Ok(mut since) = UNTRIMMED_SINCE.try_lock() {
+        since.get_or_insert_with(Instant::now);
+    }
+    if IS_THREAD_SAFE {
+        give_back_pages();
+    }
+}
+
+/// `malloc` would keep the pages of the largest compilation for good. Giving them back locks each of its pools in turn,
+/// and the next compilation has to fault them in again, so it is done seldom.
+pub fn give_back_pages() {
     const INTERVAL: Duration = Duration::from_secs(1);
-    static LAST_TIME: Mutex<Option<Instant>> = Mutex::new(None);
-    if IS_THREAD_SAFE
-        && let Ok(mut last_time) = LAST_TIME.try_lock()
-        && last_time.is_none_or(|time| time.elapsed() >= INTERVAL)
-    {
+    if UNTRIMMED_SINCE.try_lock().is_ok_and(|mut since| since.take_if(|time| time.elapsed() >= INTERVAL).is_some()) {
+        HEAP.empty_shelves();
         // SAFETY: it touches only free memory, and any thread may call it.
         unsafe { libc::malloc_trim(0) };
-        *last_time = Some(Instant::now());
     }
 }
 
@@ -149,5 +168,9 @@ mod tests {
             heap.dealloc(block, bytes(3 * LARGEST));
             assert_eq!(heap.alloc(bytes(SMALLEST)) == first, !IS_THREAD_SAFE);
         }
+        let shelved = || heap.0.iter().map(|shelf| shelf.count.get()).sum::<usize>();
+        assert_eq!(shelved() != 0, !IS_THREAD_SAFE);
+        heap.empty_shelves();
+        assert_eq!(shelved(), 0);
     }
 }

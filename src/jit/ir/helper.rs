@@ -61,6 +61,9 @@ macro_rules! helper_table {
                 Pure reads [NEW] writes [ANSWERS];
             HasMethodOfName = callables::has_method_of_name(object: *const zend_object, name: Text) -> usize,
                 Pure reads [NEW] writes [ANSWERS];
+            /// Whether a string, an array or an object is sure to be callable from the scope.
+            IsSurelyCallable = callbacks::is_surely_callable(payload: i64, tag: u32, scope: usize) -> usize,
+                Pure reads [TABLES VALUES NEW] writes [ANSWERS];
 
             /// Runs the autoloaders for the class that an opline names.
             LoadClass = lookups::load_class(opline: usize) -> (),

@@ -3,7 +3,7 @@
 use super::callables::{class_of_name, function_of_name, method_of_name, static_method_of_name};
 use super::frames::{pop, push_call, push_closure_call, slot};
 use super::session::Frame;
-use crate::ffi::{Callable, Class, LiveArray, Zval, engine, sys};
+use crate::ffi::{Callable, Class, LiveArray, LiveObject, Protocol, Zval, engine, sys};
 
 #[derive(Clone, Copy)]
 enum Receiver {
@@ -12,7 +12,7 @@ enum Receiver {
     CalledScope(usize),
 }
 
-/// A user function that takes its arguments by value. The callable that it was found in keeps it alive.
+/// The callable that it was found in keeps it alive.
 #[derive(Clone, Copy)]
 pub struct Callback {
     pub function: Callable,
@@ -33,8 +33,41 @@ unsafe fn method_in(pair: LiveArray, scope: usize) -> Option<(usize, Receiver)> 
     }
 }
 
+/// What a value calls, where that takes no autoloader, magic method or warning to find out.
+#[inline(always)]
+unsafe fn resolve(callable: Zval, scope: usize) -> Option<Callback> {
+    // SAFETY: the value is alive, and the scope is a function's.
+    unsafe {
+        let (address, receiver) = match callable.type_code() {
+            sys::IS_STRING => match function_of_name(callable.raw().counted().cast(), scope) {
+                0 => return None,
+                address => (address, Receiver::CalledScope(Callable::at(address).scope().map_or(0, Class::address))),
+            },
+            sys::IS_ARRAY => method_in(callable.live_array()?, scope)?,
+            _ => (
+                callable.live_object()?.closure_function()?.address(),
+                Receiver::Closure(callable.raw().counted().cast()),
+            ),
+        };
+        Some(Callback { function: Callable::from_raw(address as *const _)?, receiver })
+    }
+}
+
+pub unsafe extern "C" fn is_surely_callable(payload: i64, tag: u32, scope: usize) -> usize {
+    // SAFETY: native code passes a live value, and a function's scope.
+    unsafe {
+        let mut value: sys::zval = std::mem::zeroed();
+        value.set_parts((payload, tag));
+        let value = Zval::from_raw(&value);
+        let can_be_invoked = |class: Class| class.is_plain() && class.protocol_method(Protocol::Invoke).is_some();
+        (resolve(value, scope).is_some() || value.live_object().and_then(LiveObject::class).is_some_and(can_be_invoked))
+            .into()
+    }
+}
+
 impl Callback {
-    /// The builtin's argument at that index, unless the call has anything that is the engine's to deal with.
+    /// The builtin's argument at that index, if that is a user function that takes its arguments by value, and the call has
+    /// nothing that is the engine's to deal with.
     #[inline(always)]
     pub unsafe fn of_argument(call: Frame, index: u32) -> Option<Self> {
         // SAFETY: the frame is current, and was called by user code.
@@ -44,22 +77,9 @@ impl Callback {
                 && (*call).info() & sys::ZEND_CALL_HAS_EXTRA_NAMED_PARAMS == 0;
             let callable = is_plain.then(|| Zval::from_raw(slot(call, index)))?;
             let scope = Callable::at((*(*call).prev_execute_data).func.addr()).scope_address();
-            let (address, receiver) = match callable.type_code() {
-                sys::IS_STRING => match function_of_name(callable.raw().counted().cast(), scope) {
-                    0 => return None,
-                    address => {
-                        (address, Receiver::CalledScope(Callable::at(address).scope().map_or(0, Class::address)))
-                    }
-                },
-                sys::IS_ARRAY => method_in(callable.live_array()?, scope)?,
-                _ => (
-                    callable.live_object()?.closure_function()?.address(),
-                    Receiver::Closure(callable.raw().counted().cast()),
-                ),
-            };
-            let function = Callable::from_raw(address as *const _)?;
-            (!function.is_builtin() && !function.has_call_notice() && function.takes_only_values())
-                .then_some(Self { function, receiver })
+            resolve(callable, scope).filter(|Self { function, .. }| {
+                !function.is_builtin() && !function.has_call_notice() && function.takes_only_values()
+            })
         }
     }
 

@@ -94,7 +94,7 @@ pub fn region(function: OpArray<'static>, index: u32, record: &'static Record) -
         });
         (result.map(|installed| installed.body), result.ok().map(|installed| installed.bytes))
     });
-    heap::give_back_threads_pages();
+    heap::note_compilation();
     listener.set_compiling(false);
     pool.time_ns.fetch_add(spent.as_nanos() as u64, Relaxed);
     pool.longest_ns.fetch_max(spent.as_nanos() as u64, Relaxed);

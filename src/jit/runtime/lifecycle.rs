@@ -7,7 +7,7 @@ use super::listener::Listener;
 use super::state::{self, SERVER, Server, request, server, started, thread};
 use super::{belongings, entry, errors, handlers, helpers, records, release, stack, trigger};
 use crate::ffi::threads::{self, IS_THREAD_SAFE};
-use crate::ffi::{OpArray, census, engine, limits};
+use crate::ffi::{OpArray, census, engine, heap, limits};
 use crate::jit::abi::Role;
 use crate::jit::compiler;
 use crate::jit::config::{Config, Mode, Residence};
@@ -134,6 +134,7 @@ pub fn end_request() {
         server.arena.private.take_back(space);
     }
     thread().data().forget_memos();
+    heap::give_back_pages();
     server.arena.pool.first_request_is_over.store(true, Relaxed);
 }
 

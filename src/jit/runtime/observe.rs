@@ -4,7 +4,7 @@
 use super::records;
 use super::state::server;
 use crate::builtins::{self, Lowering};
-use crate::ffi::{ArrayKey, LiveArray, LiveFrame, Op, Operand, Protocol, Slot, Zval, engine, sys};
+use crate::ffi::{ArrayKey, Class, LiveArray, LiveFrame, LiveObject, Op, Operand, Protocol, Slot, Zval, engine, sys};
 use crate::jit::profile::{Port, Record, Seen, Site, TargetKind};
 use crate::jit::types::Types;
 use crate::optimizer::opcodes::{self, Access, Traits};
@@ -132,6 +132,9 @@ impl<'a> Observer<'a> {
 
     fn next_element(&self, iterator: Zval<'a>) -> Option<()> {
         self.class_of(iterator.iterated_object());
+        if iterator.live_object().and_then(LiveObject::class).is_some_and(Class::has_only_dynamic_properties) {
+            self.class_of(Some(iterator));
+        }
         if let Some(value) = iterator.iterated_object().and_then(|it| it.live_object()?.latest_yield()) {
             self.found(Some(value));
         }
@@ -205,6 +208,7 @@ impl<'a> Observer<'a> {
             | ZEND_FETCH_OBJ_UNSET
             | ZEND_ISSET_ISEMPTY_PROP_OBJ
             | ZEND_ASSIGN_OBJ
+            | ZEND_UNSET_OBJ
             | ZEND_ASSIGN_OBJ_OP
             | ZEND_PRE_INC_OBJ
             | ZEND_PRE_DEC_OBJ

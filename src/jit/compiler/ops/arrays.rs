@@ -12,7 +12,7 @@ use super::updates::update;
 use crate::ffi::sys::*;
 use crate::ffi::{Operand, layout};
 use crate::jit::compiler::model::{Checking, Hold, Input, Lowered, Place, Shape, Target, Type, Val, Values, check};
-use crate::jit::ir::{Call, Heap, KeyKind, Op, Reason, Relation, Width};
+use crate::jit::ir::{Call, Heap, KeyKind, Op, Reason, Relation, Value, Width};
 use crate::jit::profile::Port;
 use crate::jit::types::Types;
 
@@ -200,20 +200,25 @@ pub fn unset_element(mut cx: Checking) -> Lowered {
         let array = tables::separate(&mut cx, target, array);
         let separated = cx.tagged(Types::ARRAY, array, IS_ARRAY_EX, Hold::Heap);
         let element = find(&mut cx, separated, key);
-        let (place, null) = (Place::element(element), cx.bare(Types::NULL));
-        let old = cx.load_zval(place, Types::VARIABLE, Hold::Heap);
-        let is_missing = cx.has_type(old, Types::UNDEF);
-        cx.either(!is_missing, &|mut cx, is_there| {
-            let old = cx.narrow(old, Types::ANY | Types::REFERENCE);
-            cx.commit(|cx| {
-                if is_there {
-                    // Its key goes with it.
-                    cx.count_heap_borrows(Types::STRING);
-                    cx.write(Target::Memory(place), old, null);
-                    cx.call(Call::Remove { array, element });
-                }
-                cx.conclude(null);
-            })
+        conclude_removal(cx, array, element)
+    })
+}
+
+/// Ends an `unset()` of what a search has found in a table that nothing else refers to.
+pub fn conclude_removal(mut cx: Checking, array: Value, element: Value) -> Lowered {
+    let (place, null) = (Place::element(element), cx.bare(Types::NULL));
+    let old = cx.load_zval(place, Types::VARIABLE, Hold::Heap);
+    let is_missing = cx.has_type(old, Types::UNDEF);
+    cx.either(!is_missing, &|mut cx, is_there| {
+        let old = cx.narrow(old, Types::ANY | Types::REFERENCE);
+        cx.commit(|cx| {
+            if is_there {
+                // Its key goes with it.
+                cx.count_heap_borrows(Types::STRING);
+                cx.write(Target::Memory(place), old, null);
+                cx.call(Call::Remove { array, element });
+            }
+            cx.conclude(null);
         })
     })
 }

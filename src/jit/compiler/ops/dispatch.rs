@@ -2,8 +2,8 @@
 
 use super::names::with_class_loaded;
 use super::{
-    arguments, arithmetic, arrays, branches, builtins, callables, calls, casts, clones, comparisons, constants,
-    containers, dynamic_properties, finally, generators, globals, iteration, iterators, literals, magic,
+    absent_properties, arguments, arithmetic, arrays, branches, builtins, callables, calls, casts, clones, comparisons,
+    constants, containers, dynamic_properties, finally, generators, globals, iteration, iterators, literals, magic,
     named_arguments, new_objects, output, parameters, properties, protocols, references, returns, spread, statics,
     strings, switches, targets, truth, type_checks, unions, updates, variables,
 };
@@ -107,6 +107,9 @@ fn fast_path(cx: &Checking) -> fn(Checking) -> Lowered {
         ZEND_ADD_ARRAY_UNPACK => spread::add_elements,
 
         ZEND_FE_RESET_R => iteration::begin_foreach,
+        ZEND_FE_FETCH_R if always_has(cx, Types::OBJECT) && dynamic_properties::are_expected_in_loop(cx) => {
+            dynamic_properties::next_in_foreach
+        }
         ZEND_FE_FETCH_R if always_has(cx, Types::OBJECT) => iterators::next_of_iterator,
         ZEND_FE_FETCH_R => iteration::next_in_foreach,
         ZEND_FE_FETCH_RW => iteration::next_by_reference,
@@ -118,8 +121,9 @@ fn fast_path(cx: &Checking) -> fn(Checking) -> Lowered {
         }
         ZEND_ISSET_ISEMPTY_PROP_OBJ if dynamic_properties::are_expected(cx) => dynamic_properties::isset,
         ZEND_ASSIGN_OBJ if dynamic_properties::are_expected(cx) => dynamic_properties::assign,
-        ZEND_FETCH_OBJ_IS | ZEND_ISSET_ISEMPTY_PROP_OBJ if dynamic_properties::is_expected_to_miss(cx) => {
-            dynamic_properties::miss
+        ZEND_UNSET_OBJ if dynamic_properties::are_expected(cx) => dynamic_properties::unset,
+        ZEND_FETCH_OBJ_IS | ZEND_ISSET_ISEMPTY_PROP_OBJ if absent_properties::is_expected(cx) => {
+            absent_properties::miss
         }
 
         ZEND_FETCH_OBJ_R | ZEND_FETCH_OBJ_FUNC_ARG if magic::is_expected(cx) => magic::get,
@@ -131,6 +135,7 @@ fn fast_path(cx: &Checking) -> fn(Checking) -> Lowered {
         ZEND_FETCH_OBJ_W | ZEND_FETCH_OBJ_RW | ZEND_FETCH_OBJ_UNSET => properties::point_to_property,
         ZEND_ISSET_ISEMPTY_PROP_OBJ => properties::isset_property,
         ZEND_ASSIGN_OBJ => properties::assign_property,
+        ZEND_UNSET_OBJ => properties::unset_property,
         ZEND_ASSIGN_OBJ_OP | ZEND_PRE_INC_OBJ..=ZEND_POST_DEC_OBJ => properties::update_property,
 
         ZEND_FETCH_CONSTANT => constants::fetch_constant,
@@ -139,6 +144,7 @@ fn fast_path(cx: &Checking) -> fn(Checking) -> Lowered {
         ZEND_FETCH_STATIC_PROP_R | ZEND_FETCH_STATIC_PROP_IS | ZEND_FETCH_STATIC_PROP_FUNC_ARG => statics::read_static,
         ZEND_FETCH_STATIC_PROP_W | ZEND_FETCH_STATIC_PROP_RW => statics::point_to_static,
         ZEND_ASSIGN_STATIC_PROP => statics::assign_static,
+        ZEND_ISSET_ISEMPTY_STATIC_PROP => statics::isset_static,
         ZEND_ASSIGN_STATIC_PROP_OP | ZEND_PRE_INC_STATIC_PROP..=ZEND_POST_DEC_STATIC_PROP => statics::update_static,
 
         ZEND_CONCAT | ZEND_FAST_CONCAT => strings::concatenate,

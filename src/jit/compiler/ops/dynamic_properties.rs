@@ -1,36 +1,58 @@
 //! The properties of `stdClass` and its like, which are entries in a table of the object's.
 
 use super::arguments::check_fetch_is_by_value;
-use super::names::{Name, assume_not_disabled, memo};
-use super::objects::{check_class, check_not_lazy, object_operand};
+use super::arrays::conclude_removal;
+use super::iteration::{Receiver, TrackedPosition, value_at, with_key_of};
+use super::names::assume_not_disabled;
+use super::objects::{check_class, object_operand};
 use super::places::{conclude_assignment, conclude_fetch, found_at, target_at};
-use super::scope::scope_value;
-use super::tables::{always_finds, find_name, is_defined, position_among};
+use super::tables::{always_finds, find_name, is_below_used, is_defined, nth_element, position_among};
+use super::text::first_byte;
 use super::truth::conclude_isset;
 use crate::ffi::sys::*;
-use crate::ffi::{Class, Zval, layout};
+use crate::ffi::{Class, Protocol, layout};
 use crate::jit::compiler::model::{
-    Checking, Committed, Context, Hold, Input, Lowered, MAX_FIELDS, Place, Shape, Target, Val, Values,
+    Checking, Committed, Context, Hold, Input, Lowered, MAX_FIELDS, Next, Place, Shape, Target, Val, Values,
 };
-use crate::jit::ir::{Call, EnginePart, Heap, Helper, Reason, Relation, Symbol, Value, Width};
+use crate::jit::ir::{Call, EnginePart, Heap, Reason, Relation, Symbol, Value, Width};
 use crate::jit::profile::Port;
 use crate::jit::types::Types;
 
-/// The one class that the opline has met, and the property's name.
-fn expected(cx: &Context) -> Option<(Class, Zval<'static>)> {
-    cx.recorded_property().filter(|(class, _)| class.has_only_dynamic_properties())
+/// The one class that the opline has met.
+fn expected_class(cx: &Context) -> Option<Class> {
+    cx.recorded_class().filter(|class| class.has_only_dynamic_properties())
 }
 
 pub fn are_expected(cx: &Context) -> bool {
-    expected(cx).is_some()
+    expected_class(cx).is_some()
 }
 
-/// The object, checked to be of that class, and the name.
-fn operands(cx: &mut Checking) -> Option<(Val, Val)> {
-    let ((class, name), (input, object)) = (expected(cx)?, object_operand(cx)?);
+/// Likewise for a `foreach`, which goes over them unless the class has an iterator.
+pub fn are_expected_in_loop(cx: &Context) -> bool {
+    expected_class(cx).is_some_and(|class| class.protocol_method(Protocol::Next).is_none())
+}
+
+/// The object, checked to be of that class.
+fn checked_object(cx: &mut Checking) -> Option<Val> {
+    let (class, (input, object)) = (expected_class(cx)?, object_operand(cx)?);
     let object = check_class(cx, input, object, class)?;
     assume_not_disabled(cx, class.address());
-    Some((object, cx.constant(name)))
+    Some(object)
+}
+
+/// A name that starts with a zero byte is an error, or stands for a private property's.
+fn check_name(cx: &mut Checking, name: Val) {
+    let name = cx.payload(name);
+    let first = first_byte(cx, name);
+    let is_unusual = cx.is_zero(first);
+    cx.or_slow_path(!is_unusual);
+}
+
+/// The object and the property's name.
+fn operands(cx: &mut Checking) -> Option<(Val, Val)> {
+    let (object, name) = (checked_object(cx)?, cx.read(Port::Op2, Types::STRING)?);
+    check_name(cx, name);
+    Some((object, name))
 }
 
 /// Null if it has none.
@@ -44,7 +66,7 @@ fn entry(cx: &mut Values, table: Value, name: Val) -> Value {
 }
 
 /// It holds an undefined value if the object's table lacks the name.
-fn place_of(cx: &mut Values, object: Val, name: Val) -> Place {
+pub fn place_of(cx: &mut Values, object: Val, name: Val) -> Place {
     let object = cx.payload(object);
     let (table, empty) = (table_of(cx, object), cx.address(Symbol::Engine(EnginePart::EmptyArray)));
     let has_none = cx.is_zero(table);
@@ -70,33 +92,6 @@ fn property_value(cx: &mut Checking) -> Option<Input> {
     Some(found_at(cx, place))
 }
 
-/// Whether the opline, which is quiet about that, has met objects and never a declared property.
-pub fn is_expected_to_miss(cx: &Context) -> bool {
-    let have_no_magic = |classes: Vec<Class>| {
-        !classes.is_empty() && classes.iter().all(|it| it.has_standard_members() && !it.has_flag(ZEND_ACC_USE_GUARDS))
-    };
-    cx.speculates()
-        && cx.observed(Port::Found).is_none()
-        && cx.op().op2_literal(0).is_some()
-        && have_no_magic(cx.site().classes(cx.op()))
-}
-
-/// `isset($o->p)` and the left side of `$o->p ?? $x`, where the object has no such property
-pub fn miss(mut cx: Checking) -> Lowered {
-    let (literal, object) = (cx.op().op2_literal(0)?, object_operand(&mut cx)?.1);
-    let (name, scope, base) = (cx.constant(literal), scope_value(&mut cx), cx.payload(object));
-    let is_undeclared = memo(&mut cx, Helper::LacksProperty, object, Name::Literal(literal.as_str()?), scope);
-    let is_undeclared = cx.is_set(is_undeclared);
-    cx.speculate(is_undeclared, Reason::Property);
-    check_not_lazy(&mut cx, base);
-    let place = place_of(&mut cx, object, name);
-    let found = cx.load_zval(place, Types::SLOT, Hold::Heap);
-    let is_missing = cx.has_type(found, Types::UNDEF);
-    cx.or_slow_path(is_missing);
-    let nothing = cx.bare(Types::UNDEF).into();
-    if cx.op().opcode() == ZEND_FETCH_OBJ_IS { conclude_fetch(cx, nothing, true) } else { conclude_isset(cx, nothing) }
-}
-
 /// `$o->p`, and the left side of `$o->p ?? $x`
 pub fn read(mut cx: Checking) -> Lowered {
     check_fetch_is_by_value(&mut cx)?;
@@ -120,6 +115,13 @@ fn ensure_table(cx: &mut Checking, object: Value, table: Value) -> Value {
         cx.store(Width::Word, object, layout::object::DYNAMIC_PROPERTIES, Heap::ARRAY, table);
         cx.end_choice(choice, table)
     })
+}
+
+/// A cast to an array and `get_object_vars()` share the table.
+fn assume_unshared(cx: &mut Checking, table: Value) {
+    let count = cx.load(Width::Bits32, table, layout::counted::REFCOUNT, Heap::REFCOUNT);
+    let is_unique = cx.compared(Relation::Equal, count, 1);
+    cx.assume(is_unique, Reason::Shared);
 }
 
 /// A missing property is added as null.
@@ -153,6 +155,7 @@ pub fn assign(mut cx: Checking) -> Lowered {
             return cx.commit(|cx| {
                 let (key, new) = (cx.payload(name), cx.take(Port::Data, new));
                 cx.add_to_unallocated(table, Some(key), new);
+                cx.consume(Port::Op2);
                 cx.consume(Port::Op1);
             });
         }
@@ -161,10 +164,7 @@ pub fn assign(mut cx: Checking) -> Lowered {
     let object = cx.payload(object);
     let table = table_of(&mut cx, object);
     let table = ensure_table(&mut cx, object, table);
-    // A cast to an array, a `foreach` and `get_object_vars()` share the table.
-    let count = cx.load(Width::Bits32, table, layout::counted::REFCOUNT, Heap::REFCOUNT);
-    let is_unique = cx.compared(Relation::Equal, count, 1);
-    cx.assume(is_unique, Reason::Shared);
+    assume_unshared(&mut cx, table);
     let (element, types) = if always_finds(&cx) {
         (entry(&mut cx, table, name), Types::VARIABLE)
     } else {
@@ -173,4 +173,42 @@ pub fn assign(mut cx: Checking) -> Lowered {
     let (target, old) = target_at(&mut cx, Place::element(element), types, Port::Found);
     let old = cx.check_type_loosely(old, Types::ANY)?;
     conclude_assignment(cx, target, old, Port::Data, new)
+}
+
+/// `unset($o->p)`
+pub fn unset(mut cx: Checking) -> Lowered {
+    let (object, name) = (!cx.is_in_callback()).then(|| operands(&mut cx))??;
+    let object = cx.payload(object);
+    let table = table_of(&mut cx, object);
+    let has_table = cx.is_set(table);
+    cx.or_slow_path(has_table);
+    assume_unshared(&mut cx, table);
+    let element = entry(&mut cx, table, name);
+    conclude_removal(cx, table, element)
+}
+
+/// `foreach ($o as $name => $value)`, in each round
+pub fn next_in_foreach(mut cx: Checking) -> Lowered {
+    let object = checked_object(&mut cx).map(|object| cx.payload(object))?;
+    let table = table_of(&mut cx, object);
+    let tracked = TrackedPosition::check(&mut cx, table)?;
+    let has_more = is_below_used(&mut cx, table, tracked.position);
+    cx.when(!has_more, |cx| cx.commit_to(|cx| Next::Opline(cx.jump_target())));
+    let bucket = nth_element(&mut cx, table, tracked.position, layout::BUCKET_SIZE);
+    let value = value_at(&mut cx, Place::element(bucket))?;
+    let receiver = Receiver::check(&mut cx, value.set())?;
+    let finish = |cx: Checking, key: Option<Val>| {
+        cx.commit(|cx| {
+            tracked.advance(cx);
+            key.into_iter().for_each(|key| cx.set_result(key));
+            receiver.give(cx, value);
+        })
+    };
+    if !cx.wants_result() {
+        return finish(cx, None);
+    }
+    with_key_of(cx, bucket, Some(Types::STRING), &|mut cx, key| {
+        check_name(&mut cx, key);
+        finish(cx, Some(key))
+    })
 }

@@ -122,21 +122,43 @@ fn visit(mut cx: Checking, cursor: Cursor, is_packed: bool) -> Lowered {
     })
 }
 
-/// `… as $k => &$v`, in each round. The engine keeps the position, and moves it when the array changes.
+/// A position that the engine keeps for a loop, and moves when the table changes.
+#[derive(Clone, Copy)]
+pub struct TrackedPosition {
+    iterator: Value,
+    pub position: Value,
+}
+
+impl TrackedPosition {
+    const HEAP: Heap = Heap::VOLATILE.or(Heap::CURSOR);
+
+    /// Op1's, checked to be a position in this very table.
+    pub fn check(cx: &mut Checking, table: Value) -> Option<Self> {
+        let home = Temp(cx.op().op1().slot().filter(|_| !cx.is_in_callback())?, Part::Position);
+        let number = cx.temp(home);
+        let (number, globals) = (cx.payload(number), cx.globals());
+        let iterators = cx.load(Width::Word, globals, layout::globals::ARRAY_ITERATORS, Self::HEAP);
+        let offset = cx.with_constant(IntOp::Mul, number, layout::ARRAY_ITERATOR_SIZE);
+        let iterator = cx.compute(Op::Int(IntOp::Add), &[iterators, offset]);
+        let its_table = cx.load(Width::Word, iterator, array_iterator::TABLE, Self::HEAP);
+        cx.or_slow_path(check(Relation::Equal, its_table, table));
+        Some(Self { iterator, position: cx.load(Width::Bits32, iterator, array_iterator::POSITION, Self::HEAP) })
+    }
+
+    pub fn advance(self, cx: &mut Committed) {
+        let next = cx.with_constant(IntOp::Add, self.position, 1);
+        cx.store(Width::Bits32, self.iterator, array_iterator::POSITION, Self::HEAP, next);
+    }
+}
+
+/// `… as $k => &$v`, in each round
 pub fn next_by_reference(mut cx: Checking) -> Lowered {
-    let (slot, receiver, heap) = (cx.op().op1().slot()?, cx.op().op2(), Heap::VOLATILE | Heap::CURSOR);
-    let (subject, number) = ((!cx.is_in_callback()).then(|| cx.input(Port::Op1))?, cx.temp(Temp(slot, Part::Position)));
-    let (table, number, globals) = (cx.checked_payload(subject, Types::ARRAY)?, cx.payload(number), cx.globals());
-    let iterators = cx.load(Width::Word, globals, layout::globals::ARRAY_ITERATORS, heap);
-    let offset = cx.with_constant(IntOp::Mul, number, layout::ARRAY_ITERATOR_SIZE);
-    let iterator = cx.compute(Op::Int(IntOp::Add), &[iterators, offset]);
-    let is_current = check(Relation::Equal, cx.load(Width::Word, iterator, array_iterator::TABLE, heap), table);
-    cx.or_slow_path(is_current);
+    let (receiver, table) = (cx.op().op2(), cx.read(Port::Op1, Types::ARRAY).map(|array| cx.payload(array))?);
+    let tracked @ TrackedPosition { position, .. } = TrackedPosition::check(&mut cx, table)?;
     cx.prepare(|cx| cx.count_heap_borrows(Types::ARRAY));
     let count = cx.load(Width::Bits32, table, layout::counted::REFCOUNT, Heap::REFCOUNT);
     let is_unique = cx.compared(Relation::Equal, count, 1);
     cx.or_slow_path(is_unique);
-    let position = cx.load(Width::Bits32, iterator, array_iterator::POSITION, heap);
     with_next_element(cx, table, position, &|mut cx, is_packed| {
         let place = Place::element(element_at(&mut cx, table, position, is_packed));
         let found = cx.load_zval(place, Types::VARIABLE, Hold::Heap);
@@ -147,8 +169,7 @@ pub fn next_by_reference(mut cx: Checking) -> Lowered {
             cx.split(found.into(), &[Types::ANY, Types::REFERENCE], &|cx, found| {
                 let home = Temp::zval(receiver.slot()?);
                 cx.commit(|cx| {
-                    let next = cx.with_constant(IntOp::Add, position, 1);
-                    cx.store(Width::Bits32, iterator, array_iterator::POSITION, heap, next);
+                    tracked.advance(cx);
                     key.into_iter().for_each(|key| cx.set_result(key));
                     let reference =
                         if found.set() == Types::REFERENCE { found } else { wrap(cx, Target::Memory(place), found) };
@@ -175,20 +196,31 @@ fn with_key(
         let key = position.filter(|_| cx.wants_result()).map(|position| cx.typed(Types::INT, position));
         return finish(cx, key);
     }
-    let name = cx.load(Width::Word, element, bucket::KEY, Heap::ARRAY);
+    let expected = cx.observed(Port::Data).map(|it| it.types).filter(|it| it.code().is_some() && cx.may_exit());
+    with_key_of(cx, element, expected, &|cx, key| finish(cx, Some(key)))
+}
+
+/// Lowers the rest of the opline with a bucket's key: for both types, or for the one that is expected.
+pub fn with_key_of(
+    mut cx: Checking,
+    bucket: Value,
+    expected: Option<Types>,
+    finish: &dyn Fn(Checking, Val) -> Lowered,
+) -> Lowered {
+    let name = cx.load(Width::Word, bucket, bucket::KEY, Heap::ARRAY);
     let mut is_number = cx.is_zero(name);
-    if let Some(kind) = cx.observed(Port::Data).map(|it| it.types).filter(|it| it.code().is_some() && cx.may_exit()) {
+    if let Some(kind) = expected {
         cx.assume(if kind == Types::INT { is_number } else { !is_number }, Reason::Element);
         is_number = cx.always(kind == Types::INT);
     }
     cx.either(is_number, &|mut cx, is_number| {
         let key = if is_number {
-            let number = cx.load(Width::Word, element, bucket::HASH, Heap::ARRAY);
+            let number = cx.load(Width::Word, bucket, bucket::HASH, Heap::ARRAY);
             cx.typed(Types::INT, number)
         } else {
             cx.string(name, Hold::Heap)
         };
-        finish(cx, Some(key))
+        finish(cx, key)
     })
 }
 

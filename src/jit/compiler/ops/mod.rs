@@ -3,6 +3,7 @@
 //! `dispatch` lists them by opcode. `places`, `scope`, `names`, `objects`, `tables`, `text` and `truth` hold what
 //! several families share.
 
+mod absent_properties;
 mod arguments;
 mod arithmetic;
 mod arrays;

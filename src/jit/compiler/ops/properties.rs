@@ -276,6 +276,27 @@ fn replace_property(mut cx: Checking, target: Target, old: Val, new: Val, is_con
     })
 }
 
+/// `unset($o->p)`, where it has a value
+pub fn unset_property(mut cx: Checking) -> Lowered {
+    let access = (!cx.is_in_callback()).then(|| Access::find_slot(&mut cx))??;
+    access.known().is_none_or(|property| !property.has_hooks()).then_some(())?;
+    access.check_modifiable(&mut cx)?;
+    // A table of the object's properties would have to be told of the gap, and a typed reference of its freedom.
+    let (place, object) = (access.place(&mut cx), cx.payload(access.object));
+    let table = cx.load(Width::Word, object, layout::object::DYNAMIC_PROPERTIES, Heap::ARRAY);
+    let has_no_table = cx.is_zero(table);
+    cx.or_slow_path(has_no_table);
+    let old = cx.load_zval(place, Types::VARIABLE, Hold::Heap);
+    let is_plain = cx.has_type(old, Types::ANY);
+    cx.or_slow_path(is_plain);
+    let old = cx.narrow(old, Types::ANY);
+    cx.commit(|cx| {
+        let (nothing, null) = (cx.bare(Types::UNDEF), cx.bare(Types::NULL));
+        cx.write(Target::Memory(place), old, nothing);
+        cx.conclude(null);
+    })
+}
+
 /// `$o->p += $x`, `$o->p++`
 pub fn update_property(mut cx: Checking) -> Lowered {
     let access = Access::find_slot(&mut cx)?;

@@ -3,6 +3,7 @@
 use super::arguments::check_fetch_is_by_value;
 use super::names::cached_member;
 use super::places::{conclude_assignment, conclude_fetch, conclude_with_pointer, found_at, target_at};
+use super::truth::conclude_isset;
 use super::updates::update;
 use crate::ffi::sys::*;
 use crate::ffi::{Operand, engine, layout};
@@ -51,6 +52,12 @@ pub fn read_static(mut cx: Checking) -> Lowered {
     check_fetch_is_by_value(&mut cx)?;
     let found = static_place(&mut cx).map(|place| found_at(&mut cx, place))?;
     conclude_fetch(cx, found, false)
+}
+
+/// `isset(Cache::$items)`, `empty(Cache::$items)`
+pub fn isset_static(mut cx: Checking) -> Lowered {
+    let found = static_place(&mut cx).map(|place| found_at(&mut cx, place))?;
+    conclude_isset(cx, found)
 }
 
 /// `Cache::$items` in `Cache::$items[$k] = $x`

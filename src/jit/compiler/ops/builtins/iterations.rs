@@ -1,11 +1,13 @@
-//! `array_map()`, `array_filter()` and `array_reduce()` as loops, with a closure inlined.
+//! `array_map()`, `array_filter()`, `array_reduce()` and `array_any()`'s family as loops, with a closure inlined.
 
 use super::ending::Ending;
 use crate::builtins::Iteration;
 use crate::ffi::layout::{self, bucket};
-use crate::ffi::{Callable, Class, sys};
+use crate::ffi::{Callable, Class, Op, OpArray, Zval, sys};
 use crate::jit::compiler::model::{Checking, Committed, Hold, Input, Lowered, Next, Place, RESULT, Val, Values};
 use crate::jit::compiler::ops::callbacks::{call_back, can_call_back, step};
+use crate::jit::compiler::ops::iteration::with_key_of;
+use crate::jit::compiler::ops::names::is_named;
 use crate::jit::compiler::ops::objects::check_class;
 use crate::jit::compiler::ops::tables::{count_of, is_below_used, is_packed, nth_element, push_or_insert};
 use crate::jit::compiler::ops::truth::with_truth;
@@ -24,16 +26,14 @@ struct Pass {
     function: Callable,
 }
 
-/// `array_map(fn ($x) => $x * 2, $a)`, `array_filter($a, $f)`, `array_reduce($a, $f, 0)`
+/// `array_map(fn ($x) => $x * 2, $a)`, `array_filter($a, $f)`, `array_reduce($a, $f, 0)`, `array_any($a, $f)`
 pub fn iterate(mut cx: Checking, iteration: Iteration, args: &[Input]) -> Lowered {
     let (array, callback, initial) = match (iteration, args) {
-        (Iteration::Map, &[callback, array]) | (Iteration::Filter | Iteration::Reduce, &[array, callback]) => {
-            (array, callback, None)
-        }
+        (Iteration::Map, &[callback, array]) | (_, &[array, callback]) => (array, callback, None),
         (Iteration::Reduce, &[array, callback, initial]) => (array, callback, Some(initial)),
         _ => return None,
     };
-    let function = expected_closure(&cx, 1 + u32::from(iteration == Iteration::Reduce))?;
+    let function = expected_closure(&cx, iteration)?;
     let (closure, array) = (check_closure(&mut cx, callback, function)?, cx.check_type(array, Types::ARRAY)?);
     let initial = match initial {
         Some(initial) => cx.check_type_loosely(initial, Types::ANY)?,
@@ -49,6 +49,7 @@ pub fn iterate(mut cx: Checking, iteration: Iteration, args: &[Input]) -> Lowere
                 Iteration::Map => cx.own(array.held(Hold::Heap)),
                 Iteration::Reduce => cx.own(initial.held(Hold::Heap)),
                 Iteration::Filter => cx.new_list(&[]),
+                search => without_match(cx, search),
             });
         }
         let start = |cx: &mut Committed| {
@@ -57,6 +58,7 @@ pub fn iterate(mut cx: Checking, iteration: Iteration, args: &[Input]) -> Lowere
                 Iteration::Map => cx.make(Types::ARRAY, Call::NewArray { capacity: count }),
                 Iteration::Filter => cx.make(Types::ARRAY, Call::NewArray { capacity: zero }),
                 Iteration::Reduce => cx.own(initial.held(Hold::Heap)),
+                search => without_match(cx, search),
             };
             vec![cx.typed(Types::INT, zero), outcome]
         };
@@ -64,11 +66,39 @@ pub fn iterate(mut cx: Checking, iteration: Iteration, args: &[Input]) -> Lowere
     })
 }
 
+/// What a search gives that does not stop early.
+fn without_match(cx: &mut Values, search: Iteration) -> Val {
+    cx.bare(match search {
+        Iteration::Any => Types::FALSE,
+        Iteration::All => Types::TRUE,
+        _ => Types::NULL,
+    })
+}
+
+/// Whether a function could tell that it was given more arguments than it has parameters.
+fn may_read_extra_arguments(code: OpArray) -> bool {
+    let reads =
+        |op: Op| matches!(op.opcode(), sys::ZEND_FUNC_GET_ARGS | sys::ZEND_FUNC_NUM_ARGS | sys::ZEND_RECV_VARIADIC);
+    // Any other builtin that looks at them needs a frame, and so is not inlined.
+    let names_reader = |literal: Zval| literal.as_str().is_some_and(|name| is_named(name, b"func_get_args"));
+    code.ops().any(reads) || code.literal_values().any(names_reader)
+}
+
+/// How many arguments the inlined closure gets. A search's gets the key only if it has a parameter for that.
+fn argument_count(iteration: Iteration, closure: Callable) -> Option<u32> {
+    match iteration {
+        Iteration::Map | Iteration::Filter => Some(1),
+        Iteration::Reduce => Some(2),
+        _ if closure.parameter_count() >= 2 => Some(2),
+        _ => (!may_read_extra_arguments(closure.code()?)).then_some(1),
+    }
+}
+
 /// The one closure that the call has been given, if that can be inlined.
-fn expected_closure(cx: &Checking, arg_count: u32) -> Option<Callable> {
+fn expected_closure(cx: &Checking, iteration: Iteration) -> Option<Callable> {
     let mut closures = cx.site().callees(cx.op()).into_iter().filter(|callee| callee.has_flag(sys::ZEND_ACC_CLOSURE));
     let closure = closures.next().filter(|_| cx.may_attempt() && closures.next().is_none())?;
-    can_call_back(cx, closure, arg_count).then_some(closure)
+    can_call_back(cx, closure, argument_count(iteration, closure)?).then_some(closure)
 }
 
 fn check_closure(cx: &mut Checking, callback: Input, function: Callable) -> Option<Val> {
@@ -105,40 +135,78 @@ impl Pass {
                     return cx.proceed(|cx| advance(cx, position));
                 }
                 let element = cx.check_type_loosely(element.into(), Types::ANY)?;
-                let carried = (self.iteration == Iteration::Reduce).then(|| cx.kept(OUTCOME).val);
-                let args: Vec<_> = carried.into_iter().chain([element]).collect();
-                call_back(
-                    cx,
-                    self.function,
-                    self.closure,
-                    &args,
-                    step(move |cx| self.use_result(cx, position, element)),
-                )
+                let ask = |cx: Checking, args: &[Val]| {
+                    call_back(
+                        cx,
+                        self.function,
+                        self.closure,
+                        args,
+                        step(move |cx| self.use_result(cx, position, element)),
+                    )
+                };
+                match self.iteration {
+                    Iteration::Reduce => {
+                        let carried = cx.kept(OUTCOME).val;
+                        ask(cx, &[carried, element])
+                    }
+                    _ if argument_count(self.iteration, self.function)? == 1 => ask(cx, &[element]),
+                    _ => self.with_key(cx, position, &|cx, key| ask(cx, &[element, key])),
+                }
             })
         })
+    }
+
+    /// Lowers the rest of the step for each kind of key that the position may have.
+    fn with_key(self, mut cx: Checking, position: Value, lower: &dyn Fn(Checking, Val) -> Lowered) -> Lowered {
+        let is_packed = is_packed(&mut cx, self.table);
+        cx.either(is_packed, &|mut cx, is_packed| {
+            if is_packed {
+                let key = cx.typed(Types::INT, position);
+                return lower(cx, key);
+            }
+            let bucket = nth_element(&mut cx, self.table, position, layout::BUCKET_SIZE);
+            with_key_of(cx, bucket, None, lower)
+        })
+    }
+
+    /// Ends a search at this element.
+    fn stop(self, cx: Checking, position: Value, element: Val) -> Lowered {
+        let give = |cx: Checking, result: Val| {
+            Ending::Call.finish(cx, |cx| {
+                let result = cx.own(result);
+                cx.end_attempt();
+                result
+            })
+        };
+        match self.iteration {
+            Iteration::Find => give(cx, element),
+            Iteration::FindKey => self.with_key(cx, position, &give),
+            search => Ending::Call.finish(cx, |cx| {
+                cx.end_attempt();
+                cx.bare(if search == Iteration::Any { Types::TRUE } else { Types::FALSE })
+            }),
+        }
     }
 
     fn use_result(self, mut cx: Checking, position: Value, element: Val) -> Lowered {
         match self.iteration {
             Iteration::Map => self.add(cx, position, &|cx| cx.take_kept(RESULT)),
-            Iteration::Filter => {
-                let answer = cx.kept(RESULT);
-                with_truth(cx, answer, Types::ANY, &|cx, is_kept| {
-                    cx.either(is_kept, &|cx, is_kept| {
-                        if is_kept {
-                            self.add(cx, position, &|_| element)
-                        } else {
-                            cx.proceed(|cx| advance(cx, position))
-                        }
-                    })
-                })
-            }
             Iteration::Reduce => cx.proceed(|cx| {
                 let carried = cx.take_kept(RESULT);
                 let carried = cx.own(carried);
                 cx.keep(OUTCOME, carried);
                 advance(cx, position)
             }),
+            test => {
+                let answer = cx.kept(RESULT);
+                with_truth(cx, answer, Types::ANY, &|cx, is_true| {
+                    cx.either(if test == Iteration::All { !is_true } else { is_true }, &|cx, is_match| match test {
+                        _ if !is_match => cx.proceed(|cx| advance(cx, position)),
+                        Iteration::Filter => self.add(cx, position, &|_| element),
+                        _ => self.stop(cx, position, element),
+                    })
+                })
+            }
         }
     }
 

@@ -122,6 +122,7 @@ fn lower(cx: Checking, lowering: Lowering, args: &[Input], ending: Ending) -> Lo
         (Lowering::Is(mask), &[value]) => types::has_type(cx, Types::of_mask(mask), value, ending),
         (Lowering::ClassName, &[object]) => types::class_name(cx, object, ending),
         (Lowering::HasMethod, &[object, name]) => types::has_method(cx, object, name, ending),
+        (Lowering::IsCallable, &[value]) => types::is_callable(cx, value, ending),
         (Lowering::Arguments, []) if !is_called_by_value(&cx) => {
             with_arguments(cx, 0, &|cx, list| ending.finish(cx, list))
         }

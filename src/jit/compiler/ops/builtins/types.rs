@@ -1,13 +1,14 @@
 //! Builtins that ask what a value is.
 
 use super::ending::Ending;
-use crate::ffi::{Callable, Protocol, layout};
+use crate::ffi::{Callable, Class, Protocol, layout};
 use crate::jit::compiler::model::{Checking, Hold, Input, Lowered, RESULT, Val};
 use crate::jit::compiler::ops::callbacks::{call_back, can_call_back, step};
 use crate::jit::compiler::ops::names::{Name, may_name_function, memo};
 use crate::jit::compiler::ops::objects::check_class;
 use crate::jit::compiler::ops::results::result_type;
-use crate::jit::ir::{Heap, Helper, Reason, Relation, UNDECIDED, Width};
+use crate::jit::compiler::ops::scope::scope_value;
+use crate::jit::ir::{Call, Heap, Helper, Reason, Relation, UNDECIDED, Width};
 use crate::jit::types::Types;
 
 /// `is_int($x)` in a namespace, `is_scalar($x)`
@@ -32,6 +33,22 @@ pub fn has_method(mut cx: Checking, object: Input, name: Input, ending: Ending) 
     cx.assume(!is_undecided, Reason::Class);
     let has_method = cx.is_set(answer);
     ending.answer(cx, has_method)
+}
+
+/// `is_callable($x)`. Only the engine can refuse a name, a pair or an object, since it may autoload or find `__call()`.
+pub fn is_callable(cx: Checking, value: Input, ending: Ending) -> Lowered {
+    let candidates = Types::STRING | Types::ARRAY | Types::OBJECT;
+    cx.split(value, &[candidates, Types::ANY - candidates], &|mut cx, val| {
+        let is_candidate = val.set().within(candidates);
+        if is_candidate && val.ty.exact_class() != Some(Class::closure()) {
+            let (payload, tag, scope) = (cx.bits(val), cx.tag(val), scope_value(&mut cx));
+            let answer = cx.ask(Call::IsSurelyCallable { payload, tag, scope });
+            let is_sure = cx.is_set(answer);
+            cx.or_slow_path(is_sure);
+        }
+        let answer = cx.always(is_candidate);
+        ending.answer(cx, answer)
+    })
 }
 
 /// The one `count()` method that the current call of `count()` has led to.
