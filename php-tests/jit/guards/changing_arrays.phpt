@@ -24,6 +24,7 @@ survives('removed', [['a' => 1, fresh('b') => fresh('x')], 'b'], [['a' => 1], 'z
 survives('deep', [['a' => ['b' => 1, 'c' => 2]]], [[]], [['a' => null]], [['a' => 'text']]);
 survives('dying', ['b'], ['a'], ['c']);
 survives('united', [['a' => 1, 'b' => fresh('x')], ['b' => 2, 3]], [[], []], [[&$one], [1 => 2]], [1, 2], [[], 1]);
+survives('united', [['a' => 1, fresh('b') => fresh('x')], ['b' => 2]], [['a' => 1, 'r' => &$one, 'c' => 2], ['c' => 3]], [['a' => 1, 7 => 2, 'c' => 3], ['c' => 4]], [array_flip(range('a', 'i')), ['z' => 1]]);
 survives('doubled', [[1, 2]], [['a' => 1, 5 => 2]], [array_filter([0, 1, 0, 2])], [[]], [(object) ['p' => 1]]);
 survives('growing', [[1, 2, 3], -1], [[1, 2, 3], 0]);
 survives('shifted', [[1, fresh('b'), 3]], [[]], [[5 => 1, 'k' => 2]], [[&$one, 2]], [[1]]);
@@ -50,6 +51,10 @@ united([], []) => [[], [], []] native
 united([1], [1: 2]) => [[1, 2], [1: 2, 0: 1], [1: 2]] native
 united(1, 2) => [3, 6, 2] native
 united([], 1) => TypeError at 8 native
+united(['a': 1, 'b': 'x'], ['b': 2]) => [['a': 1, 'b': 'x'], ['b': 2, 'a': 1], ['b': 2]] native
+united(['a': 1, 'r': 1, 'c': 2], ['c': 3]) => [['a': 1, 'r': 1, 'c': 2], ['c': 3, 'a': 1, 'r': 1], ['c': 3]] native
+united(['a': 1, 7: 2, 'c': 3], ['c': 4]) => [['a': 1, 7: 2, 'c': 3], ['c': 4, 'a': 1, 7: 2], ['c': 4]] native
+united(['a': 0, 'b': 1, 'c': 2, 'd': 3, 'e': 4, 'f': 5, 'g': 6, 'h': 7, 'i': 8], ['z': 1]) => [['a': 0, 'b': 1, 'c': 2, 'd': 3, 'e': 4, 'f': 5, 'g': 6, 'h': 7, 'i': 8, 'z': 1], ['z': 1, 'a': 0, 'b': 1, 'c': 2, 'd': 3, 'e': 4, 'f': 5, 'g': 6, 'h': 7, 'i': 8], ['z': 1]] native
 doubled([1, 2]) => [['01', '12'], [1, 2]] native
   left to the engine: FE_FREE, FE_RESET_RW
 doubled(['a': 1, 5: 2]) => [['a': 'a1', 5: '52'], ['a': 1, 5: 2]] native

@@ -64,7 +64,7 @@ resized(Magic, false) => TypeError at 11 native
 resized(Magic, true) => TypeError at 11 native
 resized(Box, false) => Error at 11 native
 listed(Box, false) => 2 native
-  left to the engine: ASSIGN_OBJ, UNSET_OBJ
+  left to the engine: ASSIGN_OBJ, an exit
 listed(Box, true) => 2 native
 frozen(Box) => Error at 13 native
   left to the engine: UNSET_OBJ

@@ -16,10 +16,12 @@ class Endless extends SplQueue { function count(): int { note('asked'); return 1
 function queued($queue, $value, $takes) { $queue->enqueue($value); for ($all = [$queue->count()]; $takes--;) $all[] = $queue->dequeue(); return [$all, $queue->isEmpty()]; }
 function stacked($value) { $stack = new SplStack; $stack->push($value); $stack->unshift(1); $value[] = 2; return [$stack->top(), $stack->bottom(), $stack->pop(), $value]; }
 function fixed($array, $index, $value) { try { $array[$index] = $value; } catch (RuntimeException) { return 'outside'; } note('written'); return $array[$index]; }
+function resized($size) { $array = new SplFixedArray(3); for ($i = 0; $i < 3; $i++) { try { $array[$i] = $i; } catch (RuntimeException) { break; } if ($i === 1) $array->setSize($size); } return $array->toArray(); }
 survives('queued', [new SplQueue, fresh('a'), 1], [new SplQueue, 1, 2], [new Endless, 1, 1]);
 warm('stacked', [[1]]);
 $noisy = fn () => SplFixedArray::fromArray([new Noisy('old')]);
 survives('fixed', [new SplFixedArray(2), 1, fresh('a')], [new SplFixedArray(2), 2, 1], [new SplFixedArray(2), -1, 1], [new SplFixedArray(2), '1', 1], [$noisy(), 0, 1], [new ArrayObject, 0, 1]);
+survives('resized', [4], [9], [2], [0]);
 ?>
 --EXPECT--
 queued(SplQueue, 'a', 1) => [[1, 'a'], true] native
@@ -33,3 +35,8 @@ fixed(SplFixedArray, -1, 1) => 'outside' native
 fixed(SplFixedArray, '1', 1) => 1 {written} native
 fixed(SplFixedArray, 0, 1) => 1 {old; written} native
 fixed(ArrayObject, 0, 1) => 1 {written} native
+resized(4) => [0, 1, 2, NULL] native
+  left to the engine: NEW
+resized(9) => [0, 1, 2, NULL, NULL, NULL, NULL, NULL, NULL] native
+resized(2) => [0, 1] native
+resized(0) => [] native

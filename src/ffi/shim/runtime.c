@@ -57,40 +57,6 @@ void *tusk_free_function(void)
 #endif
 }
 
-/* Frees an array whose elements are released. */
-/* A map without holes, iterators or references is copied as it lies. The engine would link its buckets anew. */
-zend_array *tusk_array_copy(zend_array *source)
-{
-	if (HT_IS_PACKED(source) || !HT_IS_WITHOUT_HOLES(source) || HT_HAS_ITERATORS(source)
-			|| source->nInternalPointer >= source->nNumUsed) {
-		return zend_array_dup(source);
-	}
-	const Bucket *end = source->arData + source->nNumUsed;
-	bool has_counts = !HT_HAS_STATIC_KEYS_ONLY(source);
-	for (const Bucket *bucket = source->arData; bucket != end; bucket++) {
-		if (Z_TYPE(bucket->val) >= IS_REFERENCE) {
-			return zend_array_dup(source);
-		}
-		has_counts |= Z_REFCOUNTED(bucket->val);
-	}
-	zend_array *copy = emalloc(sizeof(zend_array));
-	void *data = emalloc(HT_SIZE(source));
-	*copy = *source;
-	GC_SET_REFCOUNT(copy, 1);
-	GC_TYPE_INFO(copy) = GC_ARRAY;
-	HT_FLAGS(copy) &= HASH_FLAG_MASK;
-	copy->pDestructor = ZVAL_PTR_DTOR;
-	HT_SET_DATA_ADDR(copy, data);
-	memcpy(data, HT_GET_DATA_ADDR(source), HT_USED_SIZE(source));
-	for (Bucket *bucket = source->arData; has_counts && bucket != end; bucket++) {
-		Z_TRY_ADDREF(bucket->val);
-		if (bucket->key) {
-			zend_string_addref(bucket->key);
-		}
-	}
-	return copy;
-}
-
 static uint32_t take_handle(zend_objects_store *store)
 {
 	if (store->free_list_head == -1) {
@@ -123,14 +89,6 @@ void tusk_object_postpone_id(uint32_t others)
 {
 	zend_objects_store *store = &EG(objects_store);
 	put_behind(store, take_handle(store), others);
-}
-
-void tusk_array_free(zend_array *array)
-{
-	if (!(HT_FLAGS(array) & HASH_FLAG_UNINITIALIZED)) {
-		efree(HT_GET_DATA_ADDR(array));
-	}
-	efree_size(array, sizeof(zend_array));
 }
 
 zend_string *tusk_string_allocate(size_t length)

@@ -114,7 +114,7 @@ macro_rules! helper_table {
             DropFirst = arrays::drop_first(array: Array) -> (),
                 Effect reads [VALUES] writes [ARRAY_GROWTH CURSOR];
             /// These two are `+=` and `+`.
-            AddMissing = arrays::add_missing(array: Array, other: Array) -> (),
+            AddMissing = sys::tusk_array_add_missing(array: Array, other: Array) -> (),
                 Effect reads [VALUES WHEREABOUTS] writes [ARRAY_GROWTH];
             Union = arrays::union(array: Array, other: Array) -> Array,
                 Effect reads [VALUES WHEREABOUTS] writes [NEW REFCOUNT];
@@ -122,12 +122,14 @@ macro_rules! helper_table {
             HoldsOnlyText = arrays::holds_only_text(array: Array) -> usize,
                 Pure reads [VALUES] writes [];
 
-            /// These two ask an internal class's own handlers, which change what only they can see.
+            /// Of one of SPL's lists, which quiet calls change.
             CountElements = containers::count(object: *mut zend_object) -> i64,
                 Pure reads [SCRATCH] writes [];
-            /// Of an `SplFixedArray`, or an undefined value.
-            FixedElement = containers::fixed_element(object: *mut zend_object, index: i64, access: u32) -> *mut zval,
-                Check reads [SCRATCH] writes [];
+            /// Of an `SplFixedArray`, which only PHP code resizes. The second is for one that is not empty.
+            FixedSize = containers::count(object: *mut zend_object) -> i64,
+                Pure reads [TABLES] writes [];
+            FixedElements = containers::fixed_elements(object: *mut zend_object, access: u32) -> *mut zval,
+                Check reads [TABLES] writes [];
 
             /// Whether a value is true; `UNDECIDED` where other code or a warning has a say.
             Truth = values::truth(payload: i64, tag: u32) -> i64,

@@ -5,6 +5,8 @@ use std::time::Duration;
 
 /// The program earns one part in this many of its own time.
 const SHARE: u32 = 8;
+/// One that is meant to last earns twice that, once it has run for this long.
+const PROBATION: Duration = Duration::from_millis(100);
 /// Enough for a program's first few loops.
 const AT_START: Duration = Duration::from_millis(1);
 /// No more is saved up, so that a worker which has run for long does not stall one request.
@@ -23,11 +25,23 @@ pub struct Allowance {
     counted_to: Duration,
     /// Until this time the program may be about to end, and can spend only a part of what it has earned.
     youth: Duration,
+    is_lasting: bool,
 }
 
 impl Allowance {
     pub const fn new() -> Self {
-        Self { earned: AT_START, spent: Duration::ZERO, counted_to: Duration::ZERO, youth: Duration::ZERO }
+        Self {
+            earned: AT_START,
+            spent: Duration::ZERO,
+            counted_to: Duration::ZERO,
+            youth: Duration::ZERO,
+            is_lasting: false,
+        }
+    }
+
+    /// For a server, or a command that has been given opcache's shared memory because it runs for long.
+    pub fn lasting(self) -> Self {
+        Self { is_lasting: true, ..self }
     }
 
     /// Whether work of this cost may start, by what had been earned at the last look at the clock.
@@ -35,12 +49,13 @@ impl Allowance {
         self.wait_for(cost).is_zero()
     }
 
-    /// How long the program has yet to run, from the last look at the clock, before it `covers` this cost.
+    /// How long the program has at least to run, from the last look at the clock, before it `covers` this cost.
     pub fn wait_for(self, cost: Duration) -> Duration {
         let needed = self.spent + cost.min(MOST);
         let is_held_back = self.counted_to < self.youth
             && needed > self.earned.mul_f64(self.counted_to.div_duration_f64(self.youth).powi(2));
-        (needed.saturating_sub(self.earned) * SHARE).max(if is_held_back { GROWING_STEP } else { Duration::ZERO })
+        let wait = needed.saturating_sub(self.earned) * SHARE / (1 + u32::from(self.is_lasting));
+        wait.max(if is_held_back { GROWING_STEP } else { Duration::ZERO })
     }
 
     pub fn younger_by(self, time: Duration) -> Self {
@@ -49,7 +64,8 @@ impl Allowance {
 
     /// The program has run until `now`. A forked child's clock starts again.
     pub fn earning_until(self, now: Duration) -> Self {
-        let earned = self.earned + now.saturating_sub(self.counted_to) / SHARE;
+        let counted_twice = now.saturating_sub(self.counted_to.max(PROBATION)) * u32::from(self.is_lasting);
+        let earned = self.earned + (now.saturating_sub(self.counted_to) + counted_twice) / SHARE;
         Self { earned: earned.min(self.spent + MOST), counted_to: now, ..self }
     }
 
@@ -101,6 +117,13 @@ mod tests {
         assert!(at(80).covers(ms(1) / 2) && !at(80).covers(ms(1)));
         assert!(at(320).covers(ms(320) / SHARE));
         assert!(at(700).younger_by(ms(1_000_000)).covers(ms(700) / SHARE));
+    }
+
+    #[test]
+    fn a_lasting_program_earns_double_after_its_probation() {
+        let earned_by = |now| Allowance::new().lasting().earning_until(now / 2).earning_until(now).earned - AT_START;
+        assert_eq!(earned_by(PROBATION), PROBATION / SHARE);
+        assert_eq!(earned_by(3 * PROBATION), 5 * PROBATION / SHARE);
     }
 
     #[test]

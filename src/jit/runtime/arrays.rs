@@ -25,16 +25,11 @@ pub unsafe extern "C" fn drop_first(array: Array) {
     }
 }
 
-pub unsafe extern "C" fn add_missing(array: Array, other: Array) {
-    // SAFETY: native code has separated the first, and nothing is overwritten.
-    unsafe { sys::zend_hash_merge(array, other, Some(sys::zval_add_ref), false) }
-}
-
 pub unsafe extern "C" fn union(array: Array, other: Array) -> Array {
     // SAFETY: both are alive, and nothing else has the copy.
     unsafe {
         let copy = sys::tusk_array_copy(array);
-        add_missing(copy, other);
+        sys::tusk_array_add_missing(copy, other);
         copy
     }
 }

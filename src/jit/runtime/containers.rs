@@ -1,6 +1,5 @@
 //! Asks the handlers of SPL's containers, whose own structs are private.
 
-use super::state::server;
 use crate::ffi::sys;
 
 pub unsafe extern "C" fn count(object: *mut sys::zend_object) -> i64 {
@@ -10,19 +9,13 @@ pub unsafe extern "C" fn count(object: *mut sys::zend_object) -> i64 {
     count
 }
 
-pub unsafe extern "C" fn fixed_element(object: *mut sys::zend_object, index: i64, access: u32) -> *mut sys::zval {
+/// The address of the first, which the others follow.
+pub unsafe extern "C" fn fixed_elements(object: *mut sys::zend_object, access: u32) -> *mut sys::zval {
     // SAFETY: native code passes an `SplFixedArray`. For an index in range, its handler only gives the element's address.
     unsafe {
-        if !(0..count(object)).contains(&index) {
-            return server().arena.pool.undefined();
-        }
-        let mut offset: sys::zval = std::mem::zeroed();
-        offset.set_parts((index, sys::IS_LONG));
-        (*(*object).handlers).read_dimension.unwrap_unchecked()(
-            object,
-            &raw mut offset,
-            access as _,
-            std::ptr::null_mut(),
-        )
+        let mut first: sys::zval = std::mem::zeroed();
+        first.set_tag(sys::IS_LONG);
+        let read = (*(*object).handlers).read_dimension.unwrap_unchecked();
+        read(object, &raw mut first, access as _, std::ptr::null_mut())
     }
 }

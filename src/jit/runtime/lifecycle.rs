@@ -1,5 +1,6 @@
 //! What the JIT does when the server starts, when a request starts or ends, and when code is loaded or freed.
 
+use super::allowance::Allowance;
 use super::arena::{Arena, Capacities};
 use super::counts::Counts;
 use super::environment::FixedAddresses;
@@ -53,6 +54,9 @@ pub fn start(config: Config, listener: &'static dyn Listener) -> Result<Vec<u8>,
 fn begin_thread() {
     state::attach_thread(&server().arena);
     request().mode.set(server().config.mode);
+    if server().config.has_shared_scripts {
+        thread().allowance.update(Allowance::lasting);
+    }
     thread().map_base.set(engine::map_base_address());
     thread().stack_allowance.set(stack::main_allowance());
 }

@@ -7,9 +7,9 @@ use super::names::assume_not_disabled;
 use super::objects::{check_class, object_operand};
 use super::places::conclude_assignment;
 use crate::ffi::sys::*;
-use crate::ffi::{Callable, Class};
-use crate::jit::compiler::model::{Checking, Context, Hold, Lowered, Place, Target, Val};
-use crate::jit::ir::{Call, Reason};
+use crate::ffi::{Callable, Class, layout};
+use crate::jit::compiler::model::{Checking, Context, Hold, Lowered, Place, Target, Val, check};
+use crate::jit::ir::{Call, Op, Reason, Relation};
 use crate::jit::profile::Port;
 use crate::jit::types::Types;
 
@@ -55,7 +55,10 @@ fn fixed_element(cx: &mut Checking, access: u32) -> Option<(Place, Val)> {
     let (object, index) = (check_class(cx, input, object, class)?, cx.read(Port::Op2, Types::INT)?);
     assume_not_disabled(cx, class.address());
     let (object, index, access) = (cx.payload(object), cx.payload(index), cx.int(access));
-    let place = Place::element(cx.ask(Call::FixedElement { object, index, access }));
+    let size = cx.ask(Call::FixedSize { object });
+    cx.speculate(check(Relation::Below, index, size), Reason::Element);
+    let elements = cx.ask(Call::FixedElements { object, access });
+    let place = Place::element(cx.compute(Op::Element(layout::ZVAL_SIZE.ilog2() as u8), &[elements, index]));
     let found = cx.load_zval(place, Types::VARIABLE, Hold::Heap);
     Some((place, cx.check_type(found.into(), Types::ANY)?))
 }
@@ -74,7 +77,7 @@ pub fn assign_fixed(mut cx: Checking) -> Lowered {
     let (place, old) = fixed_element(&mut cx, BP_VAR_W)?;
     // The engine keeps the array alive while a destructor runs.
     let may_run_code = cx.has_type(old, Types::CONTAINER);
-    cx.or_slow_path(!may_run_code);
+    cx.speculate(!may_run_code, Reason::Destructor);
     let old = cx.narrow(old, Types::ANY - Types::CONTAINER);
     conclude_assignment(cx, Target::Memory(place), old, Port::Data, new)
 }

@@ -45,7 +45,7 @@ fn check_name(cx: &mut Checking, name: Val) {
     let name = cx.payload(name);
     let first = first_byte(cx, name);
     let is_unusual = cx.is_zero(first);
-    cx.or_slow_path(!is_unusual);
+    cx.assume(!is_unusual, Reason::Property);
 }
 
 /// The object and the property's name.
@@ -181,7 +181,7 @@ pub fn unset(mut cx: Checking) -> Lowered {
     let object = cx.payload(object);
     let table = table_of(&mut cx, object);
     let has_table = cx.is_set(table);
-    cx.or_slow_path(has_table);
+    cx.speculate(has_table, Reason::Property);
     assume_unshared(&mut cx, table);
     let element = entry(&mut cx, table, name);
     conclude_removal(cx, table, element)

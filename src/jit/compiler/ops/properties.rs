@@ -285,10 +285,10 @@ pub fn unset_property(mut cx: Checking) -> Lowered {
     let (place, object) = (access.place(&mut cx), cx.payload(access.object));
     let table = cx.load(Width::Word, object, layout::object::DYNAMIC_PROPERTIES, Heap::ARRAY);
     let has_no_table = cx.is_zero(table);
-    cx.or_slow_path(has_no_table);
+    cx.speculate(has_no_table, Reason::Property);
     let old = cx.load_zval(place, Types::VARIABLE, Hold::Heap);
     let is_plain = cx.has_type(old, Types::ANY);
-    cx.or_slow_path(is_plain);
+    cx.speculate(is_plain, Reason::Property);
     let old = cx.narrow(old, Types::ANY);
     cx.commit(|cx| {
         let (nothing, null) = (cx.bare(Types::UNDEF), cx.bare(Types::NULL));
