@@ -36,6 +36,7 @@ offsets! {
         ARG_FLAGS = type_, SCOPE = scope, OPCODES = opcodes,
         RUN_TIME_CACHE = run_time_cache__ptr, STATICS = static_variables_ptr__ptr,
     }
+    builtin: zend_internal_function { HANDLER = handler, }
     frame: zend_execute_data {
         OPLINE = opline, CALL = call, RETURN_VALUE = return_value, FUNCTION = func, THIS = This,
         INFO = This + super::zval::TAG, ARG_COUNT = This + super::zval::EXTRA,

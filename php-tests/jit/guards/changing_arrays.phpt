@@ -19,6 +19,7 @@ function united($a, $b) { $sum = $a + $b; $copy = $b; $b += $a; $b += $b; return
 function doubled($list) { $copy = $list; foreach ($list as $key => &$each) $each = "$key$each"; return [$list, $copy]; }
 function growing($list, $at) { foreach ($list as $key => &$each) { note($each); if ($key === $at) { unset($list[$key + 1]); $list[] = 9; } } return $list; }
 function shifted($list) { $copy = $list; $first = array_shift($list); $list[] = 9; return [$first, $list, $copy]; }
+function twice($list) { foreach ($list as &$each) $each++; foreach ($list as &$each) $each *= 2; return $list; }
 $one = 1;
 survives('removed', [['a' => 1, fresh('b') => fresh('x')], 'b'], [['a' => 1], 'z'], [[1, 2], 1], [[1, 2], '1'], [['b' => &$one], 'b'], [[1], null], [[1], []], ['text', 0]);
 survives('deep', [['a' => ['b' => 1, 'c' => 2]]], [[]], [['a' => null]], [['a' => 'text']]);
@@ -28,6 +29,7 @@ survives('united', [['a' => 1, fresh('b') => fresh('x')], ['b' => 2]], [['a' => 
 survives('doubled', [[1, 2]], [['a' => 1, 5 => 2]], [array_filter([0, 1, 0, 2])], [[]], [(object) ['p' => 1]]);
 survives('growing', [[1, 2, 3], -1], [[1, 2, 3], 0]);
 survives('shifted', [[1, fresh('b'), 3]], [[]], [[5 => 1, 'k' => 2]], [[&$one, 2]], [[1]]);
+warm('twice', [[1, 2]]);
 ?>
 --EXPECT--
 removed(['a': 1, 'b': 'x'], 'b') => [['a': 1, 0: 'next'], 2] native
@@ -69,3 +71,5 @@ shifted([]) => [NULL, [9], []] native
 shifted([5: 1, 'k': 2]) => [1, ['k': 2, 0: 9], [5: 1, 'k': 2]] native
 shifted([1, 2]) => [1, [2, 9], [1, 2]] native
 shifted([1]) => [1, [9], [1]] native
+twice([1, 2]) => [4, 6] native
+  left to the engine: FE_FREE, FE_RESET_RW

@@ -18,6 +18,9 @@ pub struct NativeFrame<Session = [usize; 6]> {
     pub outer_floor: usize,
     /// Return addresses that would go below this are dropped.
     pub return_limit: usize,
+    /// The frame of the builtin that is running, and its result if nothing uses that. At other times it has no count.
+    pub builtin_call: *mut sys::zend_execute_data,
+    pub unused_result: sys::zval,
     pub session: Session,
 }
 
@@ -25,6 +28,8 @@ impl NativeFrame {
     pub const FRAME: i32 = offset_of!(Self, frame) as i32;
     pub const OUTER_FLOOR: i32 = offset_of!(Self, outer_floor) as i32;
     pub const RETURN_LIMIT: i32 = offset_of!(Self, return_limit) as i32;
+    pub const BUILTIN_CALL: i32 = offset_of!(Self, builtin_call) as i32;
+    pub const UNUSED_RESULT: i32 = offset_of!(Self, unused_result) as i32;
 
     /// The offset of one of the `words`.
     pub const fn word(index: usize) -> i32 {

@@ -16,8 +16,7 @@ macro_rules! service_table {
             LeaveCallToEngine(native: Native, frame: Frame) -> () = calls::leave_call_to_engine;
             OpenFrame(frame: Frame) -> () = frames::open_frame;
             MoveExtraArguments(frame: Frame) -> () = frames::move_extra_arguments;
-            CallBuiltin(call: Frame, result: *mut zval) -> bool = calls::call_builtin;
-            CallSubstitute(call: Frame, result: *mut zval, substitute: calls::Builtin) -> bool = calls::call_substitute;
+            EndBuiltin(native: Native) -> bool = calls::end_builtin;
             ResolveTrampoline(frame: Frame) -> bool = calls::resolve_trampoline;
             AfterBuiltin(frame: Frame) -> usize = calls::after_builtin;
             FinishReturn(frame: Frame) -> calls::Return = calls::finish_return;

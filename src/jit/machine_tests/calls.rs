@@ -95,18 +95,23 @@ fn a_pending_exception_is_rethrown() {
 fn builtins_get_their_frame_and_result() {
     let world = World::new();
     let [call, result] = [ThreadPart::BuiltinFrame, ThreadPart::BuiltinResult].map(|part| world.thread_part(part));
+    let (builtin, stand_in) =
+        (world.allocate(0x200), world.address_of(Symbol::CFunction(CFunction::Service(Service::Free))));
+    world.set(builtin, layout::builtin::HANDLER, stand_in as i64);
     for setting in Setting::all() {
         let mut program = Program::new(&world, setting);
         let args = program.inputs::<2>();
         program.ir.emit(Op::CallBuiltin, &args);
+        world.set(call, frame::FUNCTION, builtin as i64);
         // Only the lowest byte of a `bool` counts.
         world.reply_with(0x100);
         let (outcome, calls) = program.finish(&[]).run_with_calls(&[call as i64, result as i64]);
         assert_eq!(outcome, Finished(vec![]));
-        assert_eq!(with_arguments(&calls, 2), [call_of(Service::CallBuiltin, &[call, result])]);
+        let [own, end] = &with_arguments(&calls, 2)[..] else { panic!("{calls:?}") };
+        assert_eq!((own, end.0), (&call_of(Service::Free, &[call, result]), CFunction::Service(Service::EndBuiltin)));
+        assert_eq!(world.get(world.globals, globals::CURRENT_FRAME), call as i64);
 
         let mut program = Program::new(&world, setting);
-        let stand_in = world.address_of(Symbol::CFunction(CFunction::Service(Service::Free)));
         let args = [program.address(stand_in)];
         program.ir.emit(Op::CallQuietly, &args);
         let (outcome, calls) = program.finish(&[]).run_with_calls(&[]);

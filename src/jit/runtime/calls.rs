@@ -7,50 +7,77 @@ use super::state::server;
 use super::values::allocate_list;
 use crate::ffi::{Callable, OpArray, engine, layout, sys};
 
-pub type Builtin = unsafe extern "C" fn(Frame, *mut sys::zval);
-
-/// Runs a builtin whose frame is filled but not linked, and frees the frame. `result` may be null.
-/// Returns whether `after_builtin` has work to do.
-pub unsafe extern "C" fn call_builtin(call: Frame, result: *mut sys::zval) -> bool {
-    // SAFETY: the frame holds a builtin and its arguments.
-    unsafe { run_builtin(call, result, |destination| Callable::at((*call).func.addr()).run(call, destination)) }
-}
-
-/// Likewise, with other code in the place of the builtin's own.
-pub unsafe extern "C" fn call_substitute(call: Frame, result: *mut sys::zval, substitute: Builtin) -> bool {
-    // SAFETY: the frame holds the builtin that it stands for.
-    unsafe { run_builtin(call, result, |destination| substitute(call, destination)) }
-}
-
-#[inline(always)]
-unsafe fn run_builtin(call: Frame, result: *mut sys::zval, run: impl FnOnce(*mut sys::zval)) -> bool {
-    // SAFETY: the frame is the last on the VM stack, and holds a builtin and its arguments.
+/// Frees the frame of the builtin that has just returned. Returns whether `after_builtin` has work to do.
+///
+/// This part calls nothing but as its last step, and so saves no registers.
+pub unsafe extern "C" fn end_builtin(native: &mut NativeFrame) -> bool {
+    const UNUSUAL: u32 = sys::ZEND_CALL_HAS_EXTRA_NAMED_PARAMS | sys::ZEND_CALL_ALLOCATED;
+    // SAFETY: the frame is the last on the VM stack, and owns its arguments, and its `$this` if its flags say so.
     unsafe {
-        let globals = engine::globals();
-        let caller = std::mem::replace(&mut (*globals).current_execute_data, call);
-        let mut unused: sys::zval = std::mem::zeroed();
-        let destination = if result.is_null() { &raw mut unused } else { result };
-        (*call).prev_execute_data = caller;
-        (*destination).set_tag(sys::IS_NULL);
-        run(destination);
-        let was_interrupted = engine::INTERRUPTS_BUILTINS && engine::is_interrupted();
-        if was_interrupted {
+        let (globals, call) = (engine::globals(), native.builtin_call);
+        if engine::is_interrupted() {
+            return end_interrupted_builtin(native);
+        }
+        (*globals).current_execute_data = (*call).prev_execute_data;
+        for index in 0..(*call).arg_count() {
+            let argument = &*slot(call, index);
+            if argument.is_counted() {
+                if (*argument.counted()).gc.refcount == 1 {
+                    return free_builtin_call(native, index);
+                }
+                (*argument.counted()).gc.refcount -= 1;
+            }
+        }
+        let this = ((*call).info() & sys::ZEND_CALL_RELEASE_THIS != 0)
+            .then(|| &mut *(*call).this().cast::<sys::zend_refcounted_h>());
+        let needs_settling = |this: &&mut sys::zend_refcounted_h| {
+            this.refcount == 1 || this.type_info() & layout::KNOWN_TO_COLLECTOR == 0
+        };
+        if (*call).info() & UNUSUAL != 0
+            || native.unused_result.is_counted()
+            || this.as_ref().is_some_and(needs_settling)
+        {
+            return free_builtin_call(native, (*call).arg_count());
+        }
+        this.into_iter().for_each(|this| this.refcount -= 1);
+        (*globals).vm_stack_top = call.cast();
+        !(*globals).exception.is_null()
+    }
+}
+
+/// The interrupt may have been the request to stop native code.
+#[cold]
+#[inline(never)]
+unsafe extern "C" fn end_interrupted_builtin(native: &mut NativeFrame) -> bool {
+    // SAFETY: as for `end_builtin`.
+    unsafe {
+        let call = native.builtin_call;
+        if engine::INTERRUPTS_BUILTINS {
             sys::tusk_interrupt_builtin(call);
         }
-        (*globals).current_execute_data = caller;
+        (*engine::globals()).current_execute_data = (*call).prev_execute_data;
+        free_builtin_call(native, 0) | engine::INTERRUPTS_BUILTINS
+    }
+}
 
-        (0..(*call).arg_count()).for_each(|index| release_unrooted(slot(call, index)));
+/// The rest of `end_builtin`, where the first `released` arguments are done with and other code may run.
+#[inline(never)]
+unsafe extern "C" fn free_builtin_call(native: &mut NativeFrame, released: u32) -> bool {
+    // SAFETY: as for `end_builtin`, and the caller's frame is current.
+    unsafe {
+        let (call, unused) = (native.builtin_call, &mut native.unused_result);
+        (released..(*call).arg_count()).for_each(|index| release_unrooted(slot(call, index)));
         let info = (*call).info();
         if info & sys::ZEND_CALL_HAS_EXTRA_NAMED_PARAMS != 0 {
             sys::zend_free_extra_named_params((*call).extra_named_params);
         }
-        release(&raw const unused);
+        release(unused);
+        unused.set_tag(sys::IS_NULL);
         if info & sys::ZEND_CALL_RELEASE_THIS != 0 {
             release_counted((*call).this().cast());
         }
         pop(call);
-        // The interrupt may have been the request to stop native code.
-        !(*globals).exception.is_null() | was_interrupted | engine::is_interrupted()
+        !(*engine::globals()).exception.is_null() | engine::is_interrupted()
     }
 }
 

@@ -8,7 +8,7 @@ use crate::jit::abi::{
 use crate::jit::compiler::machine::Location::{Constant, Int};
 use crate::jit::compiler::machine::Memory::{self, Based};
 use crate::jit::compiler::machine::{Condition, MacroAssembler, RETURN_PAIR_SIZE};
-use crate::jit::ir::Width::{Byte, Word};
+use crate::jit::ir::Width::{Bits32, Byte, Word};
 use crate::jit::ir::{IntOp, PoolPart, Request, Routine, Saved, Symbol, ThreadPart};
 use std::mem::offset_of;
 
@@ -138,6 +138,7 @@ fn enter<M: MacroAssembler>(w: &mut Writer<M>) {
     w.a.jump_if(Condition::below(Int(M::STACK), Int(floor)), too_deep);
     w.open_native_frame();
     w.store_word(outer_floor, floor);
+    w.a.store(Bits32, Based(M::NATIVE_FRAME, NativeFrame::UNUSED_RESULT + layout::zval::TAG), Constant(0));
     // The outermost entry finds an allowance in the floor's place.
     let is_nested = w.a.skip_if(Condition::below(Constant(MAX_ALLOWANCE as i64), Int(floor)));
     w.a.copy(limit, M::NATIVE_FRAME);

@@ -5,6 +5,7 @@ use super::frames::{checked_flag, start_of};
 use super::writer::Writer;
 use crate::ffi::layout::{self, frame, function, globals, zval};
 use crate::ffi::{Callable, sys};
+use crate::jit::abi::NativeFrame;
 use crate::jit::compiler::machine::Location::{self, Constant, Int};
 use crate::jit::compiler::machine::Memory::{self, Based};
 use crate::jit::compiler::machine::{Condition, MacroAssembler, Merge, Register, Target};
@@ -34,16 +35,43 @@ pub fn php<M: MacroAssembler>(w: &mut Writer<M>, callee: Callee, args: &[Locatio
     }
 }
 
-/// In a hot block it clobbers what a C call does.
+/// Takes a frame that is filled but not linked, where the result goes or a constant zero, and maybe a constant function to
+/// run in the place of the builtin's own. In a hot block it clobbers what a C call does.
+///
+/// Each place has its own indirect call, which the processor predicts better than one in a helper.
 pub fn builtin<M: MacroAssembler>(w: &mut Writer<M>, args: &[Location]) {
-    let (call, result) = (args[0], args[1]);
-    let request = args.get(2).map_or(Request::CallBuiltin { call, result }, |&substitute| Request::CallSubstitute {
-        call,
-        result,
-        substitute,
+    let [call, result, ..] = M::ARGUMENTS;
+    w.keeping_if_cold(|w| {
+        match args[1] {
+            Constant(0) => w.a.address(M::B, unused_result::<M>()),
+            destination => w.a.set(M::B, destination),
+        }
+        w.a.set(call, args[0]);
+        w.a.copy(result, M::B);
+        w.store_word(Based(M::NATIVE_FRAME, NativeFrame::BUILTIN_CALL), call);
+        enter_builtin(w);
+        if let Some(&substitute) = args.get(2) {
+            w.a.call(Target::Address(constant(substitute)));
+        } else {
+            w.load_word(M::B, call, frame::FUNCTION);
+            w.load_word(M::B, M::B, layout::builtin::HANDLER);
+            w.a.call_register(M::B);
+        }
+        w.call_c(Request::EndBuiltin { native: Int(M::NATIVE_FRAME) });
     });
-    w.keeping_if_cold(|w| w.call_c(request));
     w.a.jump_if(!Condition::is(Byte, Int(M::A), 0), w.routine(Routine::AfterBuiltin));
+}
+
+fn unused_result<M: MacroAssembler>() -> Memory {
+    Based(M::NATIVE_FRAME, NativeFrame::UNUSED_RESULT)
+}
+
+/// Makes the frame in the first argument's register current, and the result in the second's null. Clobbers nothing.
+fn enter_builtin<M: MacroAssembler>(w: &mut Writer<M>) {
+    let [call, result, ..] = M::ARGUMENTS;
+    w.store_word(Based(call, frame::PREVIOUS), M::FRAME);
+    w.a.store(Bits32, Based(result, zval::TAG), Constant(sys::IS_NULL.into()));
+    w.store_word(w.global(globals::CURRENT_FRAME), call);
 }
 
 /// Takes a constant C function. In a hot block it clobbers what a C call does.
@@ -54,9 +82,7 @@ pub fn quietly<M: MacroAssembler>(w: &mut Writer<M>, function: Location) {
             let place = w.thread(part, to);
             w.a.address(to, place);
         }
-        w.store_word(Based(call, frame::PREVIOUS), M::FRAME);
-        w.a.store(Bits32, Based(result, zval::TAG), Constant(sys::IS_NULL.into()));
-        w.store_word(w.global(globals::CURRENT_FRAME), call);
+        enter_builtin(w);
         w.a.call(Target::Address(constant(function)));
         w.store_word(w.global(globals::CURRENT_FRAME), M::FRAME);
     });
@@ -114,6 +140,9 @@ pub fn routines<M: MacroAssembler>(w: &mut Writer<M>, handlers: Range<usize>) {
     w.a.copy(first, M::FRAME);
     w.load_word(second, M::FRAME, frame::RETURN_VALUE);
     w.load_word(M::FRAME, M::FRAME, frame::PREVIOUS);
+    let is_used = w.a.skip_if(!Condition::is_null(Int(second)));
+    w.a.address(second, unused_result::<M>());
+    w.a.land(is_used);
     builtin(w, &[Int(first), Int(second)]);
     w.a.return_from_function();
 

@@ -174,3 +174,7 @@ fn divide(mut cx: Checking, left: Val, right: Val, then: Then) -> Lowered {
         if has_fraction { then(cx, quotient) } else { give_int(cx, IntOp::Div, args, then) }
     })
 }
+
+pub fn assume_not_nan(cx: &mut Checking, number: Value) {
+    cx.assume(check(Relation::FloatEqual, number, number), Reason::Value);
+}

@@ -1,9 +1,9 @@
 //! Casts that neither warn nor run other code.
 
-use super::arithmetic::{NUMBERS, unrefused_int};
+use super::arithmetic::{NUMBERS, assume_not_nan, unrefused_int};
 use super::text::take_text;
 use crate::ffi::sys::*;
-use crate::jit::compiler::model::{Checking, Hold, Lowered, Val, Values, check};
+use crate::jit::compiler::model::{Checking, Hold, Lowered, Val, Values};
 use crate::jit::ir::{Call, EnginePart, Op, Reason, Relation, Symbol, Value};
 use crate::jit::profile::Port;
 use crate::jit::types::Types;
@@ -48,7 +48,7 @@ pub fn cast(mut cx: Checking) -> Lowered {
                 // NAN warns from PHP 8.5 on.
                 if val.set() == Types::FLOAT {
                     let number = cx.payload(val);
-                    cx.assume(check(Relation::FloatEqual, number, number), Reason::Value);
+                    assume_not_nan(&mut cx, number);
                 }
                 cx.commit(|cx| {
                     let val = cx.take(Port::Op1, val);

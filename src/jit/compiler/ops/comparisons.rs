@@ -1,13 +1,13 @@
 //! Comparing values, loosely and strictly.
 
-use super::arithmetic::NUMBERS;
+use super::arithmetic::{NUMBERS, assume_not_nan};
 use super::tables::count_of;
 use super::text::{first_byte, is_word, length_of, literal_bytes};
-use super::truth::WithCheck;
+use super::truth::{WithCheck, is_true};
 use crate::ffi::layout::string;
 use crate::ffi::sys::*;
 use crate::jit::compiler::model::{Check, Checking, Input, Lowered, Val, Values, check};
-use crate::jit::ir::{Call, Heap, IntOp, Op, Reason, Relation, Value, Width};
+use crate::jit::ir::{Call, Heap, IntOp, Op, Relation, Value, Width};
 use crate::jit::profile::Port;
 use crate::jit::types::Types;
 
@@ -18,6 +18,10 @@ fn is_equality(opcode: u32) -> bool {
 /// `$x < $y`, `$x == $y`, `$x <=> $y`, and each `case` of a `switch`
 pub fn compare(mut cx: Checking) -> Lowered {
     let (left, right) = (cx.input(Port::Op1), cx.input(Port::Op2));
+    let is_bare = |side: &Input| !side.expected.is_empty() && side.expected.within(Types::NULL | Types::BOOL);
+    if let Some([bare, other]) = [[right, left], [left, right]].into_iter().find(|sides| is_bare(&sides[0])) {
+        return is_equality(cx.op().opcode()).then(|| equals_bare(cx, bare, other))?;
+    }
     // Ordering strings is too rare to guess at.
     let has_strings = is_equality(cx.op().opcode()) || left.is_recorded || left.expected == Types::STRING;
     let [int, float] = NUMBERS.map(|kind| kind.only_if(right.expected.intersects(Types::NUMBER)));
@@ -25,6 +29,36 @@ pub fn compare(mut cx: Checking) -> Lowered {
     cx.split(left, &[int, float, string], &|cx, left| {
         let kinds = if left.set() == Types::STRING { &[Types::STRING][..] } else { &NUMBERS };
         cx.split(right, kinds, &|cx, right| compare_checked(cx, left, right))
+    })
+}
+
+/// `$x == null`, `$x != false`. The other side counts by its truth, except that null equals no object and only the empty
+/// string. An object has its own say against a boolean, and NAN may warn.
+fn equals_bare(cx: Checking, bare: Input, other: Input) -> Lowered {
+    cx.split(bare, &[Types::NULL, Types::BOOL], &|cx, bare| {
+        let is_null = bare.set() == Types::NULL;
+        let kinds =
+            [Types::NULL | Types::BOOL, Types::INT, Types::STRING, Types::ARRAY, Types::OBJECT.only_if(is_null)];
+        cx.split(other, &kinds, &|mut cx, other| {
+            let equal = match other.set() {
+                Types::OBJECT => cx.always(false),
+                Types::STRING if is_null => {
+                    let string = cx.payload(other);
+                    let length = length_of(&mut cx, string);
+                    cx.is_zero(length)
+                }
+                _ => {
+                    let [other, bare] = [other, bare].map(|side| is_true(&mut cx, side));
+                    match cx.decided(bare) {
+                        Some(true) => other,
+                        Some(false) => !other,
+                        None => check(Relation::Equal, cx.flag(other), cx.flag(bare)),
+                    }
+                }
+            };
+            let is_negated = cx.op().opcode() == ZEND_IS_NOT_EQUAL;
+            cx.conclude_with_check(if is_negated { !equal } else { equal })
+        })
     })
 }
 
@@ -50,9 +84,7 @@ fn compare_checked(mut cx: Checking, left: Val, right: Val) -> Lowered {
         ZEND_IS_NOT_EQUAL => !equal,
         ZEND_SPACESHIP => {
             // What NAN gives has changed between versions.
-            for side in [first, second].into_iter().filter(|_| is_float) {
-                cx.assume(check(Relation::FloatEqual, side, side), Reason::Value);
-            }
+            [first, second].into_iter().filter(|_| is_float).for_each(|side| assume_not_nan(&mut cx, side));
             let args = [cx.flag(less(second, first)), cx.flag(less(first, second))];
             let order = cx.compute(Op::Int(IntOp::Sub), &args);
             return cx.conclude_with(Types::INT, order);

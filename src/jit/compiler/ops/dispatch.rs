@@ -17,7 +17,9 @@ pub fn lower(cx: Checking) -> Lowered {
     if cx.environment().is_hooked(cx.function(), cx.index()) {
         None
     } else {
-        lower_each_way(cx, &[Port::Op1, Port::Op2])
+        // A `foreach` by reference replaces its variable, whatever that is.
+        let ports = if cx.op().opcode() == ZEND_FE_FETCH_RW { &[Port::Op1][..] } else { &[Port::Op1, Port::Op2] };
+        lower_each_way(cx, ports)
     }
 }
 

@@ -5,7 +5,9 @@ use super::references::wrap;
 use super::tables::{is_below_used, is_packed, layouts, nth_element};
 use crate::ffi::Operand;
 use crate::ffi::layout::{self, array_iterator, bucket};
-use crate::jit::compiler::model::{Checking, Committed, Hold, Lowered, Next, Part, Place, Target, Temp, Val, check};
+use crate::jit::compiler::model::{
+    Checking, Committed, Hold, Input, Lowered, Next, Part, Place, Target, Temp, Val, check,
+};
 use crate::jit::ir::{Heap, IntOp, Op, Reason, Relation, Value, Width};
 use crate::jit::profile::{Port, Seen};
 use crate::jit::types::Types;
@@ -166,7 +168,7 @@ pub fn next_by_reference(mut cx: Checking) -> Lowered {
         cx.or_slow_path(!is_hole);
         let found = cx.narrow(found, Types::ANY | Types::REFERENCE);
         with_key(cx, place.base, is_packed.then_some(position), &|cx, key| {
-            cx.split(found.into(), &[Types::ANY, Types::REFERENCE], &|cx, found| {
+            cx.split(Input::from(found).expecting(found.set()), &[Types::ANY, Types::REFERENCE], &|cx, found| {
                 let home = Temp::zval(receiver.slot()?);
                 cx.commit(|cx| {
                     tracked.advance(cx);

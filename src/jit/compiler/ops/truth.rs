@@ -26,7 +26,7 @@ pub fn with_truth(cx: Checking, input: Input, handled: Types, then: WithCheck) -
     })
 }
 
-fn is_true(cx: &mut Checking, val: Val) -> Check {
+pub fn is_true(cx: &mut Checking, val: Val) -> Check {
     match val.set() {
         set if set.within(Types::BARE) => cx.has_type(val, Types::TRUE),
         Types::INT => {
