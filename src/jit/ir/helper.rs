@@ -130,6 +130,15 @@ macro_rules! helper_table {
                 Pure reads [TABLES] writes [];
             FixedElements = containers::fixed_elements(object: *mut zend_object, access: u32) -> *mut zval,
                 Check reads [TABLES] writes [];
+            /// These three are for an `SplObjectStorage` or a `WeakMap`. The first lends the element, in the scratch area. It is
+            /// undefined where it is missing or null.
+            FindByObject = containers::find_by_object(map: *mut zend_object, key: *mut zend_object) -> *mut zval,
+                Check reads [SCRATCH] writes [SCRATCH];
+            HasByObject = containers::has_by_object(map: *mut zend_object, key: *mut zend_object) -> usize,
+                Pure reads [SCRATCH] writes [];
+            /// Gives zero, having done nothing, where releasing the old element could run PHP code.
+            StoreByObject = containers::store_by_object(map: *mut zend_object, key: *mut zend_object, payload: i64, tag: u32) -> usize,
+                Effect reads [VALUES SCRATCH WHEREABOUTS] writes [SCRATCH REFCOUNT];
 
             /// Whether a value is true; `UNDECIDED` where other code or a warning has a say.
             Truth = values::truth(payload: i64, tag: u32) -> i64,

@@ -1,8 +1,11 @@
 //! Asks the handlers of SPL's containers, whose own structs are private.
 
-use crate::ffi::sys;
+use super::state::thread;
+use crate::ffi::{Zval, sys};
 
-pub unsafe extern "C" fn count(object: *mut sys::zend_object) -> i64 {
+type Object = *mut sys::zend_object;
+
+pub unsafe extern "C" fn count(object: Object) -> i64 {
     let mut count = 0;
     // SAFETY: native code passes a container whose class has not overridden `count()`.
     unsafe { (*(*object).handlers).count_elements.unwrap_unchecked()(object, &raw mut count) };
@@ -10,12 +13,53 @@ pub unsafe extern "C" fn count(object: *mut sys::zend_object) -> i64 {
 }
 
 /// The address of the first, which the others follow.
-pub unsafe extern "C" fn fixed_elements(object: *mut sys::zend_object, access: u32) -> *mut sys::zval {
+pub unsafe extern "C" fn fixed_elements(object: Object, access: u32) -> *mut sys::zval {
     // SAFETY: native code passes an `SplFixedArray`. For an index in range, its handler only gives the element's address.
     unsafe {
-        let mut first: sys::zval = std::mem::zeroed();
-        first.set_tag(sys::IS_LONG);
         let read = (*(*object).handlers).read_dimension.unwrap_unchecked();
-        read(object, &raw mut first, access as _, std::ptr::null_mut())
+        read(object, &mut value_of((0, sys::IS_LONG)), access as _, std::ptr::null_mut())
+    }
+}
+
+fn value_of(parts: (i64, u32)) -> sys::zval {
+    // SAFETY: zeroes are an undefined value.
+    let mut value: sys::zval = unsafe { std::mem::zeroed() };
+    value.set_parts(parts);
+    value
+}
+
+fn as_key(object: Object) -> sys::zval {
+    value_of((object.addr() as i64, sys::IS_OBJECT_EX))
+}
+
+pub unsafe extern "C" fn find_by_object(map: Object, key: Object) -> *mut sys::zval {
+    // SAFETY: native code passes one of the two maps, which a quiet read only searches. A copy that it makes has a count
+    // beside the map's own.
+    unsafe {
+        let (read, result) =
+            ((*(*map).handlers).read_dimension.unwrap_unchecked(), thread().data().builtin_result.get());
+        let found = read(map, &mut as_key(key), sys::BP_VAR_IS as _, result);
+        if found == result && (*found).is_counted() {
+            (*(*found).counted()).gc.refcount -= 1;
+        }
+        let parts = found.as_ref().map(sys::zval::parts).filter(|&(_, tag)| tag != sys::IS_NULL);
+        (*result).set_parts(parts.unwrap_or((0, sys::IS_UNDEF)));
+        result
+    }
+}
+
+pub unsafe extern "C" fn has_by_object(map: Object, key: Object) -> usize {
+    // SAFETY: as above.
+    unsafe { ((*(*map).handlers).has_dimension.unwrap_unchecked()(map, &mut as_key(key), 0) != 0).into() }
+}
+
+pub unsafe extern "C" fn store_by_object(map: Object, key: Object, payload: i64, tag: u32) -> usize {
+    // SAFETY: as above. The map takes counts of its own.
+    unsafe {
+        let is_quiet = Zval::from_raw(find_by_object(map, key)).type_code() <= sys::IS_STRING;
+        if is_quiet {
+            (*(*map).handlers).write_dimension.unwrap_unchecked()(map, &mut as_key(key), &mut value_of((payload, tag)));
+        }
+        is_quiet.into()
     }
 }

@@ -4,8 +4,8 @@ use super::names::with_class_loaded;
 use super::{
     absent_properties, arguments, arithmetic, arrays, branches, builtins, callables, calls, casts, clones, comparisons,
     constants, containers, dynamic_properties, finally, generators, globals, iteration, iterators, literals, magic,
-    named_arguments, new_objects, output, parameters, properties, protocols, references, returns, spread, statics,
-    strings, switches, targets, truth, type_checks, unions, updates, variables,
+    named_arguments, new_objects, object_maps, output, parameters, properties, protocols, references, returns, spread,
+    statics, strings, switches, targets, truth, type_checks, unions, updates, variables,
 };
 use crate::ffi::zend::*;
 use crate::ffi::{Operand, sys};
@@ -44,6 +44,7 @@ fn always_has(cx: &Checking, types: Types) -> bool {
 
 fn fast_path(cx: &Checking) -> fn(Checking) -> Lowered {
     let expects_fixed_array = || always_has(cx, Types::OBJECT) && containers::expects_fixed_array(cx);
+    let expects_object_map = || always_has(cx, Types::OBJECT) && object_maps::is_expected(cx);
     match cx.op().opcode() {
         ZEND_NOP => |cx| cx.commit(|_| {}),
 
@@ -91,6 +92,9 @@ fn fast_path(cx: &Checking) -> fn(Checking) -> Lowered {
 
         ZEND_FETCH_DIM_R | ZEND_FETCH_DIM_FUNC_ARG if expects_fixed_array() => containers::read_fixed,
         ZEND_ASSIGN_DIM if expects_fixed_array() => containers::assign_fixed,
+        ZEND_FETCH_DIM_R | ZEND_FETCH_DIM_IS | ZEND_FETCH_DIM_FUNC_ARG if expects_object_map() => object_maps::read,
+        ZEND_ISSET_ISEMPTY_DIM_OBJ if expects_object_map() => object_maps::isset,
+        ZEND_ASSIGN_DIM if expects_object_map() => object_maps::assign,
         ZEND_FETCH_DIM_R | ZEND_FETCH_DIM_FUNC_ARG if always_has(cx, Types::OBJECT) => protocols::offset_get,
         ZEND_ISSET_ISEMPTY_DIM_OBJ if always_has(cx, Types::OBJECT) => protocols::offset_exists,
         ZEND_ASSIGN_DIM if always_has(cx, Types::OBJECT) => protocols::offset_set,

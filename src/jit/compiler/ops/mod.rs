@@ -32,6 +32,7 @@ mod magic;
 mod named_arguments;
 mod names;
 mod new_objects;
+mod object_maps;
 mod objects;
 mod output;
 mod parameters;
