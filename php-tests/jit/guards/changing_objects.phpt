@@ -22,7 +22,7 @@ function resized($box, $binds) { $box->size = 2; if ($binds) $alias = &$box->siz
 function listed($box, $lists) { $box->held = 1; if ($lists) foreach ($box as $_); unset($box->held); return count(get_object_vars($box)); }
 function frozen($box) { unset($box->id); }
 function walked($record) { $all = []; foreach ($record as $name => $value) $all[] = [$name, $value]; return $all; }
-function changed($record) { $record = clone $record; $all = []; foreach ($record as $value) { $all[] = $value; unset($record->b); $record->z = 9; } return $all; }
+function changed($record, $changes) { $all = []; foreach ($record as $value) { $all[] = $value; unset($record->b); if ($changes) $record->z = 9; } return $all; }
 $bound = 7;
 survives('named', [(object) ['a' => 1], fresh('a'), 1], [new stdClass, fresh('new'), 2], [new stdClass, '', 2], [new stdClass, '5', 2], [new stdClass, 5, 2], [new stdClass, "\0a", 2], [(object) ['a' => &$bound], 'a', 8]);
 survives('dropped', [(object) ['kept' => 2], fresh('a')], [new stdClass, 'a'], [(object) ['a' => &$bound], 'a'], [(object) ['kept' => 2], 'kept']);
@@ -33,7 +33,8 @@ survives('resized', [new Magic, false], [new Magic, true], [new Box, false]);
 survives('listed', [new Box, false], [new Box, true]);
 survives('frozen', [new Box]);
 survives('walked', [(object) ['a' => 1, 'b' => fresh('x')]], [new stdClass], [(object) [5 => 1, '' => 2]], [(object) ['a' => &$bound]], [(object) ["\0*\0hidden" => 1]], [new Box], [[1]], [new ArrayObject(['a' => 1])]);
-survives('changed', [(object) ['a' => 1, 'b' => 2, 'c' => 3]]);
+$letters = fn (string $last) => json_decode(json_encode(array_flip(range('c', $last))));
+survives('changed', [$letters('d'), true], [json_decode('{"a": 1, "b": 2, "c": 3}'), false], [$letters('j'), true]);
 var_dump($bound);
 ?>
 --EXPECT--
@@ -77,6 +78,8 @@ walked(stdClass) => [['hidden', 1]] native
 walked(Box) => [['held', NULL], ['size', 1], ['id', 0]] native
 walked([1]) => [[0, 1]] native
 walked(ArrayObject) => [['a', 1]] native
-changed(stdClass) => [1, 3, 9] native
-  left to the engine: FE_FETCH_R, an exit
+changed(stdClass, true) => [0, 1, 9] native
+  left to the engine: FE_FREE, FE_RESET_R
+changed(stdClass, false) => [1, 3] native
+changed(stdClass, true) => [0, 1, 2, 3, 4, 5, 6, 7, 9] native
 int(1)

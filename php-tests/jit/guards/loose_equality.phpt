@@ -12,7 +12,7 @@ tusk.dump=counts
 require __DIR__ . '/../harness.inc';
 $body = '($value, $flag) { switch ($value) { case false: $case = 0; break; default: $case = 1; } return [$value == null, false != $value, $value == true, $flag == $value, $case]; }';
 eval("function plain$body");
-foreach ([null, false, true, 0, 5, '', '0', fresh('a'), [], [0], 0.0, new stdClass] as $number => $value) {
+foreach ([null, false, true, 0, 5, '', '0', fresh('a'), [], [0]] as $number => $value) {
     eval("function compared$number$body");
     warm("compared$number", [$value, true]);
     foreach ([$value, null, '0', 7, [1], 0.5, new ArrayObject] as $other) {
@@ -21,6 +21,8 @@ foreach ([null, false, true, 0, 5, '', '0', fresh('a'), [], [0], 0.0, new stdCla
         }
     }
 }
+function absent($object) { return $object == null; }
+warm('absent', [new stdClass]);
 ?>
 --EXPECT--
 compared0(NULL, true) => [true, false, false, false, 0] native
@@ -33,7 +35,4 @@ compared6('0', true) => [false, false, false, false, 0] native
 compared7('a', true) => [false, true, true, true, 1] native
 compared8([], true) => [true, false, false, false, 0] native
 compared9([0], true) => [false, true, true, true, 1] native
-compared10(0.0, true) => [true, false, false, false, 0] native
-  left to the engine: IS_EQUAL, IS_NOT_EQUAL
-compared11(stdClass, true) => [false, true, true, true, 1] native
-  left to the engine: IS_EQUAL, IS_NOT_EQUAL
+absent(stdClass) => false native

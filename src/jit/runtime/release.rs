@@ -93,6 +93,7 @@ unsafe fn leave_after_release(native: &mut NativeFrame, exit: &ExitRecord) -> us
 }
 
 /// Frees a value whose count has reached zero, or tells the collector of one whose count has not.
+#[inline(always)]
 pub unsafe extern "C" fn settle(counted: Counted) {
     // SAFETY: the caller has just given up a count of it.
     unsafe { if (*counted).gc.refcount == 0 { destroy(counted) } else { offer_to_collector(counted) } }
@@ -158,6 +159,7 @@ unsafe fn destroy_in_engine(counted: Counted) {
     }
 }
 
+#[inline(always)]
 pub(super) unsafe fn destroy(counted: Counted) {
     // SAFETY: the value is dead, and its header says what it is.
     unsafe {
