@@ -5,8 +5,11 @@ use std::time::Duration;
 
 /// The program earns one part in this many of its own time.
 const SHARE: u32 = 8;
-/// One that is meant to last earns twice that, once it has run for this long.
-const PROBATION: Duration = Duration::from_millis(100);
+/// A young one earns this many times less.
+const YOUTH_DIVISOR: u32 = 3;
+/// One that has run for this long earns twice as much. The second is for one that is meant to last.
+const PROBATION: Duration = Duration::from_secs(1);
+const SHORT_PROBATION: Duration = Duration::from_millis(100);
 /// Enough for a program's first few loops.
 const AT_START: Duration = Duration::from_millis(1);
 /// No more is saved up, so that a worker which has run for long does not stall one request.
@@ -25,7 +28,7 @@ pub struct Allowance {
     counted_to: Duration,
     /// Until this time the program may be about to end, and can spend only a part of what it has earned.
     youth: Duration,
-    is_lasting: bool,
+    probation: Duration,
 }
 
 impl Allowance {
@@ -35,13 +38,13 @@ impl Allowance {
             spent: Duration::ZERO,
             counted_to: Duration::ZERO,
             youth: Duration::ZERO,
-            is_lasting: false,
+            probation: PROBATION,
         }
     }
 
     /// For a server, or a command that has been given opcache's shared memory because it runs for long.
     pub fn lasting(self) -> Self {
-        Self { is_lasting: true, ..self }
+        Self { probation: SHORT_PROBATION, ..self }
     }
 
     /// Whether work of this cost may start, by what had been earned at the last look at the clock.
@@ -54,7 +57,7 @@ impl Allowance {
         let needed = self.spent + cost.min(MOST);
         let is_held_back = self.counted_to < self.youth
             && needed > self.earned.mul_f64(self.counted_to.div_duration_f64(self.youth).powi(2));
-        let wait = needed.saturating_sub(self.earned) * SHARE / (1 + u32::from(self.is_lasting));
+        let wait = needed.saturating_sub(self.earned) * SHARE / 2;
         wait.max(if is_held_back { GROWING_STEP } else { Duration::ZERO })
     }
 
@@ -64,8 +67,10 @@ impl Allowance {
 
     /// The program has run until `now`. A forked child's clock starts again.
     pub fn earning_until(self, now: Duration) -> Self {
-        let counted_twice = now.saturating_sub(self.counted_to.max(PROBATION)) * u32::from(self.is_lasting);
-        let earned = self.earned + (now.saturating_sub(self.counted_to) + counted_twice) / SHARE;
+        let after = |time: Duration| now.saturating_sub(self.counted_to.max(time));
+        let (all, grown) = (after(Duration::ZERO), after(self.youth));
+        let counted = (all - grown) / YOUTH_DIVISOR + grown + after(self.probation.max(self.youth));
+        let earned = self.earned + counted / SHARE;
         Self { earned: earned.min(self.spent + MOST), counted_to: now, ..self }
     }
 
@@ -100,7 +105,7 @@ mod tests {
                 allowance = allowance.spending(ms(5)).pausing_until(now);
             }
         }
-        assert!(compiling.abs_diff(ms(10_000) / SHARE) <= ms(5), "{compiling:?}");
+        assert!(compiling.abs_diff((2 * ms(10_000) - PROBATION) / SHARE) <= ms(30), "{compiling:?}");
     }
 
     #[test]
@@ -112,18 +117,18 @@ mod tests {
     }
 
     #[test]
-    fn a_young_program_spends_little_and_then_catches_up() {
-        let at = |now| Allowance::new().younger_by(ms(320)).earning_until(ms(now));
-        assert!(at(80).covers(ms(1) / 2) && !at(80).covers(ms(1)));
-        assert!(at(320).covers(ms(320) / SHARE));
-        assert!(at(700).younger_by(ms(1_000_000)).covers(ms(700) / SHARE));
+    fn a_young_program_earns_little_and_spends_less() {
+        let at = |now| Allowance::new().younger_by(ms(480)).earning_until(ms(now));
+        assert!(at(120).covers(ms(1) / 4) && !at(120).covers(ms(1) / 2));
+        assert!(at(480).covers(AT_START + ms(20)) && !at(480).covers(AT_START + ms(21)));
+        assert!(at(700).younger_by(ms(1_000_000)).covers(AT_START + ms(20) + ms(220) / SHARE));
     }
 
     #[test]
-    fn a_lasting_program_earns_double_after_its_probation() {
+    fn a_program_earns_double_after_its_probation() {
         let earned_by = |now| Allowance::new().lasting().earning_until(now / 2).earning_until(now).earned - AT_START;
-        assert_eq!(earned_by(PROBATION), PROBATION / SHARE);
-        assert_eq!(earned_by(3 * PROBATION), 5 * PROBATION / SHARE);
+        assert_eq!(earned_by(SHORT_PROBATION), SHORT_PROBATION / SHARE);
+        assert_eq!(earned_by(3 * SHORT_PROBATION), 5 * SHORT_PROBATION / SHARE);
     }
 
     #[test]
