@@ -105,7 +105,9 @@ mod tests {
                 allowance = allowance.spending(ms(5)).pausing_until(now);
             }
         }
-        assert!(compiling.abs_diff((2 * ms(10_000) - PROBATION) / SHARE) <= ms(30), "{compiling:?}");
+        // The rest of the probation went to compiling.
+        let earning_once = PROBATION * SHARE / (SHARE + 1);
+        assert!(compiling.abs_diff((2 * ms(10_000) - earning_once) / SHARE) <= ms(5), "{compiling:?}");
     }
 
     #[test]
