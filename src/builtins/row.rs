@@ -75,6 +75,7 @@ pub enum Substitute {
     SortList,
     SortValues,
     SortKeys,
+    Walk,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -54,6 +54,7 @@ pub const BUILTINS: &[Builtin] = &[
     row("array_shift")          .lowers(Shift),
     row("array_slice")          .keeps_type().quiet(2, &[A, I, I, B], ARRAY),
     row("array_values")         .folds(Exact).quiet(1, &[A], ARRAY),
+    row("array_walk")           .runs(Walk),
     row("asin")                 .keeps_type(),
     row("assert")               .lowers(Assert),
     row("atan")                 .keeps_type().quiet(1, &[N], FLOAT),

@@ -328,6 +328,19 @@ impl OpArray<'_> {
         sys::zend_op_array { scope: ptr::null_mut(), static_variables: ptr::null_mut(), ..*self.raw() }
     }
 
+    /// The declaration of one of the closures in it, which lives as long as its oplines do.
+    pub fn closure(self, number: u32) -> Callable {
+        assert!(number < self.raw().num_dynamic_func_defs);
+        // SAFETY: the list has that many.
+        Callable(unsafe { *self.raw().dynamic_func_defs.add(number as usize) }.cast())
+    }
+
+    /// Whether its own run-time cache can be asked for. A closure's declaration that is not shared takes the scope of the
+    /// first closure made of it, but only while it has no cache.
+    pub fn can_lend_cache(self) -> bool {
+        self.has_flag(sys::ZEND_ACC_IMMUTABLE) || !self.raw().run_time_cache__ptr.is_null()
+    }
+
     pub fn statics(self) -> RequestPointer {
         RequestPointer::of(self.raw().static_variables_ptr__ptr.addr())
     }

@@ -1,7 +1,7 @@
 //! Linked classes, and the engine's rules for finding their members from a scope.
 
 use super::engine::{self, find};
-use super::{Callable, DeclaredType, Str, Zval, census, layout, sys};
+use super::{Callable, DeclaredType, LiveArray, Str, Zval, census, layout, sys};
 use std::{iter, ptr, slice};
 
 /// A linked class. It lives at least until the end of the request.
@@ -165,6 +165,28 @@ impl Class {
     /// Static, private or inherited ones included.
     pub fn declares_property(self, name: Str) -> bool {
         find(&self.0.properties_info, name).is_some()
+    }
+
+    /// Those that it has inherited included.
+    fn properties(self) -> impl Iterator<Item = Property> {
+        // SAFETY: the table holds pointers to the class's properties.
+        LiveArray(&self.0.properties_info).entries().map(|(_, entry)| Property(unsafe { &*(entry.bits() as *const _) }))
+    }
+
+    /// Whether some of an object's properties are not public.
+    pub fn has_hidden_slots(self) -> bool {
+        let is_shown = |it: &Property| it.has_flag(sys::ZEND_ACC_PUBLIC) && !it.has_flag(sys::ZEND_ACC_STATIC);
+        self.properties().filter(is_shown).count() != self.slot_count()
+    }
+
+    /// Whether a name means one of its properties to some scopes, and an ancestor's private one to that ancestor.
+    pub fn shadows_private_property(self) -> bool {
+        self.properties().any(|it| it.has_flag(sys::ZEND_ACC_CHANGED))
+    }
+
+    /// `ArrayObject` or `ArrayIterator` itself. A descendant may have methods of its own in the handlers' way.
+    pub fn wraps_array(self) -> bool {
+        self.is_internal() && matches!(self.name().bytes(), b"ArrayObject" | b"ArrayIterator")
     }
 
     /// Whether, as with `stdClass`, a property is no more than an entry in its object's table.

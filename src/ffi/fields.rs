@@ -63,6 +63,20 @@ fields! {
 }
 
 impl zval {
+    /// From its payload and its tag. Takes no count.
+    #[inline(always)]
+    pub fn of(parts: (i64, u32)) -> Self {
+        // SAFETY: zeroes are an undefined value.
+        let mut value: Self = unsafe { std::mem::zeroed() };
+        value.set_parts(parts);
+        value
+    }
+
+    #[inline(always)]
+    pub fn undefined() -> Self {
+        Self::of((0, sys::IS_UNDEF))
+    }
+
     #[inline(always)]
     pub fn is_counted(&self) -> bool {
         self.type_flags() != 0

@@ -44,6 +44,7 @@ offsets! {
     }
     generator: zend_generator {
         VALUE = value, KEY = key, SEND_TARGET = send_target, LARGEST_KEY = largest_used_integer_key, FLAGS = flags,
+        FRAME = execute_data, DELEGATE = node + memoffset::offset_of!(sys::zend_generator_node, parent) as i32,
     }
     globals: zend_executor_globals {
         CURRENT_FRAME = current_execute_data, STACK_TOP = vm_stack_top, STACK_END = vm_stack_end,

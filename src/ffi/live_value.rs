@@ -4,7 +4,7 @@ use super::{Callable, Class, Str, Zval, sys};
 use std::ptr;
 
 #[derive(Clone, Copy)]
-pub struct LiveArray<'a>(&'a sys::zend_array);
+pub struct LiveArray<'a>(pub(super) &'a sys::zend_array);
 
 #[derive(Clone, Copy)]
 pub enum ArrayKey<'a> {
@@ -28,6 +28,10 @@ impl<'a> ArrayKey<'a> {
 }
 
 impl<'a> LiveArray<'a> {
+    pub fn as_ptr(self) -> *const sys::zend_array {
+        self.0
+    }
+
     pub fn is_packed(self) -> bool {
         self.0.flags() & sys::HASH_FLAG_PACKED != 0
     }
@@ -118,13 +122,41 @@ impl<'a> LiveObject<'a> {
     }
 
     /// What a generator, or the one that it delegates to, has yielded last.
-    pub fn latest_yield(self) -> Option<Zval<'a>> {
+    fn latest_yield(self) -> Option<Zval<'a>> {
         let generator = self.as_generator()?;
         // SAFETY: a generator that delegates may know the innermost one, which it keeps alive.
         let root = || unsafe { generator.node.ptr.root.as_ref() };
         let innermost = if generator.node.parent.is_null() { generator } else { root()? };
         // SAFETY: the generator holds the value.
         Some(unsafe { Zval::from_raw(&innermost.value) }).filter(|value| value.type_code() != sys::IS_UNDEF)
+    }
+
+    /// The array in an `ArrayObject` or an `ArrayIterator`, whose own struct is private. `None` if it wraps another kind
+    /// of object.
+    ///
+    /// # Safety
+    /// It is of one of these classes, or of a descendant.
+    pub unsafe fn wrapped_array_unchecked(self) -> Option<LiveArray<'a>> {
+        let (mut held, mut count) = (ptr::null_mut(), 0);
+        // SAFETY: such an object tells the collector of one value, which is what it wraps.
+        unsafe {
+            let show_held = (*self.0.handlers).get_gc?;
+            show_held(ptr::from_ref(self.0).cast_mut(), &raw mut held, &raw mut count);
+            let held = Zval::from_raw(held);
+            // `getIterator()` wraps the `ArrayObject` itself. A longer chain may be a circle.
+            held.live_array().or_else(|| {
+                let inner = held.live_object().filter(|it| it.class().is_some_and(Class::wraps_array))?;
+                let mut held = ptr::null_mut();
+                show_held(ptr::from_ref(inner.0).cast_mut(), &raw mut held, &raw mut count);
+                Zval::from_raw(held).live_array()
+            })
+        }
+    }
+
+    /// The same for any object.
+    pub fn wrapped_array(self) -> Option<LiveArray<'a>> {
+        // SAFETY: its class has been checked.
+        self.class()?.wraps_array().then(|| unsafe { self.wrapped_array_unchecked() })?
     }
 
     pub fn dynamic_properties(self) -> Option<LiveArray<'a>> {
@@ -151,16 +183,33 @@ impl<'a> Zval<'a> {
         (self.type_code() == sys::IS_OBJECT).then(|| LiveObject(unsafe { &*self.raw().value.obj }))
     }
 
-    /// Where this is the engine's iterator for a generator, or for an object that implements `Iterator`, that object.
-    pub fn iterated_object(self) -> Option<Self> {
+    fn as_iterator(self) -> Option<&'a sys::zend_object_iterator> {
         self.live_object()?;
         // SAFETY: the engine only reads the value, and gives null for an object that is no iterator.
-        unsafe {
-            let iterator = sys::zend_iterator_unwrap(ptr::from_ref(self.raw()).cast_mut()).as_ref()?;
-            let (step, object) = ((*iterator.funcs).move_forward? as usize, Self::from_raw(&iterator.data));
-            (step == super::engine::iterator_step_address() || object.live_object()?.as_generator().is_some())
-                .then_some(object)
-        }
+        unsafe { sys::zend_iterator_unwrap(ptr::from_ref(self.raw()).cast_mut()).as_ref() }
+    }
+
+    /// Where this is the engine's iterator for a generator, an `ArrayIterator` or a user's `Iterator`, that object.
+    pub fn iterated_object(self) -> Option<Self> {
+        let iterator = self.as_iterator()?;
+        // SAFETY: an iterator has its functions, and holds its subject.
+        let (step, object) = unsafe { ((*iterator.funcs).move_forward? as usize, Self::from_raw(&iterator.data)) };
+        let is_known = |class: Class| class == Class::generator() || class.wraps_array();
+        (step == super::engine::iterator_step_address() || is_known(object.live_object()?.class()?)).then_some(object)
+    }
+
+    /// Where it is the iterator for a generator or an `ArrayIterator`, the value that it is at.
+    pub fn iterated_value(self) -> Option<Self> {
+        let (iterator, object) = (self.as_iterator()?, self.iterated_object()?.live_object()?);
+        object.latest_yield().or_else(|| {
+            object.wrapped_array()?;
+            // SAFETY: over an array, the function only gives the element's address, or null at the end.
+            unsafe {
+                (*iterator.funcs).get_current_data?(ptr::from_ref(iterator).cast_mut())
+                    .as_ref()
+                    .map(|it| Self::from_raw(it))
+            }
+        })
     }
 
     /// The variable that a fetch for writing left the address of, or this value.

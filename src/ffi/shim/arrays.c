@@ -16,12 +16,10 @@ static zend_always_inline zend_array *copy_as_it_lies(const zend_array *source, 
 
 static zend_always_inline zend_array *copy_list(zend_array *source)
 {
-	uint32_t tags = 0;
 	for (uint32_t i = 0; i < source->nNumUsed; i++) {
-		tags |= Z_TYPE_INFO(source->arPacked[i]);
-	}
-	if (Z_TYPE_INFO_REFCOUNTED(tags)) {
-		return zend_array_dup(source);
+		if (Z_REFCOUNTED(source->arPacked[i])) {
+			return zend_array_dup(source);
+		}
 	}
 	return copy_as_it_lies(source, HT_PACKED_SIZE(source), HT_PACKED_USED_SIZE(source));
 }

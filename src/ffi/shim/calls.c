@@ -26,3 +26,18 @@ bool tusk_default_charset_is_utf8(void)
 	const char *name = PG(internal_encoding) && *PG(internal_encoding) ? PG(internal_encoding) : SG(default_charset);
 	return !name || !*name || strcmp(name, "UTF-8") == 0 || strcmp(name, "utf-8") == 0;
 }
+
+zend_generator *tusk_innermost_generator(zend_generator *generator)
+{
+	return zend_generator_get_current(generator);
+}
+
+/* Makes a reference of a declared property that has a value and is none, bound by its type if it has one. */
+void tusk_property_bind(zend_object *object, zval *property)
+{
+	zend_property_info *info = zend_get_typed_property_info_for_slot(object, property);
+	ZVAL_NEW_REF(property, property);
+	if (info) {
+		ZEND_REF_ADD_TYPE_SOURCE(Z_REF_P(property), info);
+	}
+}

@@ -11,7 +11,7 @@ mod thread;
 
 pub use entry::{EngineHandler, EntryHeader, HEAT_COUNTERS, Original, Role, STUB_SIZE};
 pub use exit_record::{ExitRecord, Origin, Source, Stored};
-pub use native_frame::{MAX_ALLOWANCE, NativeFrame, REGISTERS_PER_BANK, SPILL_SLOTS};
+pub use native_frame::{MAX_ALLOWANCE, NativeFrame, REGISTERS_PER_BANK, ReturnPair, SPILL_SLOTS};
 pub use region_state::RegionState;
 pub use routines::Routines;
 pub use thread::{MEMO_ENTRIES, MemoEntry, ThreadData};

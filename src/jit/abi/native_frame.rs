@@ -1,4 +1,4 @@
-//! What one entry from the interpreter keeps on the C stack, below which there are only return addresses.
+//! What one entry from the interpreter keeps on the C stack, below which there are only return pairs.
 
 use crate::ffi::sys;
 use std::mem::offset_of;
@@ -44,4 +44,11 @@ impl NativeFrame {
     pub const fn float_register(number: u8) -> usize {
         SPILL_SLOTS + REGISTERS_PER_BANK + number as usize
     }
+}
+
+/// What a call of a PHP function puts on the C stack.
+#[repr(C)]
+pub struct ReturnPair {
+    pub address: usize,
+    pub callee: *mut sys::zend_execute_data,
 }

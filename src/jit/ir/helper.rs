@@ -130,6 +130,12 @@ macro_rules! helper_table {
                 Pure reads [TABLES] writes [];
             FixedElements = containers::fixed_elements(object: *mut zend_object, access: u32) -> *mut zval,
                 Check reads [TABLES] writes [];
+            /// Of an `ArrayObject` or an `ArrayIterator`, which only PHP code changes. Null if it wraps no array.
+            WrappedArray = containers::wrapped_array(object: *mut zend_object) -> *const zend_array,
+                Check reads [TABLES] writes [];
+            /// Gives the element that a `foreach` over one comes to next, or null at the end.
+            AdvanceInWrapped = containers::advance(iterator: *mut sys::zend_object_iterator) -> *mut zval,
+                Effect reads [VALUES VOLATILE WHEREABOUTS] writes [CURSOR VOLATILE];
             /// These three are for an `SplObjectStorage` or a `WeakMap`. The first lends the element, in the scratch area. It is
             /// undefined where it is missing or null.
             FindByObject = containers::find_by_object(map: *mut zend_object, key: *mut zend_object) -> *mut zval,
@@ -198,6 +204,9 @@ macro_rules! helper_table {
             /// The function's closure of that number. `receiver` is its `$this`, or else its called scope.
             NewClosure = values::new_closure(function: *const zend_op_array, number: u32, receiver: usize, has_this: usize) -> *mut zend_object,
                 Effect reads [TABLES WHEREABOUTS] writes [NEW REFCOUNT];
+            /// With its `$this` and its variables left for the caller to fill.
+            AllocateClosure = values::allocate_closure(function: *mut sys::zend_function, scope: *mut zend_class_entry, called_scope: *mut zend_class_entry) -> *mut zend_object,
+                Effect reads [TABLES WHEREABOUTS] writes [NEW REFCOUNT];
             /// See the function.
             AdvanceGenerator = generators::advance(iterator: *mut sys::zend_object_iterator) -> usize,
                 Effect reads [ALL] writes [PROGRAM];
@@ -206,6 +215,12 @@ macro_rules! helper_table {
             CallUserFunc = callbacks::call_user_func(call: Frame, result: *mut zval) -> (),
                 Effect reads [ALL] writes [PROGRAM];
             CallUserFuncArray = callbacks::call_user_func_array(call: Frame, result: *mut zval) -> (),
+                Effect reads [ALL] writes [PROGRAM];
+            NextOfGenerator = generators::next(call: Frame, result: *mut zval) -> (),
+                Effect reads [ALL] writes [PROGRAM];
+            SendToGenerator = generators::send(call: Frame, result: *mut zval) -> (),
+                Effect reads [ALL] writes [PROGRAM];
+            Walk = walking::array_walk(call: Frame, result: *mut zval) -> (),
                 Effect reads [ALL] writes [PROGRAM];
             SortList = sorting::usort(call: Frame, result: *mut zval) -> (),
                 Effect reads [ALL] writes [PROGRAM];

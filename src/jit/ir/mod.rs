@@ -32,7 +32,7 @@ pub(super) use service::service_table;
 pub use service::{CFunction, Request, Service};
 #[cfg(test)]
 pub use sketch::Sketch;
-pub use snapshot::{Action, Departure, Form, MAX_FRESH, Reason, Snapshot, Step};
+pub use snapshot::{Action, Departure, Form, MAX_FRESH, MAX_INLINING_DEPTH, Reason, Snapshot, Step};
 pub use symbol::{EnginePart, PoolPart, Symbol, ThreadPart};
 pub use value::{Args, Block, SnapshotId, Value};
 pub use verify::verify;

@@ -10,6 +10,7 @@ macro_rules! service_table {
             OnHot(native: Native, frame: Frame, opline: usize) -> usize = recorder::on_hot;
             Step(native: Native, frame: Frame, opline: usize, stack: usize) -> recorder::Next = recorder::step;
             OnExit(native: Native, exit: &'static ExitRecord) -> usize = exits::on_exit;
+            Unwind(native: Native, frame: Frame, opline: usize, stack: usize) -> unwinding::Next = unwinding::unwind;
             Rethrow(frame: Frame) -> usize = frames::rethrow;
 
             BeginInterpreting(native: Native, frame: Frame) -> () = calls::begin_interpreting;

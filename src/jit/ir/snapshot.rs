@@ -72,6 +72,10 @@ pub enum Action {
     Object,
     /// Likewise for an empty array.
     Array,
+    /// Likewise for a closure of the function in the first source, with the scope in the second.
+    Closure,
+    /// Writes the value at offset `number` of the target closure's variables.
+    Capture,
     /// Appends the value to the target array, under the last `Key` if there was one.
     Element,
     Key,
@@ -137,3 +141,5 @@ pub struct Snapshot {
 
 /// How many objects and arrays may be unallocated at once.
 pub const MAX_FRESH: usize = 24;
+/// How many inlined calls may be under way.
+pub const MAX_INLINING_DEPTH: usize = 6;

@@ -148,7 +148,9 @@ impl World {
             a.return_from_routine();
         }
         self.stand_ins[CFunction::Service(Service::OnExit).index()] = on_exit as *const () as usize;
-        self.stand_ins[CFunction::Service(Service::Step).index()] = leave_to_interpreter as *const () as usize;
+        for service in [Service::Step, Service::Unwind] {
+            self.stand_ins[CFunction::Service(service).index()] = leave_to_interpreter as *const () as usize;
+        }
 
         self.handler = a.here();
         a.update(IntOp::Add, Cpu::OPLINE, Constant(layout::OP_SIZE.into()));

@@ -56,8 +56,7 @@ unsafe fn resolve(callable: Zval, scope: usize) -> Option<Callback> {
 pub unsafe extern "C" fn is_surely_callable(payload: i64, tag: u32, scope: usize) -> usize {
     // SAFETY: native code passes a live value, and a function's scope.
     unsafe {
-        let mut value: sys::zval = std::mem::zeroed();
-        value.set_parts((payload, tag));
+        let value = sys::zval::of((payload, tag));
         let value = Zval::from_raw(&value);
         let can_be_invoked = |class: Class| class.is_plain() && class.protocol_method(Protocol::Invoke).is_some();
         (resolve(value, scope).is_some() || value.live_object().and_then(LiveObject::class).is_some_and(can_be_invoked))
@@ -66,10 +65,17 @@ pub unsafe extern "C" fn is_surely_callable(payload: i64, tag: u32, scope: usize
 }
 
 impl Callback {
-    /// The builtin's argument at that index, if that is a user function that takes its arguments by value, and the call has
-    /// nothing that is the engine's to deal with.
+    /// As `of_any_argument`, if it takes its arguments by value.
     #[inline(always)]
     pub unsafe fn of_argument(call: Frame, index: u32) -> Option<Self> {
+        // SAFETY: the caller's promise.
+        unsafe { Self::of_any_argument(call, index) }.filter(|it| it.function.takes_only_values())
+    }
+
+    /// The builtin's argument at that index, if that is a user function, and the call has nothing that is the engine's to
+    /// deal with.
+    #[inline(always)]
+    pub unsafe fn of_any_argument(call: Frame, index: u32) -> Option<Self> {
         // SAFETY: the frame is current, and was called by user code.
         unsafe {
             let is_plain = index < (*call).arg_count()
@@ -77,15 +83,25 @@ impl Callback {
                 && (*call).info() & sys::ZEND_CALL_HAS_EXTRA_NAMED_PARAMS == 0;
             let callable = is_plain.then(|| Zval::from_raw(slot(call, index)))?;
             let scope = Callable::at((*(*call).prev_execute_data).func.addr()).scope_address();
-            resolve(callable, scope).filter(|Self { function, .. }| {
-                !function.is_builtin() && !function.has_call_notice() && function.takes_only_values()
-            })
+            resolve(callable, scope)
+                .filter(|Self { function, .. }| !function.is_builtin() && !function.has_call_notice())
         }
     }
 
     /// Leaves the result undefined if it throws. No exception is pending before.
     #[inline(always)]
     pub unsafe fn call<'a>(self, arguments: impl ExactSizeIterator<Item = Zval<'a>>, result: *mut sys::zval) {
+        // SAFETY: the caller's promise.
+        unsafe { self.call_with_references(arguments.map(Zval::through_reference), result) }
+    }
+
+    /// Likewise, with references where the function takes them, and nowhere else.
+    #[inline(always)]
+    pub unsafe fn call_with_references<'a>(
+        self,
+        arguments: impl ExactSizeIterator<Item = Zval<'a>>,
+        result: *mut sys::zval,
+    ) {
         let (count, function) = (arguments.len() as u32, self.function.as_ptr().cast_mut());
         // SAFETY: the frame is filled before it runs. The engine leaves a frame that C code has called to that code.
         unsafe {
@@ -103,9 +119,7 @@ impl Callback {
                 Receiver::CalledScope(class) => push(0, class as *mut _),
             };
             (*frame).set_info((*frame).info() | sys::ZEND_CALL_TOP);
-            (0..)
-                .zip(arguments)
-                .for_each(|(index, value)| (*slot(frame, index)).copy_from(value.through_reference().raw()));
+            (0..).zip(arguments).for_each(|(index, value)| (*slot(frame, index)).copy_from(value.raw()));
             (*result).set_tag(sys::IS_UNDEF);
             sys::zend_init_func_execute_data(frame, function.cast(), result);
             sys::execute_ex(frame);
@@ -124,7 +138,7 @@ pub unsafe fn run_original(call: Frame, result: *mut sys::zval) {
 unsafe fn pass_on<'a>(callback: Callback, arguments: impl ExactSizeIterator<Item = Zval<'a>>, result: *mut sys::zval) {
     // SAFETY: the builtin's frame is current, and holds the callback and the arguments.
     unsafe {
-        let mut value: sys::zval = std::mem::zeroed();
+        let mut value = sys::zval::undefined();
         callback.call(arguments, &raw mut value);
         if value.tag() != sys::IS_UNDEF {
             (*result).set_parts(value.parts());

@@ -1,7 +1,7 @@
 //! Asks the handlers of SPL's containers, whose own structs are private.
 
 use super::state::thread;
-use crate::ffi::{Zval, sys};
+use crate::ffi::{LiveArray, LiveObject, Zval, sys};
 
 type Object = *mut sys::zend_object;
 
@@ -17,19 +17,12 @@ pub unsafe extern "C" fn fixed_elements(object: Object, access: u32) -> *mut sys
     // SAFETY: native code passes an `SplFixedArray`. For an index in range, its handler only gives the element's address.
     unsafe {
         let read = (*(*object).handlers).read_dimension.unwrap_unchecked();
-        read(object, &mut value_of((0, sys::IS_LONG)), access as _, std::ptr::null_mut())
+        read(object, &mut sys::zval::of((0, sys::IS_LONG)), access as _, std::ptr::null_mut())
     }
 }
 
-fn value_of(parts: (i64, u32)) -> sys::zval {
-    // SAFETY: zeroes are an undefined value.
-    let mut value: sys::zval = unsafe { std::mem::zeroed() };
-    value.set_parts(parts);
-    value
-}
-
 fn as_key(object: Object) -> sys::zval {
-    value_of((object.addr() as i64, sys::IS_OBJECT_EX))
+    sys::zval::of((object.addr() as i64, sys::IS_OBJECT_EX))
 }
 
 pub unsafe extern "C" fn find_by_object(map: Object, key: Object) -> *mut sys::zval {
@@ -58,8 +51,29 @@ pub unsafe extern "C" fn store_by_object(map: Object, key: Object, payload: i64,
     unsafe {
         let is_quiet = Zval::from_raw(find_by_object(map, key)).type_code() <= sys::IS_STRING;
         if is_quiet {
-            (*(*map).handlers).write_dimension.unwrap_unchecked()(map, &mut as_key(key), &mut value_of((payload, tag)));
+            (*(*map).handlers).write_dimension.unwrap_unchecked()(
+                map,
+                &mut as_key(key),
+                &mut sys::zval::of((payload, tag)),
+            );
         }
         is_quiet.into()
+    }
+}
+
+pub unsafe extern "C" fn wrapped_array(object: Object) -> *const sys::zend_array {
+    // SAFETY: native code passes an `ArrayObject` or an `ArrayIterator`.
+    unsafe { LiveObject::from_raw(object).wrapped_array_unchecked() }.map_or(std::ptr::null(), LiveArray::as_ptr)
+}
+
+/// Like `generators::advance`, it leaves the iterator so that the opline can still be run again.
+pub unsafe extern "C" fn advance(iterator: *mut sys::zend_object_iterator) -> *mut sys::zval {
+    // SAFETY: native code passes the iterator of an `ArrayIterator` over an array, whose functions run no PHP code.
+    unsafe {
+        let functions = &*(*iterator).funcs;
+        if std::mem::replace(&mut (*iterator).index, u64::MAX) != u64::MAX {
+            functions.move_forward.unwrap_unchecked()(iterator);
+        }
+        functions.get_current_data.unwrap_unchecked()(iterator)
     }
 }

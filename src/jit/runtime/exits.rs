@@ -10,6 +10,7 @@ use crate::jit::abi::{ExitRecord, RegionState};
 use crate::jit::config::Mode;
 use crate::jit::ir::Reason;
 use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
 
 /// Very hot code that cannot be compiled again yet asks again after this many calls and iterations.
 const FUEL_WHILE_WAITING: i32 = 20_000;
@@ -50,7 +51,7 @@ pub(super) unsafe fn root_frame(mut frame: Frame, exit: &ExitRecord) -> Frame {
 
 fn promote(region: &RegionState, function: OpArray) {
     let record = records::of(function);
-    if !pace::affords(function, || record) {
+    if !pace::affords(function, Duration::ZERO, || record) {
         return region.fuel.store(FUEL_WHILE_WAITING, Relaxed);
     }
     // Calls that are under way go on in this code.

@@ -4,7 +4,7 @@ use super::lookups::Entry;
 use super::session::NativeFrame;
 use super::{
     arrays, callables, callbacks, calls, containers, exits, frames, generators, lookups, markup, numbers, recorder,
-    release, sorting, strings, values,
+    release, sorting, strings, unwinding, values, walking,
 };
 use crate::ffi::engine;
 use crate::ffi::sys::{

@@ -110,7 +110,7 @@ impl<'a> Observer<'a> {
 
     fn element(&self, container: Option<Zval<'a>>, key: Option<Zval<'a>>) -> Option<()> {
         self.class_of(container);
-        let array = container?.live_array()?;
+        let array = container?.live_array().or_else(|| container?.live_object()?.wrapped_array())?;
         self.layout(array);
         let key = key?.as_int().map(ArrayKey::Int).or_else(|| key?.as_str().map(ArrayKey::of_string))?;
         self.found(array.get(key));
@@ -132,10 +132,10 @@ impl<'a> Observer<'a> {
 
     fn next_element(&self, iterator: Zval<'a>) -> Option<()> {
         self.class_of(iterator.iterated_object());
-        if iterator.live_object().and_then(LiveObject::class).is_some_and(Class::has_only_dynamic_properties) {
+        if iterator.live_object().and_then(LiveObject::class).is_some_and(Class::is_plain) {
             self.class_of(Some(iterator));
         }
-        if let Some(value) = iterator.iterated_object().and_then(|it| it.live_object()?.latest_yield()) {
+        if let Some(value) = iterator.iterated_value() {
             self.found(Some(value));
         }
         let array = iterator.live_array()?;
@@ -223,6 +223,9 @@ impl<'a> Observer<'a> {
             }
             ZEND_FE_FETCH_RW => self.layout(op1?.live_array()?),
             ZEND_INSTANCEOF | ZEND_VERIFY_RETURN_TYPE | ZEND_CLONE | ZEND_COUNT | ZEND_CAST => self.class_of(op1),
+            ZEND_CONCAT | ZEND_FAST_CONCAT | ZEND_ROPE_INIT | ZEND_ROPE_ADD | ZEND_ROPE_END => {
+                [op1, op2].into_iter().for_each(|part| self.class_of(part))
+            }
             ZEND_INIT_DYNAMIC_CALL | ZEND_INIT_USER_CALL => self.callable(op2?)?,
             ZEND_NEW | ZEND_INIT_STATIC_METHOD_CALL | ZEND_FETCH_CLASS_CONSTANT => self.named_class(),
             ZEND_RECV | ZEND_RECV_INIT => {

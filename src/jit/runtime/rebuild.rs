@@ -2,6 +2,7 @@
 
 use super::frames::{open_frame_keeping, push_call, push_closure_call};
 use super::session::NativeFrame;
+use super::values::allocate_closure;
 use crate::ffi::{Op, layout, sys};
 use crate::jit::abi::ExitRecord;
 use crate::jit::ir::{Action, Form, MAX_FRESH, Step};
@@ -27,21 +28,24 @@ unsafe fn value(step: Step<i64>, fresh: &Fresh) -> sys::zval {
         if step.borrowed && tag & layout::COUNTED_TAG != 0 {
             (*(payload as *mut sys::zend_refcounted_h)).refcount += 1;
         }
-        let mut value: sys::zval = std::mem::zeroed();
-        value.set_parts((payload, tag));
-        value
+        sys::zval::of((payload, tag))
     }
 }
 
 unsafe fn allocate(exit: &ExitRecord, native: &NativeFrame) -> Fresh {
     let mut fresh = [(0, 0); MAX_FRESH];
-    let allocations = exit.steps(native).filter(|step| matches!(step.action, Action::Object | Action::Array));
+    let allocations =
+        exit.steps(native).filter(|step| matches!(step.action, Action::Object | Action::Array | Action::Closure));
     for (slot, step) in fresh.iter_mut().zip(allocations) {
-        // SAFETY: the snapshot names a plain class and its size, or a capacity.
+        // SAFETY: the snapshot names a plain class and its size, a function and its scope, or a capacity.
         unsafe {
             let (address, tag) = match step.action {
                 Action::Object => (
                     sys::tusk_object_allocate(step.sources[0] as *mut _, step.sources[1] as usize).addr(),
+                    sys::IS_OBJECT_EX,
+                ),
+                Action::Closure => (
+                    allocate_closure(step.sources[0] as *mut _, step.sources[1] as *mut _, ptr::null_mut()).addr(),
                     sys::IS_OBJECT_EX,
                 ),
                 _ => (sys::_zend_new_array(step.sources[0] as u32).addr(), sys::IS_ARRAY_EX),
@@ -100,7 +104,9 @@ pub unsafe fn rebuild(exit: &ExitRecord, native: &NativeFrame) -> *mut sys::zend
         for step in exit.steps(native) {
             let destination = target + step.number as usize;
             match step.action {
-                Action::Object | Action::Array => target = allocated.next().map_or(0, |&(address, _)| address as usize),
+                Action::Object | Action::Array | Action::Closure => {
+                    target = allocated.next().map_or(0, |&(address, _)| address as usize)
+                }
                 Action::Key => key = step.sources[0] as *mut sys::zend_string,
                 Action::Element => add_element(target as *mut _, std::mem::take(&mut key), value(step, &fresh)),
                 Action::Zval | Action::Property => {
@@ -109,6 +115,12 @@ pub unsafe fn rebuild(exit: &ExitRecord, native: &NativeFrame) -> *mut sys::zend
                     if step.action == Action::Property {
                         (*destination).set_extra(if value.tag() == sys::IS_UNDEF { sys::IS_PROP_UNINIT } else { 0 });
                     }
+                }
+                Action::Capture => {
+                    let table = target + (layout::closure::FUNCTION + layout::function::STATICS) as usize;
+                    let variable =
+                        (**(table as *const *const sys::zend_array)).buckets().byte_add(step.number as usize);
+                    (*variable).val.set_parts(value(step, &fresh).parts());
                 }
                 Action::Pointer => *(destination as *mut i64) = value(step, &fresh).bits(),
                 Action::Half => *(destination as *mut u32) = step.sources[0] as u32,

@@ -31,7 +31,8 @@ unsafe fn unallocated_objects() -> u32 {
         let is_allocation =
             |action: &Action| !matches!(action, Action::Frame | Action::Zval | Action::Call | Action::ClosureCall);
         // A snapshot starts with them.
-        actions.take_while(is_allocation).filter(|&action| action == Action::Object).count() as u32
+        actions.take_while(is_allocation).filter(|action| matches!(action, Action::Object | Action::Closure)).count()
+            as u32
     })
 }
 

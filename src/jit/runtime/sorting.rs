@@ -36,7 +36,7 @@ fn gives_numbers(code: OpArray) -> bool {
 unsafe fn compare(buckets: [*mut sys::Bucket; 2], arguments: [Zval; 2]) -> c_int {
     // SAFETY: `sort` has left its callback with the thread, and the buckets are in its array.
     unsafe {
-        let mut result: sys::zval = std::mem::zeroed();
+        let mut result = sys::zval::undefined();
         if (*engine::globals()).exception.is_null() {
             let callback = thread().comparison.get();
             (*(callback as *const Callback)).call(arguments.into_iter(), &raw mut result);
@@ -58,7 +58,7 @@ unsafe extern "C" fn by_key(left: *mut sys::Bucket, right: *mut sys::Bucket) -> 
     // SAFETY: the engine passes two buckets of the array, which hold their keys.
     unsafe {
         let keys = [left, right].map(|bucket| {
-            let mut key: sys::zval = std::mem::zeroed();
+            let mut key = sys::zval::undefined();
             match (*bucket).key {
                 name if name.is_null() => key.set_parts(((*bucket).h as i64, sys::IS_LONG)),
                 name => key.set_string(name),

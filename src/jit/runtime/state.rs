@@ -1,9 +1,10 @@
 //! The JIT's state, by how long it lasts and who shares it.
 
-use super::allowance::Allowance;
+use super::allowance::{Allowance, Claim};
 use super::arena::{Arena, Block, Space};
 use super::counts::Counts;
 use super::listener::Listener;
+use super::refusals::Refusals;
 use crate::ffi::threads::{IS_THREAD_SAFE, per_thread};
 use crate::ffi::{Published, engine, sys};
 use crate::jit::abi::{ExitRecord, Routines, ThreadData};
@@ -41,6 +42,9 @@ pub struct Thread {
     /// The CPU time that it may spend on compiling.
     pub allowance: Cell<Allowance>,
     pub clock_read_at: Cell<Option<Instant>>,
+    /// That of the recording or compilation that was allowed last.
+    pub claim: Cell<Claim>,
+    pub refusals: Refusals,
     /// Those that the allowance has yet to pay for.
     pub recorded_steps: Cell<u32>,
     /// The exit to take before anything looks at the frames, while a release runs without them.
@@ -134,6 +138,8 @@ impl Thread {
             stack_allowance: Cell::new(0),
             allowance: Cell::new(Allowance::new()),
             clock_read_at: Cell::new(None),
+            claim: Cell::new(Claim::Bet),
+            refusals: Refusals::new(),
             recorded_steps: Cell::new(0),
             pending_exit: Cell::new(None),
             pending_native: Cell::new(0),

@@ -43,8 +43,11 @@ pub fn adopt(functions: &[OpArray], residence: Residence) {
             let (op, heat) = (function.op(index), server().arena.heat(function.op(index).address()));
             entry::set_role(op, counting_role(entries::kind(function, index)), residence);
             // A file that is included again and again comes to the same address, and has earned nothing by that.
-            if heat.load(Relaxed) != 0 && residence == Residence::Private {
-                heat.store(0, Relaxed);
+            if residence == Residence::Private {
+                state::thread().refusals.of(op).set(0);
+                if heat.load(Relaxed) != 0 {
+                    heat.store(0, Relaxed);
+                }
             }
         }
     }
@@ -76,7 +79,7 @@ fn busy_entry_around(function: OpArray, index: u32) -> Option<Op> {
         weight.is_some_and(|weight| server().arena.heat(op.address()).load(Relaxed) / weight >= SAMPLES)
     };
     Some(function.op(entries::body_index(function))).filter(is_busy).or_else(|| {
-        pace::charge(pace::PER_SCANNED_OPLINE * function.op_count());
+        pace::note_scanned(function);
         let outer = entries::backward_jumps(function).filter(|it| it.start < index && index < it.end);
         outer.map(|it| function.op(it.start)).filter(is_busy).min_by_key(|op| op.address())
     })
@@ -95,7 +98,8 @@ pub fn on_hot(function: OpArray<'static>, index: u32, has_interpreted_caller: bo
     let (op, kind, pool) = (function.op(index), entries::kind(function, index), server().arena.pool);
     server().arena.heat(op.address()).store(0, Relaxed);
     let gains_nothing = || has_interpreted_caller && pace::is_paced() && is_slight(function);
-    if gains_nothing() || !pace::affords(function, || records::find(function)) {
+    let runs = threshold(counting_role(kind)).unwrap_or(0);
+    if gains_nothing() || !pace::affords_entry(function, op, runs, || records::find(function)) {
         return Verdict::Interpret;
     }
     let Some(record) = records::of(function) else {
@@ -127,7 +131,7 @@ pub fn on_hot(function: OpArray<'static>, index: u32, has_interpreted_caller: bo
         fire_next_time(outer);
         return Verdict::Interpret;
     }
-    if is_tracing && Some(site.count().into()) < threshold(counting_role(kind)).min(Some(SAMPLES)) {
+    if is_tracing && u32::from(site.count()) < runs.min(SAMPLES) {
         fire_next_time(op);
         return Verdict::Record;
     }

@@ -41,14 +41,24 @@ pub unsafe extern "C" fn new_closure(
     // SAFETY: native code passes the running function, the number of one of its closures, and what its frame would hold.
     unsafe {
         let code = *(*function).dynamic_func_defs.add(number as usize);
-        let [mut closure, mut this]: [sys::zval; 2] = std::mem::zeroed();
-        this.set_parts((receiver as i64, sys::IS_OBJECT_EX));
+        let [mut closure, mut this] = [sys::zval::undefined(), sys::zval::of((receiver as i64, sys::IS_OBJECT_EX))];
         let called_scope = if has_this != 0 { (*(receiver as *const sys::zend_object)).ce } else { receiver as *mut _ };
         let binds = has_this != 0 && ((*code).fn_flags | (*function).fn_flags) & sys::ZEND_ACC_STATIC == 0;
         let this = if binds { &raw mut this } else { ptr::null_mut() };
         sys::zend_create_closure(&raw mut closure, code.cast(), (*function).scope, called_scope, this);
         closure.counted().cast()
     }
+}
+
+pub unsafe extern "C" fn allocate_closure(
+    function: *mut sys::zend_function,
+    scope: *mut sys::zend_class_entry,
+    called_scope: *mut sys::zend_class_entry,
+) -> *mut sys::zend_object {
+    let mut closure = sys::zval::undefined();
+    // SAFETY: the function is a closure's declaration in code that is running.
+    unsafe { sys::zend_create_closure(&raw mut closure, function, scope, called_scope, ptr::null_mut()) };
+    closure.counted().cast()
 }
 
 pub unsafe extern "C" fn allocate_list(count: u32, capacity: u32) -> Array {

@@ -50,7 +50,7 @@ impl Arm64 {
         const LENGTH: usize = 3 * INSTRUCTION_SIZE;
         self.0.keep_together(LENGTH);
         self.0.word(ADR | split_distance(LENGTH as isize) | u32::from(LINK));
-        self.push(&[LINK]);
+        self.push(&[LINK, Self::FRAME]);
         self.branch_and_link(way);
     }
 

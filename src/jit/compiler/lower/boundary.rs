@@ -5,7 +5,7 @@ use crate::ffi::layout::{self, frame, globals};
 use crate::jit::abi::{
     EngineHandler, EntryHeader, HEAT_COUNTERS, MAX_ALLOWANCE, NativeFrame, Original, Role, STUB_SIZE,
 };
-use crate::jit::compiler::machine::Location::{Constant, Int};
+use crate::jit::compiler::machine::Location::{self, Constant, Int};
 use crate::jit::compiler::machine::Memory::{self, Based};
 use crate::jit::compiler::machine::{Condition, MacroAssembler, RETURN_PAIR_SIZE};
 use crate::jit::ir::Width::{Bits32, Byte, Word};
@@ -88,18 +88,12 @@ pub fn routines<M: MacroAssembler>(w: &mut Writer<M>) {
     let (native, frame, opline) = (Int(M::NATIVE_FRAME), Int(M::FRAME), Int(M::OPLINE));
     enter(w);
 
-    // Hands `OPLINE` to the interpreter.
-    w.begin_routine(Routine::Leave);
-    w.a.copy(M::A, M::OPLINE);
-    w.a.address(M::STACK, Based(M::NATIVE_FRAME, -RETURN_PAIR_SIZE));
-    w.a.return_from_function();
+    leave(w);
 
     // Calls the engine's handlers from `OPLINE` on, for as long as the recorder says.
     w.begin_routine(Routine::Step);
-    let depth = M::ARGUMENTS[3];
-    w.a.address(depth, Based(M::NATIVE_FRAME, -RETURN_PAIR_SIZE));
-    w.a.update(IntOp::Sub, depth, Int(M::STACK));
-    w.call_c(Request::Step { native, frame, opline, stack: Int(depth) });
+    let stack = size_of_callers(w);
+    w.call_c(Request::Step { native, frame, opline, stack });
     w.a.load(Word, M::FRAME, w.global(globals::CURRENT_FRAME));
     w.a.copy(M::OPLINE, M::SECOND_RESULT);
     let is_over = w.a.skip_if(Condition::is_null(Int(M::A)));
@@ -121,6 +115,36 @@ pub fn routines<M: MacroAssembler>(w: &mut Writer<M>) {
     w.call_c(Request::Rethrow { frame });
     w.a.copy(M::OPLINE, M::A);
     w.jump_to_routine(Routine::Leave);
+}
+
+/// The bytes of the return pairs into native callers, in the last argument's register.
+fn size_of_callers<M: MacroAssembler>(w: &mut Writer<M>) -> Location {
+    let size = M::ARGUMENTS[3];
+    w.a.address(size, Based(M::NATIVE_FRAME, -RETURN_PAIR_SIZE));
+    w.a.update(IntOp::Sub, size, Int(M::STACK));
+    Int(size)
+}
+
+/// `Leave` hands `OPLINE` to the interpreter, unless an exception is thrown that native code can go on from.
+fn leave<M: MacroAssembler>(w: &mut Writer<M>) {
+    let (unwinds, interprets) = (w.a.label(), w.a.label());
+    w.begin_routine(Routine::Leave);
+    w.a.jump_if(w.has_thrown(), unwinds);
+    w.a.bind(interprets);
+    w.a.copy(M::A, M::OPLINE);
+    w.a.address(M::STACK, Based(M::NATIVE_FRAME, -RETURN_PAIR_SIZE));
+    w.a.return_from_function();
+
+    w.a.bind(unwinds);
+    let stack = size_of_callers(w);
+    w.call_c(Request::Unwind { native: Int(M::NATIVE_FRAME), frame: Int(M::FRAME), opline: Int(M::OPLINE), stack });
+    w.a.jump_if(Condition::is_null(Int(M::A)), interprets);
+    let is_handler = w.a.skip_if(Condition::is_null(Int(M::SECOND_RESULT)));
+    w.a.address(M::STACK, Based(M::SECOND_RESULT, -RETURN_PAIR_SIZE));
+    w.a.jump_to_register(M::A);
+    w.a.land(is_handler);
+    w.a.call_register(M::A);
+    w.a.jump(unwinds);
 }
 
 /// The interpreter comes to `Enter` with the code to run in `A`. `runtime::stack` explains the floor.

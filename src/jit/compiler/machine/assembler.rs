@@ -2,10 +2,10 @@
 
 use super::description::Machine;
 use super::operands::{Condition, Location, Memory, Register, Target};
+use crate::jit::abi::ReturnPair;
 use crate::jit::ir::{IntOp, MAX_ARGUMENTS, Width};
 
-/// A call of a PHP function takes this much of the C stack: a return address and its padding.
-pub const RETURN_PAIR_SIZE: i32 = 2 * size_of::<usize>() as i32;
+pub const RETURN_PAIR_SIZE: i32 = size_of::<ReturnPair>() as i32;
 
 /// The operations that can take an operand from memory.
 #[derive(Clone, Copy)]
@@ -110,7 +110,7 @@ pub trait MacroAssembler: 'static {
     /// Takes the same list.
     fn pop(&mut self, registers: &[Register]);
 
-    /// Calls a PHP function's code, with a return pair on the stack. Clobbers `A` afterwards.
+    /// Calls a PHP function's code, with a return pair for `FRAME` on the stack. Clobbers `A` afterwards.
     fn call_function(&mut self, target: Target);
     fn call_function_through(&mut self, pointer: Memory);
     /// To the address in the last return pair.

@@ -22,7 +22,7 @@ pub struct Unwinding {
 }
 
 impl Unwinding {
-    /// A region has only a return address and its padding on the stack.
+    /// A region has only a return pair on the stack.
     pub fn of_region(&self, code: Range<usize>) -> Vec<u8> {
         let size = RETURN_PAIR_SIZE as u8;
         let rules = [DEFINE_FRAME, self.stack, size, SAVED_AT | self.return_address, size / WORD as u8];

@@ -1,4 +1,4 @@
-//! What values put off until it is needed: the allocation of new objects and arrays, and the counts of copies.
+//! What values put off until it is needed: the allocation of new objects, arrays and closures, and the counts of copies.
 
 use super::context::Opline;
 use super::state::{Fresh, Position, Shape, object_size};
@@ -19,6 +19,19 @@ impl Values<'_> {
         if let Some(id) = val.fresh() {
             self.allocate(id);
         }
+    }
+
+    /// Allocates what an unallocated value holds, but not the value itself.
+    pub fn materialize_fields(&mut self, val: Val) {
+        let fields: Vec<_> = self.unallocated(val).into_iter().flat_map(Fresh::values).collect();
+        fields.into_iter().for_each(|field| self.materialize(field));
+    }
+
+    /// The first of an allocated closure's variables. Nothing may use it if there are none.
+    pub fn closure_variables(&mut self, closure: Value) -> Value {
+        let table =
+            self.load(Width::Word, closure, layout::closure::FUNCTION + layout::function::STATICS, Heap::TABLES);
+        self.load(Width::Word, table, layout::array::DATA, Heap::TABLES)
     }
 
     /// Whether the value is, or holds, that unallocated one.
@@ -103,7 +116,7 @@ impl Values<'_> {
             |field: Val| is_object && field.set() == Types::OBJECT && field.fresh().is_some_and(|it| it.0 > id.0);
         fields.iter().filter(|&&field| !is_younger(field)).for_each(|&field| self.materialize(field));
 
-        let (payload, first, stride) = allocating(self, origin, |values| allocate_shape(values, &shape, fields.len()));
+        let (payload, first, stride) = allocating(self, origin, |values| allocate_shape(values, &shape, &fields));
         if owners != 1 {
             let owners = self.int(owners);
             self.store(Width::Bits32, payload, layout::counted::REFCOUNT, Heap::NEW, owners);
@@ -111,13 +124,21 @@ impl Values<'_> {
         let place = |number: i32| Place { offset: first.offset + number * stride, ..first };
         for (number, &field) in (0..).zip(&fields) {
             let field = if is_younger(field) { self.bare(Types::NULL) } else { field };
-            match shape {
+            match &shape {
                 Shape::Object(_) => initialise_property(self, place(number), field),
                 Shape::WithTable(_) => {
                     let table = self.payload(field);
                     self.store(Width::Word, payload, layout::object::DYNAMIC_PROPERTIES, Heap::NEW, table);
                 }
                 Shape::Array { .. } => self.store_zval(place(number), field, Types::SLOT),
+                Shape::Closure(closure) => match closure.offsets.get(number as usize) {
+                    Some(&offset) => self.store_zval(Place { offset, ..first }, field, Types::SLOT),
+                    None if field.set() == Types::OBJECT => {
+                        let this = Place { base: payload, offset: layout::closure::THIS, heap: Heap::NEW };
+                        self.store_zval(this, field, Types::SLOT);
+                    }
+                    None => {}
+                },
             }
         }
         for (number, &field) in (0..).zip(&fields).filter(|it| is_younger(*it.1)) {
@@ -173,9 +194,17 @@ pub(super) fn fill_scratch(values: &mut Values, words: &[Value]) {
 }
 
 /// Returns the value, the place of its first field, and the distance between fields.
-fn allocate_shape(values: &mut Values, shape: &Shape, count: usize) -> (Value, Place, i32) {
+fn allocate_shape(values: &mut Values, shape: &Shape, fields: &[Val]) -> (Value, Place, i32) {
+    let count = fields.len();
     match shape {
-        Shape::WithTable(class) => allocate_shape(values, &Shape::Object(*class), 0),
+        Shape::WithTable(class) => allocate_shape(values, &Shape::Object(*class), &[]),
+        Shape::Closure(closure) => {
+            let (function, scope) =
+                (values.address(Symbol::Function(closure.function)), values.class_address(closure.scope));
+            let called_scope = values.payload(fields[closure.called_scope_index()]);
+            let object = emit_call(values, Call::AllocateClosure { function, scope, called_scope });
+            (object, Place { base: values.closure_variables(object), offset: 0, heap: Heap::NEW }, 0)
+        }
         Shape::Array { capacity, .. } if count == 0 => {
             let capacity = values.int(*capacity);
             let array = emit_call(values, Call::NewArray { capacity });

@@ -35,6 +35,11 @@ pub fn kept_at(values: &Values, index: usize) -> Position {
     values.here(Key::Arg(values.state.frame().calls.len() - 1, index))
 }
 
+/// Likewise, for an argument of the call that the opline makes.
+pub fn argument_at(values: &Values, index: usize) -> Position {
+    values.here(Key::Arg(values.state.frame().calls.len() - 2, index))
+}
+
 pub fn is_kept(values: &Values) -> impl Fn(Position) -> bool + use<> {
     let (depth, holder) = (values.state.depth(), values.state.frame().calls.len() - 1);
     move |position| matches!(position, Position::Frame(at, Key::Arg(call, _)) if (at, call) == (depth, holder))

@@ -190,6 +190,12 @@ impl<'a> Checking<'_, 'a> {
         self.input_from(attempts::kept_at(self.values, index))
     }
 
+    /// An argument of the call that an attempt's opline makes, between its callbacks.
+    pub fn attempted_argument(&mut self, index: u32) -> Val {
+        let position = attempts::argument_at(self.values, index as usize);
+        self.peek(position)
+    }
+
     /// Makes the opline's changes, and goes on to the next opline.
     pub fn commit(self, change: impl FnOnce(&mut Committed)) -> Lowered {
         let next = Next::Opline(self.next_index());

@@ -228,7 +228,7 @@ impl Committed<'_, '_> {
         allocation::fill_scratch(self.values, words);
     }
 
-    /// An object or array that stays in registers until something needs its address.
+    /// An object, array or closure that stays in registers until something needs its address.
     pub fn new_unallocated(&mut self, ty: Type, shape: Shape, fields: Vec<Val>) -> Val {
         let val = self.values.new_fresh(ty, shape, fields);
         self.claim(val)
@@ -245,6 +245,17 @@ impl Committed<'_, '_> {
             keys.extend(key);
             *capacity = (*capacity).max(fresh.fields.len() as u32);
         }
+    }
+
+    /// Gives an unallocated closure the value of the variable at that offset.
+    pub fn capture(&mut self, closure: Val, offset: i32, val: Val) {
+        let val = self.give_up(val);
+        let val = self.values.refreshed(val);
+        let index = closure.fresh().and_then(|id| self.values.state.fresh_index(id)).expect("it is unallocated");
+        let fresh = &mut self.values.state.fresh[index];
+        let Shape::Closure(shape) = &mut fresh.shape else { unreachable!("only a closure captures") };
+        fresh.fields.insert(shape.this_index(), Local::Dirty(val));
+        shape.offsets.push(offset);
     }
 
     /// Gives an unallocated object that has no declared properties an empty table, unallocated too, for others.

@@ -159,6 +159,17 @@ impl Writer<'_, '_> {
                     self.plain(Action::Object, fresh.owners, sources);
                     self.dirty(Action::Pointer, layout::object::DYNAMIC_PROPERTIES as u32, fresh.fields[0]);
                 }
+                Shape::Closure(closure) => {
+                    let function = self.values.address(Symbol::Function(closure.function));
+                    let scope = self.values.class_address(closure.scope);
+                    self.plain(Action::Closure, fresh.owners, [function, scope]);
+                    for (&offset, &field) in closure.offsets.iter().zip(&fresh.fields) {
+                        self.dirty(Action::Capture, offset as u32, field);
+                    }
+                    self.dirty(Action::Property, layout::closure::THIS as u32, fresh.fields[closure.this_index()]);
+                    let called_scope = fresh.fields[closure.called_scope_index()];
+                    self.dirty(Action::Pointer, layout::closure::CALLED_SCOPE as u32, called_scope);
+                }
                 Shape::Array { keys, capacity } => {
                     let capacity = self.values.int(*capacity);
                     self.plain(Action::Array, fresh.owners, [capacity, self.zero]);

@@ -42,7 +42,7 @@ pub use code::{Check, Choice, check};
 pub use committed::Committed;
 pub use context::{Activation, Context, Opline};
 pub use loop_header::{Hint, LoopHeader};
-pub use state::{CallKind, MAX_FIELDS, Part, Path, Shape, Temp};
+pub use state::{CallKind, ClosureShape, MAX_FIELDS, Part, Path, Shape, Temp};
 pub use value::{Hold, Place, Type, Val, admitted_by};
 pub use values::Values;
 pub use variables::Target;

@@ -129,6 +129,28 @@ pub enum Shape {
         keys: Vec<Value>,
         capacity: u32,
     },
+    Closure(ClosureShape),
+}
+
+/// Its fields are in the order in which the engine releases them: the captured values, its `$this` or an undefined value,
+/// and its called scope.
+#[derive(Clone, PartialEq)]
+pub struct ClosureShape {
+    /// The declaration, which a real closure would have a copy of.
+    pub function: Callable,
+    pub scope: Option<Class>,
+    /// Of each captured value among the closure's variables.
+    pub offsets: Vec<i32>,
+}
+
+impl ClosureShape {
+    pub fn this_index(&self) -> usize {
+        self.offsets.len()
+    }
+
+    pub fn called_scope_index(&self) -> usize {
+        self.this_index() + 1
+    }
 }
 
 impl Shape {
@@ -148,7 +170,7 @@ pub fn object_size(fields: usize) -> i32 {
     layout::FIRST_PROPERTY + fields as i32 * layout::ZVAL_SIZE
 }
 
-/// An object or array whose allocation is put off until something needs its address.
+/// An object, array or closure whose allocation is put off until something needs its address.
 #[derive(Clone, PartialEq)]
 pub struct Fresh {
     pub(super) id: FreshId,
@@ -165,7 +187,11 @@ impl Fresh {
         self.fields.len()
     }
 
-    /// A copy of a property or element.
+    pub fn closure(&self) -> Option<&ClosureShape> {
+        if let Shape::Closure(closure) = &self.shape { Some(closure) } else { None }
+    }
+
+    /// A copy of a property, an element or a captured value.
     pub fn field(&self, index: usize) -> Val {
         let val = self.fields[index].val().expect("fields are in registers");
         val.held(if val.is_owned() { Hold::Heap } else { val.hold })

@@ -1,7 +1,7 @@
 //! PHP values: making them, testing their types, finding them in the frames, and counting references to them.
 
 use super::code::{Check, Code};
-use super::state::{CallKind, Key, Part, Path, PendingCall, Position, State, Temp};
+use super::state::{CallKind, ClosureShape, Fresh, Key, Part, Path, PendingCall, Position, State, Temp};
 use super::value::{Hold, Lender, Local, Place, Repr, Type, Val};
 use crate::ffi::{Callable, Operand, RequestPointer, Slot, Zval, layout, sys};
 use crate::jit::ir::{Bank, EnginePart, Heap, Helper, IntOp, Op, Relation, Symbol, Value, Width};
@@ -310,8 +310,16 @@ impl Values<'_> {
         self.load(Width::Word, base, layout::frame::CALL, Heap::SLOT)
     }
 
-    /// The function of the innermost pending call.
+    /// The declaration of the innermost pending call's closure, while that is unallocated.
+    pub fn pending_declaration(&self) -> Option<Callable> {
+        Some(self.unallocated(self.state.frame().calls.last()?.callee.dirty()?)?.closure()?.function)
+    }
+
+    /// The function of the innermost pending call, or one with the same signature and oplines.
     pub fn pending_function(&mut self) -> Value {
+        if let Some(function) = self.pending_declaration() {
+            return self.address(Symbol::Function(function));
+        }
         let call = self.innermost_call();
         let Some(callee) = call.callee.dirty() else {
             let frame = self.pending_frame();
@@ -324,7 +332,13 @@ impl Values<'_> {
         }
     }
 
-    /// The closure that an inlined frame runs, while the frame does not exist.
+    /// The closure that an inlined frame runs, while it is unallocated.
+    pub fn unallocated_closure(&self) -> Option<(&Fresh, &ClosureShape)> {
+        let fresh = self.unallocated(self.own_call().callee.dirty()?)?;
+        Some((fresh, fresh.closure()?))
+    }
+
+    /// The closure that an inlined frame runs, while the frame does not exist. This allocates it.
     pub fn closure_in_registers(&mut self) -> Option<Value> {
         let call = self.own_call();
         let closure = call.callee.dirty().filter(|_| matches!(call.kind, CallKind::Closure { .. }))?;
@@ -334,6 +348,10 @@ impl Values<'_> {
     /// What the frame has in the place of `$this`: an object, or a called scope as a word.
     pub fn this_or_called_scope(&mut self, set: Types) -> Val {
         let (local, loan) = (self.own_call().this, Hold::Lent(self.state.depth(), Lender::This));
+        let bound = self.unallocated_closure().map(|(fresh, closure)| fresh.field(closure.this_index()));
+        if let Some(this) = bound.filter(|this| this.set() == set) {
+            return this.held(loan);
+        }
         let payload = match (self.closure_in_registers(), local.dirty()) {
             (Some(closure), _) => self.load(Width::Word, closure, layout::closure::THIS, Heap::NONE),
             (None, Some(val)) => return val.held(loan),

@@ -4,12 +4,13 @@ use super::builtin_rows::substitute;
 use super::builtins;
 use super::containers;
 use super::enums;
+use super::generators;
 use super::inlining::inline;
 use super::names::{assume_not_disabled, is_replaced, may_name_function};
 use super::results::{fixed_scope, result_type};
 use super::type_checks::is_satisfied;
 use crate::ffi::sys::*;
-use crate::ffi::{Callable, OpArray, layout};
+use crate::ffi::{Callable, Class, OpArray, layout};
 use crate::jit::compiler::model::{CallKind, Checking, Lowered, Type};
 use crate::jit::entries::{self, EntryKind};
 use crate::jit::ir::{Callee, Heap, Reason, Symbol, Width};
@@ -19,8 +20,9 @@ use crate::jit::profile::{MAX_TARGETS, Seen};
 const MAX_EXTRA_ARGUMENTS: u32 = 6;
 
 /// The `)` of `f($x)`
-pub fn make_call(cx: Checking) -> Lowered {
+pub fn make_call(mut cx: Checking) -> Lowered {
     (!cx.environment().calls_are_watched()).then_some(())?;
+    cx.pending_declaration().into_iter().for_each(|function| cx.learn_callee(function));
     let kind = cx.innermost_call().kind;
     if let Some(function) = kind.known() {
         return call_known(cx, function);
@@ -74,6 +76,7 @@ fn call_known(cx: Checking, function: Callable) -> Lowered {
         let lower = match function.scope() {
             None => builtins::lower_call,
             Some(_) if enums::finds_case(function) => enums::find_case,
+            Some(class) if class == Class::generator() => generators::ask,
             Some(_) => containers::call_method,
         };
         return cx.first_of(|cx| lower(cx, function), |cx| cx.commit(|cx| cx.call_builtin(substitute, result)));

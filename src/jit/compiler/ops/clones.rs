@@ -2,10 +2,10 @@
 
 use super::names::assume_not_disabled;
 use super::new_objects::can_stay_unallocated;
-use super::objects::{dispatch_on_class, object_operand};
+use super::objects::{dispatch_on_class, object_operand, table_of};
 use crate::ffi::{Class, layout};
 use crate::jit::compiler::model::{Checking, Hold, Lowered, Place, Shape, Type, Val};
-use crate::jit::ir::{Heap, Reason, Width};
+use crate::jit::ir::{Heap, Reason};
 use crate::jit::types::Types;
 
 /// `clone $o`, where that runs no `__clone()`. The copy starts unallocated, and borrows its properties.
@@ -30,7 +30,7 @@ pub fn clone_object(mut cx: Checking) -> Lowered {
 /// one that is undefined.
 fn plain_properties(cx: &mut Checking, object: Val, class: Class) -> Option<Vec<Val>> {
     let base = cx.payload(object);
-    let table = cx.load(Width::Word, base, layout::object::DYNAMIC_PROPERTIES, Heap::ARRAY);
+    let table = table_of(cx, base);
     let has_none = cx.is_zero(table);
     cx.assume(has_none, Reason::Property);
     let property = |index: usize| {

@@ -3,8 +3,7 @@
 use super::arguments::check_fetch_is_by_value;
 use super::builtin_rows::{ListMethod, list_method};
 use super::builtins::Ending;
-use super::names::assume_not_disabled;
-use super::objects::{check_class, object_operand};
+use super::objects::object_of_class;
 use super::places::conclude_assignment;
 use crate::ffi::sys::*;
 use crate::ffi::{Callable, Class, layout};
@@ -49,11 +48,9 @@ pub fn expects_fixed_array(cx: &Context) -> bool {
 
 /// The element of op1 that op2 numbers, checked to be there.
 fn fixed_element(cx: &mut Checking, access: u32) -> Option<(Place, Val)> {
-    let (class, (input, object)) = (fixed_array_class(cx)?, object_operand(cx)?);
     // The compiler has made an integer of `"1"`, and keeps the string for objects.
     cx.op().op2_literal(0).is_none_or(|key| key.extra() != ZEND_EXTRA_VALUE).then_some(())?;
-    let (object, index) = (check_class(cx, input, object, class)?, cx.read(Port::Op2, Types::INT)?);
-    assume_not_disabled(cx, class.address());
+    let (object, index) = (object_of_class(cx, fixed_array_class(cx)?)?, cx.read(Port::Op2, Types::INT)?);
     let (object, index, access) = (cx.payload(object), cx.payload(index), cx.int(access));
     let size = cx.ask(Call::FixedSize { object });
     cx.speculate(check(Relation::Below, index, size), Reason::Element);

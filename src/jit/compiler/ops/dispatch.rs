@@ -2,10 +2,11 @@
 
 use super::names::with_class_loaded;
 use super::{
-    absent_properties, arguments, arithmetic, arrays, branches, builtins, callables, calls, casts, clones, comparisons,
-    constants, containers, dynamic_properties, finally, generators, globals, iteration, iterators, literals, magic,
-    named_arguments, new_objects, object_maps, output, parameters, properties, protocols, references, returns, spread,
-    statics, strings, switches, targets, truth, type_checks, unions, updates, variables,
+    absent_properties, arguments, arithmetic, array_objects, arrays, branches, builtins, callables, calls, casts,
+    clones, closures, comparisons, constants, containers, dynamic_properties, finally, generators, globals, iteration,
+    iterators, literals, magic, named_arguments, new_objects, object_maps, output, parameters, properties,
+    property_loops, protocols, references, returns, spread, statics, stringables, strings, switches, targets, truth,
+    type_checks, unions, updates, variables,
 };
 use crate::ffi::zend::*;
 use crate::ffi::{Operand, sys};
@@ -45,6 +46,7 @@ fn always_has(cx: &Checking, types: Types) -> bool {
 fn fast_path(cx: &Checking) -> fn(Checking) -> Lowered {
     let expects_fixed_array = || always_has(cx, Types::OBJECT) && containers::expects_fixed_array(cx);
     let expects_object_map = || always_has(cx, Types::OBJECT) && object_maps::is_expected(cx);
+    let expects_array_object = || always_has(cx, Types::OBJECT) && array_objects::is_expected(cx);
     match cx.op().opcode() {
         ZEND_NOP => |cx| cx.commit(|_| {}),
 
@@ -85,7 +87,7 @@ fn fast_path(cx: &Checking) -> fn(Checking) -> Lowered {
         ZEND_FETCH_R | ZEND_FETCH_IS => globals::read,
         ZEND_ISSET_ISEMPTY_VAR => globals::isset,
         ZEND_BIND_STATIC | ZEND_BIND_INIT_STATIC_OR_JMP => variables::bind_static,
-        ZEND_BIND_LEXICAL => variables::bind_lexical,
+        ZEND_BIND_LEXICAL => closures::bind_lexical,
         ZEND_ASSIGN_REF => references::assign_reference,
         ZEND_MAKE_REF => references::make_reference,
         ZEND_SEPARATE => references::separate_temp,
@@ -95,6 +97,9 @@ fn fast_path(cx: &Checking) -> fn(Checking) -> Lowered {
         ZEND_FETCH_DIM_R | ZEND_FETCH_DIM_IS | ZEND_FETCH_DIM_FUNC_ARG if expects_object_map() => object_maps::read,
         ZEND_ISSET_ISEMPTY_DIM_OBJ if expects_object_map() => object_maps::isset,
         ZEND_ASSIGN_DIM if expects_object_map() => object_maps::assign,
+        ZEND_FETCH_DIM_R | ZEND_FETCH_DIM_IS | ZEND_FETCH_DIM_FUNC_ARG if expects_array_object() => array_objects::read,
+        ZEND_ISSET_ISEMPTY_DIM_OBJ if expects_array_object() => array_objects::isset,
+        ZEND_COUNT if expects_array_object() => array_objects::count,
         ZEND_FETCH_DIM_R | ZEND_FETCH_DIM_FUNC_ARG if always_has(cx, Types::OBJECT) => protocols::offset_get,
         ZEND_ISSET_ISEMPTY_DIM_OBJ if always_has(cx, Types::OBJECT) => protocols::offset_exists,
         ZEND_ASSIGN_DIM if always_has(cx, Types::OBJECT) => protocols::offset_set,
@@ -113,8 +118,8 @@ fn fast_path(cx: &Checking) -> fn(Checking) -> Lowered {
         ZEND_ADD_ARRAY_UNPACK => spread::add_elements,
 
         ZEND_FE_RESET_R => iteration::begin_foreach,
-        ZEND_FE_FETCH_R if always_has(cx, Types::OBJECT) && dynamic_properties::are_expected_in_loop(cx) => {
-            dynamic_properties::next_in_foreach
+        ZEND_FE_FETCH_R if always_has(cx, Types::OBJECT) && property_loops::is_expected(cx) => {
+            property_loops::next_in_foreach
         }
         ZEND_FE_FETCH_R if always_has(cx, Types::OBJECT) => iterators::next_of_iterator,
         ZEND_FE_FETCH_R => iteration::next_in_foreach,
@@ -153,6 +158,8 @@ fn fast_path(cx: &Checking) -> fn(Checking) -> Lowered {
         ZEND_ISSET_ISEMPTY_STATIC_PROP => statics::isset_static,
         ZEND_ASSIGN_STATIC_PROP_OP | ZEND_PRE_INC_STATIC_PROP..=ZEND_POST_DEC_STATIC_PROP => statics::update_static,
 
+        ZEND_CONCAT | ZEND_FAST_CONCAT if stringables::is_expected(cx) => stringables::concatenate,
+        ZEND_ROPE_INIT | ZEND_ROPE_ADD | ZEND_ROPE_END if stringables::is_expected(cx) => stringables::rope,
         ZEND_CONCAT | ZEND_FAST_CONCAT => strings::concatenate,
         ZEND_ROPE_INIT | ZEND_ROPE_ADD | ZEND_ROPE_END => strings::rope,
         ZEND_ECHO => output::echo,
@@ -173,7 +180,7 @@ fn fast_path(cx: &Checking) -> fn(Checking) -> Lowered {
         ZEND_FETCH_CLASS => new_objects::fetch_class,
         ZEND_FETCH_CLASS_NAME => new_objects::class_name,
         ZEND_NEW => |cx| with_class_loaded(cx, new_objects::new_object),
-        ZEND_DECLARE_LAMBDA_FUNCTION => new_objects::new_closure,
+        ZEND_DECLARE_LAMBDA_FUNCTION => closures::new_closure,
         ZEND_CLONE => clones::clone_object,
         ZEND_SEND_VAL | ZEND_SEND_VAL_EX | ZEND_SEND_VAR | ZEND_SEND_VAR_EX if cx.op().op2().is_used() => {
             named_arguments::send

@@ -2,17 +2,15 @@
 
 use super::arguments::check_fetch_is_by_value;
 use super::arrays::conclude_removal;
-use super::iteration::{Receiver, TrackedPosition, value_at, with_key_of};
-use super::names::assume_not_disabled;
-use super::objects::{check_class, object_operand};
+use super::objects::{object_of_class, table_of};
 use super::places::{conclude_assignment, conclude_fetch, found_at, target_at};
-use super::tables::{always_finds, find_name, is_below_used, is_defined, nth_element, position_among};
+use super::tables::{always_finds, find_name, is_defined, position_among};
 use super::text::first_byte;
 use super::truth::conclude_isset;
 use crate::ffi::sys::*;
-use crate::ffi::{Class, Protocol, layout};
+use crate::ffi::{Class, layout};
 use crate::jit::compiler::model::{
-    Checking, Committed, Context, Hold, Input, Lowered, MAX_FIELDS, Next, Place, Shape, Target, Val, Values,
+    Checking, Committed, Context, Hold, Input, Lowered, MAX_FIELDS, Place, Shape, Target, Val, Values,
 };
 use crate::jit::ir::{Call, EnginePart, Heap, Reason, Relation, Symbol, Value, Width};
 use crate::jit::profile::Port;
@@ -27,21 +25,8 @@ pub fn are_expected(cx: &Context) -> bool {
     expected_class(cx).is_some()
 }
 
-/// Likewise for a `foreach`, which goes over them unless the class has an iterator.
-pub fn are_expected_in_loop(cx: &Context) -> bool {
-    expected_class(cx).is_some_and(|class| class.protocol_method(Protocol::Next).is_none())
-}
-
-/// The object, checked to be of that class.
-fn checked_object(cx: &mut Checking) -> Option<Val> {
-    let (class, (input, object)) = (expected_class(cx)?, object_operand(cx)?);
-    let object = check_class(cx, input, object, class)?;
-    assume_not_disabled(cx, class.address());
-    Some(object)
-}
-
 /// A name that starts with a zero byte is an error, or stands for a private property's.
-fn check_name(cx: &mut Checking, name: Val) {
+pub fn check_name(cx: &mut Checking, name: Val) {
     let name = cx.payload(name);
     let first = first_byte(cx, name);
     let is_unusual = cx.is_zero(first);
@@ -50,14 +35,9 @@ fn check_name(cx: &mut Checking, name: Val) {
 
 /// The object and the property's name.
 fn operands(cx: &mut Checking) -> Option<(Val, Val)> {
-    let (object, name) = (checked_object(cx)?, cx.read(Port::Op2, Types::STRING)?);
+    let (object, name) = (object_of_class(cx, expected_class(cx)?)?, cx.read(Port::Op2, Types::STRING)?);
     check_name(cx, name);
     Some((object, name))
-}
-
-/// Null if it has none.
-fn table_of(cx: &mut Values, object: Value) -> Value {
-    cx.load(Width::Word, object, layout::object::DYNAMIC_PROPERTIES, Heap::ARRAY)
 }
 
 fn entry(cx: &mut Values, table: Value, name: Val) -> Value {
@@ -185,30 +165,4 @@ pub fn unset(mut cx: Checking) -> Lowered {
     assume_unshared(&mut cx, table);
     let element = entry(&mut cx, table, name);
     conclude_removal(cx, table, element)
-}
-
-/// `foreach ($o as $name => $value)`, in each round
-pub fn next_in_foreach(mut cx: Checking) -> Lowered {
-    let object = checked_object(&mut cx).map(|object| cx.payload(object))?;
-    let table = table_of(&mut cx, object);
-    let tracked = TrackedPosition::check(&mut cx, table)?;
-    let has_more = is_below_used(&mut cx, table, tracked.position);
-    cx.when(!has_more, |cx| cx.commit_to(|cx| Next::Opline(cx.jump_target())));
-    let bucket = nth_element(&mut cx, table, tracked.position, layout::BUCKET_SIZE);
-    let value = value_at(&mut cx, Place::element(bucket))?;
-    let receiver = Receiver::check(&mut cx, value.set())?;
-    let finish = |cx: Checking, key: Option<Val>| {
-        cx.commit(|cx| {
-            tracked.advance(cx);
-            key.into_iter().for_each(|key| cx.set_result(key));
-            receiver.give(cx, value);
-        })
-    };
-    if !cx.wants_result() {
-        return finish(cx, None);
-    }
-    with_key_of(cx, bucket, Some(Types::STRING), &|mut cx, key| {
-        check_name(&mut cx, key);
-        finish(cx, Some(key))
-    })
 }

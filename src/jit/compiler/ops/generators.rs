@@ -1,8 +1,10 @@
-//! Suspending a generator.
+//! Suspending a generator, and asking what it has yielded.
 
-use crate::ffi::engine;
+use super::builtin_rows::{GeneratorMethod, generator_method};
+use super::builtins::Ending;
 use crate::ffi::layout::{self, generator};
 use crate::ffi::sys::*;
+use crate::ffi::{Callable, engine};
 use crate::jit::compiler::model::{Checking, Committed, Hold, Lowered, Next, Place, Val, check};
 use crate::jit::ir::{Heap, IntOp, Reason, Relation, Value, Width};
 use crate::jit::profile::Port;
@@ -78,4 +80,31 @@ fn prepare_for_send(cx: &mut Committed, generator: Value) {
         None => cx.int(0),
     };
     cx.store(Width::Word, generator, generator::SEND_TARGET, Heap::VOLATILE, destination);
+}
+
+/// The `)` of `$generator->valid()`, `current()` and `key()`, where it has started and does not delegate to another
+pub fn ask(mut cx: Checking, method: Callable) -> Lowered {
+    let question = generator_method(method).filter(|it| it.is_question() && !cx.is_in_callback())?;
+    let generator = cx.arguments().is_empty().then(|| cx.receiver())?.map(|this| cx.payload(this))?;
+    let [delegate, frame] =
+        [generator::DELEGATE, generator::FRAME].map(|offset| cx.load(Width::Word, generator, offset, Heap::VOLATILE));
+    let (stands_alone, has_ended) = (cx.is_zero(delegate), cx.is_zero(frame));
+    cx.or_slow_path(stands_alone);
+    cx.when(has_ended, |cx| {
+        Ending::Call
+            .finish(cx, |cx| cx.bare(if question == GeneratorMethod::Valid { Types::FALSE } else { Types::NULL }))
+    });
+    let mut yielded = |offset| {
+        let val = cx.load_zval(Place { base: generator, offset, heap: Heap::VOLATILE }, Types::VARIABLE, Hold::Heap);
+        let is_plain = cx.has_type(val, Types::ANY);
+        cx.or_slow_path(is_plain);
+        cx.narrow(val, Types::ANY)
+    };
+    let value = yielded(generator::VALUE);
+    let answer = match question {
+        GeneratorMethod::Current => value,
+        GeneratorMethod::Key => yielded(generator::KEY),
+        _ => cx.bare(Types::TRUE),
+    };
+    Ending::Call.finish(cx, |_| answer)
 }

@@ -1,7 +1,6 @@
 //! Lowering a callee in its caller's region, with a frame only from where something could look at it.
 
-use super::builtin_rows::{is_lowered, list_method};
-
+use super::builtin_rows::{GeneratorMethod, generator_method, is_lowered, list_method};
 use super::enums::finds_case;
 use super::objects::take_object;
 use super::targets::begin_known;
@@ -12,11 +11,11 @@ use crate::jit::compiler::model::{Activation, Checking, Context, Lowered, Next, 
 use crate::jit::compiler::plan::Scope;
 use crate::jit::config::Tier;
 use crate::jit::entries;
+use crate::jit::ir::MAX_INLINING_DEPTH;
 use crate::jit::profile::{Port, Record, Seen, Site};
 use crate::optimizer::opcodes::{self, Traits};
 use std::sync::atomic::Ordering::Relaxed;
 
-const MAX_DEPTH: usize = 6;
 /// The most oplines that a callee may bring in, with its own callees: if it needs a frame after all, if it needs none,
 /// and if it needs none and is called in a loop. Those that have not run do not count.
 fn size_limits(tier: Tier) -> [usize; 3] {
@@ -32,7 +31,8 @@ const MAX_VARIABLES: u32 = 24;
 const NEEDS_FRAME: u32 = ZEND_ACC_GENERATOR | ZEND_ACC_RETURN_REFERENCE;
 
 fn needs_no_frame(builtin: Callable) -> bool {
-    is_lowered(builtin) || finds_case(builtin) || list_method(builtin).is_some()
+    let asks_generator = || generator_method(builtin).is_some_and(GeneratorMethod::is_question);
+    is_lowered(builtin) || finds_case(builtin) || list_method(builtin).is_some() || asks_generator()
 }
 
 /// The oplines of a function that would be lowered.
@@ -99,7 +99,7 @@ fn inlinable(cx: &Context, code: OpArray<'static>, is_in_loop: bool) -> Result<A
     unless(!code.has_flag(NEEDS_FRAME), NeedsFrame)?;
     unless(cx.plan().inlines, RegionFull)?;
     unless(copies < 2, Recursive)?;
-    unless(cx.activations().len() <= MAX_DEPTH, TooDeep)?;
+    unless(cx.activations().len() <= MAX_INLINING_DEPTH, TooDeep)?;
     unless(code.variable_count() <= MAX_VARIABLES, ManyVariables)?;
     let record = cx.environment().record(code).filter(|record| !record.is_excluded.load(Relaxed)).ok_or(Excluded)?;
     unless(!cx.plan().speculates || record.sites()[entries::body_index(code) as usize].count() != 0, NeverRan)?;

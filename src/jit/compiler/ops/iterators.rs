@@ -1,8 +1,10 @@
-//! `foreach` over a generator, or over an object that implements `Iterator` with its methods inlined.
+//! `foreach` over a generator, an `ArrayIterator`, or an object that implements `Iterator` with its methods inlined.
 
+use super::array_objects;
 use super::callbacks::{call_back, can_call_back, step};
 use super::iteration::{Receiver, value_at};
 use super::names::assume_not_disabled;
+use super::objects::check_class;
 use super::truth::with_truth;
 use crate::ffi::layout::{self, iterator};
 use crate::ffi::{Callable, Class, Protocol};
@@ -31,8 +33,13 @@ struct Round {
 /// `… as $k => $v`, in each round but the first, which calls fewer methods
 pub fn next_of_iterator(mut cx: Checking) -> Lowered {
     let class = cx.recorded_class()?;
-    if class == Class::generator() {
-        return next_of_generator(cx);
+    if class == Class::generator() || class.wraps_array() {
+        let (iterator, object) = builtin_iterator(&mut cx, class)?;
+        return if class.wraps_array() {
+            array_objects::next_in_foreach(cx, iterator, object)
+        } else {
+            next_of_generator(cx, iterator)
+        };
     }
     cx.may_attempt().then_some(())?;
     let method = |protocol| class.protocol_method(protocol).filter(|&method| can_call_back(&cx, method, 0));
@@ -48,13 +55,19 @@ pub fn next_of_iterator(mut cx: Checking) -> Lowered {
     cx.attempt(|cx| vec![cx.bare(Types::NULL)], step(move |cx| call_back(cx, next, object, &[], ask_valid.clone())))
 }
 
-fn next_of_generator(mut cx: Checking) -> Lowered {
-    let iterator = (!cx.is_in_callback()).then(|| engine_iterator(&mut cx))??;
+/// The engine's iterator, checked to hold an object of that internal class, and that object.
+fn builtin_iterator(cx: &mut Checking, class: Class) -> Option<(Value, Val)> {
+    // An attempt could not take its step back.
+    let iterator = (!cx.is_in_callback()).then(|| engine_iterator(cx))??;
     let subject = Place { base: iterator, offset: iterator::OBJECT, heap: Heap::NONE };
     let subject = cx.load_zval(subject, Types::SLOT, Hold::Lasting);
-    let class = cx.check_type(subject.into(), Types::OBJECT).map(|subject| cx.class_of(subject))?;
-    let is_generator = cx.points_to(class, Symbol::Class(Class::generator()));
-    cx.speculate(is_generator, Reason::Class);
+    let object = cx.check_type(subject.into(), Types::OBJECT)?;
+    let object = check_class(cx, subject.into(), object, class)?;
+    assume_not_disabled(cx, class.address());
+    Some((iterator, object))
+}
+
+fn next_of_generator(mut cx: Checking, iterator: Value) -> Lowered {
     let generator = cx.prepare(|cx| cx.call_out(Call::AdvanceGenerator { iterator }));
     let has_ended = cx.is_zero(generator);
     cx.when(has_ended, |cx| cx.commit_to(|cx| Next::Opline(cx.jump_target())));

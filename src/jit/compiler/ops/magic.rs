@@ -2,8 +2,7 @@
 
 use super::arguments::check_fetch_is_by_value;
 use super::callbacks::{call_back, can_call_back, step};
-use super::names::assume_not_disabled;
-use super::objects::{check_class, check_not_lazy, object_operand};
+use super::objects::{check_not_lazy, object_of_class, table_of};
 use super::truth::with_truth;
 use crate::ffi::sys::*;
 use crate::ffi::{Callable, Class, Protocol, Zval, layout};
@@ -31,7 +30,7 @@ pub fn is_expected(cx: &Context) -> bool {
 /// Checks that the engine would call the method: the object has no property of that name, and is in no magic method.
 fn check_reaches_method(cx: &mut Checking, object: Val, class: Class) {
     let base = cx.payload(object);
-    let table = cx.load(Width::Word, base, layout::object::DYNAMIC_PROPERTIES, Heap::ARRAY);
+    let table = table_of(cx, base);
     let has_no_table = cx.is_zero(table);
     cx.speculate(has_no_table, Reason::Property);
     check_not_lazy(cx, base);
@@ -49,9 +48,7 @@ fn check_reaches_method(cx: &mut Checking, object: Val, class: Class) {
 fn call(mut cx: Checking, value: Option<Val>, then: Step) -> Lowered {
     let (class, method, name) = expected(&cx).filter(|_| cx.may_attempt())?;
     can_call_back(&cx, method, 1 + u32::from(value.is_some())).then_some(())?;
-    let (input, object) = object_operand(&mut cx)?;
-    let object = check_class(&mut cx, input, object, class)?;
-    assume_not_disabled(&mut cx, class.address());
+    let object = object_of_class(&mut cx, class)?;
     check_reaches_method(&mut cx, object, class);
     let args: Vec<_> = [cx.constant(name)].into_iter().chain(value).collect();
     cx.attempt(|_| Vec::new(), step(move |cx| call_back(cx, method, object, &args, then.clone())))

@@ -1,6 +1,6 @@
 //! What the names of classes, functions and members mean: what the code may take for granted, and what it must ask.
 
-use super::scope::{called_scope, checked_scope, proven_scope, run_time_cache, scope_value};
+use super::scope::{cache_of_names, called_scope, checked_scope, proven_scope, run_time_cache, scope_value};
 use crate::ffi::{Callable, Class, DeclaredType, Operand, Str, Zval, layout, sys};
 use crate::jit::compiler::model::{Checking, Context, Lowered, Temp, Type, Val, Values, admitted_by, check};
 use crate::jit::ir::{Call, Heap, Helper, IntOp, Op, Reason, Relation, Symbol, Value, Width};
@@ -160,7 +160,7 @@ fn late_bound_class(cx: &mut Checking) -> Option<Class> {
 /// A slot of the run-time cache, which the helper fills for the current opline if it can.
 pub fn cached(cx: &mut Values, helper: Helper, slot: u32) -> Value {
     let opline = Symbol::Opline(cx.function(), cx.index());
-    let args = [run_time_cache(cx), cx.address(opline)];
+    let args = [cache_of_names(cx), cx.address(opline)];
     cx.compute(Op::Cached(helper, slot as i32), &args)
 }
 

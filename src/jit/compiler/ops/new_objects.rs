@@ -2,7 +2,7 @@
 
 use super::names::{assume_not_disabled, class_operand, named_class, relative_class};
 use super::objects::for_each_class;
-use super::scope::{checked_scope, function_value, receiver};
+use super::scope::checked_scope;
 use super::targets::begin_known;
 use crate::ffi::sys::*;
 use crate::ffi::{Class, Operand, layout};
@@ -37,19 +37,6 @@ pub fn class_name(mut cx: Checking) -> Lowered {
     let name = cx.load(Width::Word, class, layout::class::NAME, Heap::NONE);
     let name = cx.string(name, Hold::Lasting);
     cx.conclude(name)
-}
-
-/// `function () { … }`, `fn () => …`
-pub fn new_closure(mut cx: Checking) -> Lowered {
-    // The objects that come before it get their ids first.
-    cx.allocate_all();
-    let (number, function, (receiver, has_this)) = (cx.op().op2_number(), function_value(&mut cx), receiver(&mut cx));
-    let (number, has_this) = (cx.int(number), cx.flag(has_this));
-    cx.commit(|cx| {
-        let ty = Type::exactly(Types::OBJECT, Class::closure());
-        let closure = cx.make(ty, Call::NewClosure { function, number, receiver, has_this });
-        cx.set_result(closure);
-    })
 }
 
 /// `new Node(`, `new $name(`

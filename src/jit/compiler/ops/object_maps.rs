@@ -1,8 +1,7 @@
 //! Elements of `SplObjectStorage` and `WeakMap`, whose keys are objects.
 
 use super::arguments::check_fetch_is_by_value;
-use super::names::assume_not_disabled;
-use super::objects::{check_class, object_operand};
+use super::objects::object_of_class;
 use super::places::conclude_fetch;
 use crate::ffi::Class;
 use crate::ffi::sys::*;
@@ -23,9 +22,7 @@ pub fn is_expected(cx: &Context) -> bool {
 
 /// The map and the key.
 fn operands(cx: &mut Checking) -> Option<[Value; 2]> {
-    let (class, (input, map)) = (expected_class(cx)?, object_operand(cx)?);
-    let (map, key) = (check_class(cx, input, map, class)?, cx.read(Port::Op2, Types::OBJECT)?);
-    assume_not_disabled(cx, class.address());
+    let (map, key) = (object_of_class(cx, expected_class(cx)?)?, cx.read(Port::Op2, Types::OBJECT)?);
     Some([map, key].map(|it| cx.payload(it)))
 }
 

@@ -1,9 +1,10 @@
 //! The object that an opline works on, and its class.
 
+use super::names::assume_not_disabled;
 use super::places;
 use super::scope::{checked_scope, method_has_this};
-use crate::ffi::{Class, Operand, engine, sys};
-use crate::jit::compiler::model::{Checking, Committed, Input, Lowered, Type, Val};
+use crate::ffi::{Class, Operand, engine, layout, sys};
+use crate::jit::compiler::model::{Checking, Committed, Input, Lowered, Type, Val, Values};
 use crate::jit::ir::{Heap, Reason, Relation, Symbol, Value, Width};
 use crate::jit::profile::Port;
 use crate::jit::types::Types;
@@ -45,6 +46,19 @@ pub fn check_class(cx: &mut Checking, input: Input, object: Val, class: Class) -
     let is_expected = cx.points_to(actual, Symbol::Class(class));
     cx.speculate(is_expected, Reason::Class);
     Some(learn_class(cx, input, object, class))
+}
+
+/// Op1, checked to be an object of that very class, as that is in every process.
+pub fn object_of_class(cx: &mut Checking, class: Class) -> Option<Val> {
+    let (input, object) = object_operand(cx)?;
+    let object = check_class(cx, input, object, class)?;
+    assume_not_disabled(cx, class.address());
+    Some(object)
+}
+
+/// Of an object's undeclared properties, and of the others once something has listed them. Null if it has none.
+pub fn table_of(cx: &mut Values, object: Value) -> Value {
+    cx.load(Width::Word, object, layout::object::DYNAMIC_PROPERTIES, Heap::ARRAY)
 }
 
 pub fn check_not_lazy(cx: &mut Checking, object: Value) {

@@ -3,7 +3,7 @@
 use super::arguments::check_fetch_is_by_value;
 use super::inlining::inline_getter;
 use super::names::{Name, assume_not_disabled, computed_name, memo};
-use super::objects::{check_class, object_operand};
+use super::objects::{check_class, object_operand, table_of};
 use super::places::{allow_replacing, conclude_fetch, conclude_with_pointer, found_at, target_at};
 use super::scope::{checked_scope, scope_value, seen_from_scope};
 use super::truth::conclude_isset;
@@ -283,7 +283,7 @@ pub fn unset_property(mut cx: Checking) -> Lowered {
     access.check_modifiable(&mut cx)?;
     // A table of the object's properties would have to be told of the gap, and a typed reference of its freedom.
     let (place, object) = (access.place(&mut cx), cx.payload(access.object));
-    let table = cx.load(Width::Word, object, layout::object::DYNAMIC_PROPERTIES, Heap::ARRAY);
+    let table = table_of(&mut cx, object);
     let has_no_table = cx.is_zero(table);
     cx.speculate(has_no_table, Reason::Property);
     let old = cx.load_zval(place, Types::VARIABLE, Hold::Heap);

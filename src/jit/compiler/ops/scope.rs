@@ -1,7 +1,7 @@
 //! The function that is running, its class and its `$this`.
 
 use crate::ffi::layout::{self, closure, frame};
-use crate::ffi::{Class, Found, sys};
+use crate::ffi::{Class, Found, OpArray, sys};
 use crate::jit::compiler::model::{CallKind, Check, Checking, Context, Hold, Place, Type, Val, Values};
 use crate::jit::compiler::plan::Scope;
 use crate::jit::ir::{Heap, IntOp, Relation, Symbol, Value, Width};
@@ -30,6 +30,9 @@ pub fn checked_scope(cx: &mut Checking) -> Option<Option<Class>> {
 
 pub fn scope_value(cx: &mut Values) -> Value {
     if let Scope::Proven(class) = cx.current().scope {
+        return cx.class_address(class);
+    }
+    if let Some(class) = cx.unallocated_closure().map(|(_, closure)| closure.scope) {
         return cx.class_address(class);
     }
     let function = function_value(cx);
@@ -68,6 +71,15 @@ pub fn run_time_cache(cx: &mut Values) -> Value {
     }
 }
 
+/// The same, or another that will do for what a name means in every scope.
+pub fn cache_of_names(cx: &mut Values) -> Value {
+    let declaration = cx.unallocated_closure().map(|(_, closure)| closure.function);
+    match declaration.filter(|function| function.code().is_some_and(OpArray::can_lend_cache)) {
+        Some(function) => cx.run_time_cache_of(function),
+        None => run_time_cache(cx),
+    }
+}
+
 /// For a method, whether it has a `$this` and not just a called scope. `None` for any other function.
 pub fn method_has_this(cx: &Context) -> Option<bool> {
     let function = cx.function();
@@ -85,11 +97,25 @@ pub fn called_scope(cx: &mut Values) -> Option<Val> {
     Some(cx.typed(Type { set: Types::WORD, ..this.ty }, class))
 }
 
+/// Whether any function's frame has a `$this`.
+pub fn has_this(cx: &mut Values) -> Check {
+    let is_bound = cx.unallocated_closure().map(|(fresh, it)| fresh.field(it.this_index()).set() == Types::OBJECT);
+    match method_has_this(cx).or(is_bound) {
+        Some(has_this) => cx.always(has_this),
+        None => receiver(cx).1,
+    }
+}
+
 /// What any function's frame has in the place of `$this`, and whether that is an object and not a called scope.
 pub fn receiver(cx: &mut Values) -> (Value, Check) {
     if let Some(has_this) = method_has_this(cx) {
         let this = cx.this_or_called_scope(if has_this { Types::OBJECT } else { Types::WORD });
         return (cx.payload(this), cx.always(has_this));
+    }
+    if let Some((fresh, closure)) = cx.unallocated_closure() {
+        let [this, called_scope] = [closure.this_index(), closure.called_scope_index()].map(|index| fresh.field(index));
+        let has_this = this.set() == Types::OBJECT;
+        return (cx.payload(if has_this { this } else { called_scope }), cx.always(has_this));
     }
     if let Some(closure) = cx.closure_in_registers() {
         let this = Place { base: closure, offset: closure::THIS, heap: Heap::NONE };

@@ -2,9 +2,9 @@
 
 use super::places::target;
 use super::text::{first_byte, length_of, take_text, text_kinds};
-use crate::ffi::layout;
 use crate::ffi::sys::*;
-use crate::jit::compiler::model::{Checking, Committed, Hold, Input, Lowered, Part, Target, Temp, Val, check};
+use crate::ffi::{Slot, layout};
+use crate::jit::compiler::model::{Checking, Committed, Context, Hold, Input, Lowered, Part, Target, Temp, Val, check};
 use crate::jit::ir::{Call, Heap, IntOp, Op, Reason, Relation, SCRATCH_WORDS, Survivor, Width};
 use crate::jit::profile::Port;
 use crate::jit::types::Types;
@@ -16,15 +16,20 @@ pub fn concatenate(mut cx: Checking) -> Lowered {
         cx.split(right, &text_kinds(right), &|cx, right| {
             cx.commit(|cx| {
                 let (prefix, suffix) = (take_text(cx, Port::Op1, left), take_text(cx, Port::Op2, right));
-                let (left, right) = (cx.hand_over(prefix), cx.payload(suffix));
-                let call =
-                    if prefix.is_owned() { Call::Extend { left, right } } else { Call::Concatenate { left, right } };
-                let result = cx.make(Types::STRING, call);
-                cx.discard(suffix, Survivor::Ignore);
+                let result = join_two(cx, prefix, suffix);
                 cx.set_result(result);
             })
         })
     })
+}
+
+/// Uses up both strings.
+pub fn join_two(cx: &mut Committed, prefix: Val, suffix: Val) -> Val {
+    let (left, right) = (cx.hand_over(prefix), cx.payload(suffix));
+    let call = if prefix.is_owned() { Call::Extend { left, right } } else { Call::Concatenate { left, right } };
+    let result = cx.make(Types::STRING, call);
+    cx.discard(suffix, Survivor::Ignore);
+    result
 }
 
 /// `$x .= $y`, with `$y` at that port
@@ -48,20 +53,39 @@ pub fn append_to(mut cx: Checking, target: Target, old: Input, port: Port) -> Lo
     })
 }
 
+/// Where the current opline's part of a rope goes.
+#[derive(Clone, Copy)]
+pub struct RopePart {
+    rope: Slot,
+    index: u32,
+    is_last: bool,
+}
+
+impl RopePart {
+    pub fn of(cx: &Context) -> Option<Self> {
+        let (op, is_last) = (cx.op(), cx.op().opcode() == ZEND_ROPE_END);
+        let (index, rope) =
+            if op.opcode() == ZEND_ROPE_INIT { (0, op.result()) } else { (op.extended_value(), op.op1()) };
+        (!is_last || (index as usize) < SCRATCH_WORDS).then_some(Self { rope: rope.slot()?, index, is_last })
+    }
+
+    pub fn add(self, cx: &mut Committed, string: Val) {
+        cx.set_temp(Temp(self.rope, Part::Rope(self.index)), string);
+        if self.is_last {
+            let parts: Vec<_> =
+                (0..=self.index).map(|index| cx.take_temp(Temp(self.rope, Part::Rope(index)))).collect();
+            join(cx, parts);
+        }
+    }
+}
+
 /// Each part of `"$x and $y"`
 pub fn rope(mut cx: Checking) -> Lowered {
-    let (op, part) = (cx.op(), cx.input(Port::Op2));
-    let (index, rope) = if op.opcode() == ZEND_ROPE_INIT { (0, op.result()) } else { (op.extended_value(), op.op1()) };
-    let (rope, ends) = (rope.slot()?, op.opcode() == ZEND_ROPE_END);
-    (!ends || (index as usize) < SCRATCH_WORDS).then_some(())?;
+    let (place, part) = (RopePart::of(&cx)?, cx.input(Port::Op2));
     cx.split(part, &text_kinds(part), &|cx, part| {
         cx.commit(|cx| {
             let part = take_text(cx, Port::Op2, part);
-            cx.set_temp(Temp(rope, Part::Rope(index)), part);
-            if ends {
-                let parts: Vec<_> = (0..=index).map(|index| cx.take_temp(Temp(rope, Part::Rope(index)))).collect();
-                join(cx, parts);
-            }
+            place.add(cx, part);
         })
     })
 }

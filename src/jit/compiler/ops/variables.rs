@@ -1,13 +1,11 @@
 //! Assigning, moving and binding variables and temporaries.
 
 use super::places::{check_old, conclude_assignment, target};
-use super::references::with_reference_to;
-use super::scope::{function_value, method_has_this, receiver};
-
+use super::scope::{function_value, has_this};
 use super::truth::conclude_isset;
 use crate::ffi::zend::*;
 use crate::ffi::{Operand, RequestPointer, layout};
-use crate::jit::compiler::model::{CallKind, Checking, Hold, Lowered, Next, Place, Val, Values};
+use crate::jit::compiler::model::{CallKind, Checking, Context, Hold, Lowered, Next, Place, Val, Values};
 use crate::jit::ir::{Heap, IntOp, Op, Reason, Relation, Value, Width};
 use crate::jit::profile::Port;
 use crate::jit::types::Types;
@@ -54,10 +52,7 @@ pub fn isset(mut cx: Checking) -> Lowered {
 
 /// `$this`, as a value
 pub fn fetch_this(mut cx: Checking) -> Lowered {
-    let has_this = match method_has_this(&cx) {
-        Some(has_this) => cx.always(has_this),
-        None => receiver(&mut cx).1,
-    };
+    let has_this = has_this(&mut cx);
     (cx.decided(has_this) != Some(false)).then(|| cx.assume(has_this, Reason::Scope))?;
     let this = cx.this_input().val;
     cx.conclude(this)
@@ -98,35 +93,29 @@ fn statics_table(cx: &mut Values) -> Value {
     }
 }
 
-/// The entry of a table of static variables that the current opline binds.
-fn bound_place(cx: &mut Values, table: Value) -> Place {
-    let offset = (cx.op().extended_value() & !(ZEND_BIND_REF | ZEND_BIND_IMPLICIT | ZEND_BIND_EXPLICIT)) as i32;
-    Place { base: cx.load(Width::Word, table, layout::array::DATA, Heap::TABLES), offset, heap: Heap::STATIC }
+/// Among the static and captured variables, of the one that the current opline binds.
+pub fn bound_offset(cx: &Context) -> i32 {
+    (cx.op().extended_value() & !(ZEND_BIND_REF | ZEND_BIND_IMPLICIT | ZEND_BIND_EXPLICIT)) as i32
 }
 
-/// Each variable of `function () use ($x, &$y)`, as the closure is made. Its entry is null until then.
-pub fn bind_lexical(mut cx: Checking) -> Lowered {
-    let closure = cx.input_as_is(Port::Op1).map(|closure| cx.payload(closure.val))?;
-    let table = cx.load(Width::Word, closure, layout::closure::FUNCTION + layout::function::STATICS, Heap::TABLES);
-    let place = bound_place(&mut cx, table);
-    if cx.op().extended_value() & ZEND_BIND_REF != 0 {
-        return with_reference_to(cx, Port::Op2, &|cx, reference| cx.initialise(place, reference));
-    }
-    let val = cx.read(Port::Op2, Types::ANY)?;
-    cx.commit(|cx| {
-        let copy = cx.take(Port::Op2, val);
-        cx.initialise(place, copy);
-    })
+/// That variable's value, where the function is an unallocated closure which has captured it.
+fn captured_value(cx: &Values) -> Option<Val> {
+    let (fresh, closure) = cx.unallocated_closure()?;
+    Some(fresh.field(closure.offsets.iter().position(|&offset| offset == bound_offset(cx))?))
 }
 
 /// `static $x`, and each variable of `function () use ($x, &$y)` as the closure starts
 pub fn bind_static(mut cx: Checking) -> Lowered {
     let op = cx.op();
     let variable = cx.variable_operand().filter(|_| matches!(op.op2(), Operand::Unused(_)))?;
+    if let Some(val) = captured_value(&cx) {
+        return cx.commit(|cx| cx.set_variable(variable, val));
+    }
     let table = statics_table(&mut cx);
     let is_missing = cx.is_zero(table);
     cx.speculate(!is_missing, Reason::Unresolved);
-    let place = bound_place(&mut cx, table);
+    let base = cx.load(Width::Word, table, layout::array::DATA, Heap::TABLES);
+    let place = Place { base, offset: bound_offset(&cx), heap: Heap::STATIC };
     // It skips the initialiser of a variable that has been bound before.
     let skips_initialiser = op.opcode() == ZEND_BIND_INIT_STATIC_OR_JMP;
     let val = if skips_initialiser || op.extended_value() & ZEND_BIND_REF != 0 {

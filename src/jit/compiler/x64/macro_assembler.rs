@@ -216,13 +216,13 @@ impl MacroAssembler for X64 {
     }
 
     fn call_function(&mut self, target: Target) {
-        asm!(self.0; push rax);
+        asm!(self.0; push Rq(Self::FRAME));
         self.call(target);
         asm!(self.0; pop rax);
     }
 
     fn call_function_through(&mut self, pointer: Memory) {
-        asm!(self.0; push rax);
+        asm!(self.0; push Rq(Self::FRAME));
         asm_memory!(self.0; [call QWORD] pointer; []);
         asm!(self.0; pop rax);
     }

@@ -22,7 +22,6 @@ const OUTCOME: usize = RESULT + 2;
 struct Pass {
     iteration: Iteration,
     table: Value,
-    closure: Val,
     function: Callable,
 }
 
@@ -34,13 +33,14 @@ pub fn iterate(mut cx: Checking, iteration: Iteration, args: &[Input]) -> Lowere
         _ => return None,
     };
     let function = expected_closure(&cx, iteration)?;
-    let (closure, array) = (check_closure(&mut cx, callback, function)?, cx.check_type(array, Types::ARRAY)?);
+    check_closure(&mut cx, callback, function)?;
+    let array = cx.check_type(array, Types::ARRAY)?;
     let initial = match initial {
         Some(initial) => cx.check_type_loosely(initial, Types::ANY)?,
         None => cx.bare(Types::NULL),
     };
     cx.materialize(initial);
-    let pass = Pass { iteration, table: cx.payload(array), closure, function };
+    let pass = Pass { iteration, table: cx.payload(array), function };
     let count = count_of(&mut cx, array);
     let is_empty = cx.is_zero(count);
     cx.either(!is_empty, &|cx, has_elements| {
@@ -101,14 +101,19 @@ fn expected_closure(cx: &Checking, iteration: Iteration) -> Option<Callable> {
     can_call_back(cx, closure, argument_count(iteration, closure)?).then_some(closure)
 }
 
-fn check_closure(cx: &mut Checking, callback: Input, function: Callable) -> Option<Val> {
+fn check_closure(cx: &mut Checking, callback: Input, function: Callable) -> Option<()> {
     let object = cx.check_type(callback, Types::OBJECT)?;
     let closure = check_class(cx, callback, object, Class::closure())?;
+    if let Some(declaration) = cx.unallocated(closure).and_then(|fresh| Some(fresh.closure()?.function)) {
+        // A change to what is unallocated could not be taken back.
+        cx.materialize_fields(closure);
+        return (declaration.code()?.opcodes_address() == function.code()?.opcodes_address()).then_some(());
+    }
     let payload = cx.payload(closure);
     let oplines = cx.load(Width::Word, payload, layout::closure::FUNCTION + layout::function::OPCODES, Heap::NONE);
     let is_expected = cx.points_to(oplines, Symbol::Opline(function.code()?, 0));
     cx.speculate(is_expected, Reason::Target);
-    Some(closure)
+    Some(())
 }
 
 impl Pass {
@@ -135,14 +140,9 @@ impl Pass {
                     return cx.proceed(|cx| advance(cx, position));
                 }
                 let element = cx.check_type_loosely(element.into(), Types::ANY)?;
-                let ask = |cx: Checking, args: &[Val]| {
-                    call_back(
-                        cx,
-                        self.function,
-                        self.closure,
-                        args,
-                        step(move |cx| self.use_result(cx, position, element)),
-                    )
+                let ask = |mut cx: Checking, args: &[Val]| {
+                    let closure = cx.attempted_argument(self.iteration.callback_index());
+                    call_back(cx, self.function, closure, args, step(move |cx| self.use_result(cx, position, element)))
                 };
                 match self.iteration {
                     Iteration::Reduce => {
