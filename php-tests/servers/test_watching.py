@@ -4,6 +4,7 @@ import json
 import re
 import shutil
 import subprocess
+import tempfile
 import unittest
 
 from harness.fastcgi import Server
@@ -77,6 +78,19 @@ class ControlShare(unittest.TestCase):
 
 @needs_server
 class Warmth(unittest.TestCase):
+    def test_a_servers_cached_code_is_compiled_sooner_than_a_commands(self):
+        page = """<?php function twice($n) { return $n * 2; } for ($i = 0; $i < 60; $i++) twice($i);
+            echo tusk_explain('twice')['jit']['state'];"""
+        ini = {name: value for name, value in TUSK.items() if "hot" not in name}
+        with Server(PHP, ini, {"twice.php": page}) as server:
+            self.assertEqual(server.get("twice.php"), "compiled")
+        with Server(PHP, ini | {"tusk.jit_hot_func": "100"}, {"twice.php": page}) as server:
+            self.assertIn("takes 100 calls", server.get("twice.php"))
+        with tempfile.NamedTemporaryFile("w") as script:
+            print(page, file=script, flush=True)
+            command = [PHP.binary, *PHP.flags(ini | {"tusk.jit_hot_func": '" Auto "'}), script.name]
+            self.assertIn("takes 500 calls", subprocess.check_output(command, text=True))
+
     def test_a_pool_is_warm_until_a_deploy_has_it_compile_again(self):
         loops = total_source() + "".join(
             f"function loop{n}() {{ for ($i = 0; $i < 99; $i++); }} loop{n}();" for n in range(150)

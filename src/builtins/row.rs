@@ -75,6 +75,8 @@ pub enum Substitute {
     SortList,
     SortValues,
     SortKeys,
+    MapElements,
+    FilterElements,
     Walk,
 }
 

@@ -15,7 +15,7 @@ static IS_PUT_OFF: AtomicBool = AtomicBool::new(false);
 pub fn begin() {
     let settings = &server::get().settings;
     let wants_every_file =
-        settings.trigger != Trigger::Counters || settings.hot_func == 1 || settings.report != Reporting::Off;
+        settings.trigger != Trigger::Counters || settings.hot_func == Some(1) || settings.report != Reporting::Off;
     // A command that can start threads might have some by then.
     let is_alone = host::is_command_line() && !IS_THREAD_SAFE;
     IS_PUT_OFF.store(is_alone && !opcache::has_shared_memory() && !wants_every_file, Relaxed);

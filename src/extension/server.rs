@@ -99,6 +99,7 @@ impl Server {
             prof_threshold: settings.prof_threshold,
             buffer_size: settings.buffer_size,
             has_shared_scripts: opcache::has_shared_memory(),
+            is_command_line: host::is_command_line(),
             bisect_limit: settings.bisect_limit,
             fail_guards: settings.fail_guards,
             verify: settings.verify,

@@ -69,9 +69,9 @@ pub struct Settings {
     pub cache: Option<Location>,
     pub cache_size: u64,
     pub trigger: Trigger,
-    pub hot_func: u32,
+    pub hot_func: Option<u32>,
     pub hot_loop: u32,
-    pub hot_side_exit: u32,
+    pub hot_side_exit: Option<u32>,
     pub very_hot: u32,
     pub prof_threshold: f64,
     pub buffer_size: usize,
@@ -118,9 +118,9 @@ static CONFIGURED: Mutex<Settings> = Mutex::new(Settings {
     cache: None,
     cache_size: 0,
     trigger: Trigger::Counters,
-    hot_func: 0,
+    hot_func: None,
     hot_loop: 0,
-    hot_side_exit: 0,
+    hot_side_exit: None,
     very_hot: 0,
     prof_threshold: 0.0,
     buffer_size: 0,
@@ -161,9 +161,9 @@ const SETTINGS: &[Setting] = &[
     Setting(c"tusk.cache",              c"",         Server,  |s, text| set(&mut s.cache, Ok(cache(text)))),
     Setting(c"tusk.cache_size",         c"256M",     Server,  |s, text| set(&mut s.cache_size, cache_size(text))),
     Setting(c"tusk.jit_trigger",        c"counters", Server,  |s, text| set(&mut s.trigger, trigger(text))),
-    Setting(c"tusk.jit_hot_func",       c"500",       Server,  |s, text| set(&mut s.hot_func, threshold(text))),
-    Setting(c"tusk.jit_hot_loop",       c"500",       Server,  |s, text| set(&mut s.hot_loop, threshold(text))),
-    Setting(c"tusk.jit_hot_side_exit",  c"30",       Server,  |s, text| set(&mut s.hot_side_exit, threshold(text))),
+    Setting(c"tusk.jit_hot_func",       c"auto",     Server,  |s, text| set(&mut s.hot_func, threshold_or_auto(text))),
+    Setting(c"tusk.jit_hot_loop",       c"500",      Server,  |s, text| set(&mut s.hot_loop, threshold(text))),
+    Setting(c"tusk.jit_hot_side_exit",  c"auto",     Server,  |s, text| set(&mut s.hot_side_exit, threshold_or_auto(text))),
     Setting(c"tusk.jit_very_hot",       c"800",      Server,  |s, text| set(&mut s.very_hot, threshold(text))),
     Setting(c"tusk.jit_prof_threshold", c"0.005",    Server,  |s, text| set(&mut s.prof_threshold, values::share(text))),
     Setting(c"tusk.jit_buffer_size",    c"128M",     Server,  |s, text| set(&mut s.buffer_size, buffer_size(text))),
@@ -210,6 +210,11 @@ fn trigger(text: &str) -> Parsed<Trigger> {
 fn threshold(text: &str) -> Parsed<u32> {
     const MOST: u64 = 1_000_000_000;
     values::quantity(text, 1..=MOST).map(|count| count as u32).ok_or_else(|| format!("a whole number from 1 to {MOST}"))
+}
+
+fn threshold_or_auto(text: &str) -> Parsed<Option<u32>> {
+    let number = |_| threshold(text).map(Some).map_err(|wanted| format!("auto or {wanted}"));
+    values::choice(text, &["auto"]).map(|_| None).or_else(number)
 }
 
 /// At 1, a function that leaves at its first guard would be no test of the others.

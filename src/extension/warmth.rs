@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 /// The JIT's counters are marked once in this many requests.
 const STEP: u64 = 100;
-/// Twice as many requests as a function that each calls once takes to get hot.
+/// Enough for a site's rarer pages to be among them.
 const WINDOW: u64 = 1000;
 /// One more than the window spans, and one that another worker may be writing.
 const MARKS: u64 = WINDOW / STEP + 2;

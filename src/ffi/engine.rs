@@ -169,13 +169,20 @@ pub(super) fn find_in_any_case(table: *const sys::HashTable, name: Str) -> Optio
     Some(unsafe { sys::zend_hash_find_ptr_lc(table, name.as_ptr()) }.addr()).filter(|&address| address != 0)
 }
 
-/// Likewise for a class operand, whose lowercase spelling follows it. Allocates nothing.
+/// As `find_class`, for a name in lowercase. Allocates nothing.
+pub fn find_class_by_key(key: Str) -> Option<Class> {
+    // SAFETY: the class table exists during a request, and holds pointers to classes.
+    unsafe { Class::from_address(find((*globals()).class_table, key)?.bits() as usize) }
+}
+
+/// The lowercase spelling of a class operand.
+pub fn class_key(name: Zval) -> Zval {
+    // SAFETY: the compiler adds both spellings of a class name, one after the other.
+    unsafe { Zval::from_raw(ptr::from_ref(name.raw()).add(1)) }
+}
+
 pub fn class_named_by(name: Zval) -> Option<Class> {
-    // SAFETY: the compiler adds both spellings of a class name, and the table holds pointers to classes.
-    unsafe {
-        let key = Zval::from_raw(ptr::from_ref(name.raw()).add(1)).as_str()?;
-        Class::from_address(find((*globals()).class_table, key)?.bits() as usize)
-    }
+    find_class_by_key(class_key(name).as_str()?)
 }
 
 /// The function that a call's first opline names, as the engine would find it now.

@@ -62,6 +62,14 @@ fields! {
     }
 }
 
+impl zend_refcounted_h {
+    /// Whether it may be the root of a cycle that the collector has not heard of.
+    #[inline(always)]
+    pub fn may_be_new_root(&self) -> bool {
+        self.type_info() & super::layout::KNOWN_TO_COLLECTOR == 0
+    }
+}
+
 impl zval {
     /// From its payload and its tag. Takes no count.
     #[inline(always)]

@@ -12,6 +12,7 @@ pub use value::{Str, Zval};
 
 mod constants;
 mod draft;
+mod function_mark;
 pub mod heap;
 mod literals;
 mod script;
@@ -51,4 +52,5 @@ mod live_value;
 pub use callable::{BuiltinHandler, Callable, Passing, RequestPointer};
 pub use class::{Class, Found, Property, Protocol};
 pub use declared_type::DeclaredType;
+pub use function_mark::FunctionMark;
 pub use live_value::{ArrayKey, LiveArray, LiveFrame, LiveObject};

@@ -17,16 +17,11 @@ function small($kind) { try { return thrower(0, $kind); } catch (RuntimeExceptio
 function cleaner($kind) { try { return thrower(1, $kind); } finally { note('finally'); } }
 function guarded($kind) { try { return cleaner($kind); } catch (RuntimeException) { return -3; } }
 function callers($function, $depth, $kind) { return $depth ? callers($function, $depth - 1, $kind) * 2 + $depth : $function($kind) + small('plain'); }
-// A recording ends at an exception, so the callers learn what follows their calls by exits.
-function settle($function, $arguments) { for ($call = 0; $call < 2000; $call++) $function(...$arguments); }
-settle('callers', ['catcher', 3, 'plain']);
 survives('callers', ['catcher', 3, 'plain'], ['catcher', 3, 'none'], ['catcher', 3, 'noisy'], ['catcher', 3, 'builtin'], ['catcher', 3, 'error'], ['guarded', 3, 'plain'], ['guarded', 3, 'error']);
 function deep($depth) { return $depth ? deep($depth - 1) + 1 : catcher('plain'); }
-settle('deep', [2]);
 survives('deep', [2], [5000]);
 function after($depth) { $value = $depth ? after($depth - 1) : catcher('plain'); return ($value * 3 + $depth) % 1000 * 2 % 999 + $depth - 1; }
 function oplines_of_callers($depth) { $before = tusk_status()['jit']['native_oplines'] ?? 0; after($depth); return (tusk_status()['jit']['native_oplines'] ?? $depth * 100) - $before; }
-settle('after', [4]);
 warm('after', [4]);
 // Each has about six oplines before its call, and eight after it.
 var_dump(oplines_of_callers(110) - oplines_of_callers(10) >= 100 * 12);

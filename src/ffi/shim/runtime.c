@@ -194,6 +194,12 @@ void tusk_function_pin(zend_op_array *copy)
 	zend_string_addref(copy->function_name);
 }
 
+/* Its result has another type before PHP 8.4. */
+bool tusk_is_true(zval *value)
+{
+	return zend_is_true(value);
+}
+
 bool tusk_object_casts_plainly(const zend_object *object)
 {
 	return object->handlers->cast_object == zend_std_cast_object_tostring;
@@ -225,13 +231,9 @@ static bool sends_by_position(const zend_op *op)
 	return false;
 }
 
-void tusk_serve_interrupt(zend_execute_data *frame)
+/* In any frame, of a builtin too. */
+void tusk_answer_interrupt(zend_execute_data *frame)
 {
-	const zend_op *next = frame->opline;
-	/* Unwinding and the collector take the argument of the opline that a frame is at to have been sent. */
-	if (sends_by_position(next)) {
-		ZVAL_UNDEF(ZEND_CALL_ARG(frame->call, next->op2.num));
-	}
 	zend_atomic_bool_store_ex(&EG(vm_interrupt), false);
 	if (zend_atomic_bool_load_ex(&EG(timed_out))) {
 		zend_timeout();
@@ -239,6 +241,16 @@ void tusk_serve_interrupt(zend_execute_data *frame)
 	if (!tusk_oom_handle() && zend_interrupt_function) {
 		zend_interrupt_function(frame);
 	}
+}
+
+void tusk_serve_interrupt(zend_execute_data *frame)
+{
+	const zend_op *next = frame->opline;
+	/* Unwinding and the collector take the argument of the opline that a frame is at to have been sent. */
+	if (sends_by_position(next)) {
+		ZVAL_UNDEF(ZEND_CALL_ARG(frame->call, next->op2.num));
+	}
+	tusk_answer_interrupt(frame);
 	/* Exception handling frees the result of an opline that has not run, unless that result is being built up. */
 	bool builds = next->opcode == ZEND_ADD_ARRAY_ELEMENT || next->opcode == ZEND_ADD_ARRAY_UNPACK
 		|| next->opcode == ZEND_ROPE_INIT || next->opcode == ZEND_ROPE_ADD;

@@ -9,8 +9,6 @@ use crate::jit::profile::Record;
 pub struct Options {
     /// Check the compiler's own rules, and panic where one is broken.
     pub verifies: bool,
-    /// After this many exits that its profile does not explain, an opline keeps its slow path in native code.
-    pub failures_tolerated: u32,
     /// For tests: one guard in this many fails though it holds. None does at zero.
     pub fail_guards: u32,
     /// Count the oplines that run, for `tusk.dump=counts`.

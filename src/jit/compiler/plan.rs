@@ -20,6 +20,8 @@ pub struct Plan {
     pub inlines: bool,
     /// No later version will come, so nothing may exit for being unexpected.
     pub is_last: bool,
+    /// After this many exits that its profile does not explain, an opline keeps its slow path in native code.
+    pub failures_tolerated: u32,
 }
 
 /// The class that a function runs in.

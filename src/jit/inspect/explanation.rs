@@ -6,7 +6,7 @@ use super::wording;
 use crate::ffi::{OpArray, engine, sys};
 use crate::jit::abi::EntryHeader;
 use crate::jit::compiler::log::{NotInlined, REFUSALS};
-use crate::jit::config::Trigger;
+use crate::jit::config::{Residence, Thresholds, Trigger};
 use crate::jit::decline::Decline;
 use crate::jit::entries;
 use crate::jit::entries::EntryKind;
@@ -85,11 +85,11 @@ pub fn explain(function: OpArray) -> Explanation {
         exits: exits(function, record),
     });
     let is_excluded = record.is_some_and(|it| it.is_excluded.load(Relaxed)) || (server().config.is_excluded)(function);
-    explanation.state = state(&explanation, is_excluded);
+    explanation.state = state(&explanation, is_excluded, handlers::residence(function).unwrap_or(Residence::Private));
     explanation
 }
 
-fn state(Explanation { entries, is_inlined, .. }: &Explanation, is_excluded: bool) -> String {
+fn state(Explanation { entries, is_inlined, .. }: &Explanation, is_excluded: bool, residence: Residence) -> String {
     let (config, compiled) = (&server().config, || entries.iter().filter(|entry| entry.compilations != 0));
     let cause = match entries.iter().find_map(|entry| entry.failure) {
         _ if is_excluded => "tusk.jit_exclude or opcache_jit_blacklist() excludes it".into(),
@@ -104,10 +104,10 @@ fn state(Explanation { entries, is_inlined, .. }: &Explanation, is_excluded: boo
         None if config.trigger == Trigger::Profile => {
             "it was not among the first request's most called functions".into()
         }
-        None => format!(
-            "it is not hot yet, which takes {} calls or {} iterations of a loop",
-            config.hot_func, config.hot_loop
-        ),
+        None => {
+            let Thresholds { calls, iterations, .. } = config.thresholds(residence);
+            format!("it is not hot yet, which takes {calls} calls or {iterations} iterations of a loop")
+        }
     };
     format!("interpreted: {cause}")
 }

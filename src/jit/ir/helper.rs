@@ -3,6 +3,8 @@
 use super::effects::{Effects, Kind};
 use super::heap::Heap;
 use super::value::{Args, Value};
+use rustc_hash::FxBuildHasher;
+use std::hash::BuildHasher;
 
 /// Hands its rows to a macro. Each has a helper's name, its function, that function's signature, and its effects.
 ///
@@ -16,11 +18,15 @@ macro_rules! helper_table {
                 Check reads [WHEREABOUTS] writes [ANSWERS];
             FindFunction = lookups::find_function(cache: *mut usize, opline: usize) -> usize,
                 Check reads [TABLES] writes [ANSWERS];
-            FindClass = lookups::find_class(cache: *mut usize, opline: usize) -> usize,
-                Pure reads [TABLES] writes [ANSWERS];
             FindConstant = lookups::find_constant(cache: *mut usize, opline: usize) -> usize,
                 Pure reads [TABLES] writes [ANSWERS];
-            FindFrameless = lookups::find_frameless(cache: *mut usize, opline: usize) -> usize,
+            /// These three get what they need without the opline and its literals, which are seldom in the CPU's cache.
+            FindClass = lookups::find_class(cache: *mut usize, key: Text, offset: u32) -> usize,
+                Pure reads [TABLES] writes [ANSWERS];
+            FindGlobalFunction = lookups::find_global_function(cache: *mut usize, key: Text, offset: u32) -> usize,
+                Check reads [TABLES] writes [ANSWERS];
+            /// For a name in a namespace, which gives `answer` unless a function there shadows the builtin.
+            FindFallback = lookups::find_fallback(cache: *mut usize, opline: usize, answer: usize, slot: FallbackSlot) -> usize,
                 Check reads [TABLES] writes [ANSWERS];
 
             // These fill the entry of an `Op::Memo`.
@@ -220,6 +226,10 @@ macro_rules! helper_table {
                 Effect reads [ALL] writes [PROGRAM];
             SendToGenerator = generators::send(call: Frame, result: *mut zval) -> (),
                 Effect reads [ALL] writes [PROGRAM];
+            MapElements = mapping::array_map(call: Frame, result: *mut zval) -> (),
+                Effect reads [ALL] writes [PROGRAM];
+            FilterElements = mapping::array_filter(call: Frame, result: *mut zval) -> (),
+                Effect reads [ALL] writes [PROGRAM];
             Walk = walking::array_walk(call: Frame, result: *mut zval) -> (),
                 Effect reads [ALL] writes [PROGRAM];
             SortList = sorting::usort(call: Frame, result: *mut zval) -> (),
@@ -325,6 +335,32 @@ pub const UNSETTLED: usize = 1;
 pub const UNDECIDED: i64 = 2;
 /// How many words the scratch area holds.
 pub const SCRATCH_WORDS: usize = 64;
+
+/// Where `FindFallback` keeps its answer, and which names could change that. It takes one register.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub struct FallbackSlot(pub i64);
+
+impl FallbackSlot {
+    pub const GROUPS: usize = 4096;
+
+    pub fn new(offset: u32, key: &[u8]) -> Self {
+        Self((Self::group_of(key) as i64) << u32::BITS | i64::from(offset))
+    }
+
+    /// The same for a function's lowercase name in any namespace.
+    pub fn group_of(key: &[u8]) -> usize {
+        FxBuildHasher.hash_one(key.rsplit(|&byte| byte == b'\\').next()) as usize % Self::GROUPS
+    }
+
+    pub fn group(self) -> usize {
+        (self.0 >> u32::BITS) as usize
+    }
+
+    pub fn offset(self) -> u32 {
+        self.0 as u32
+    }
+}
 
 /// How `FindProperty` packs its answer: the offset, then the types that a plain write may store.
 pub mod property_answer {

@@ -24,7 +24,9 @@ pub use effects::Kind;
 pub use graph::Graph;
 pub use heap::Heap;
 pub(super) use helper::helper_table;
-pub use helper::{Call, Helper, MAX_ARGUMENTS, NO_CASE, REFUSED, SCRATCH_WORDS, UNDECIDED, UNSETTLED, property_answer};
+pub use helper::{
+    Call, FallbackSlot, Helper, MAX_ARGUMENTS, NO_CASE, REFUSED, SCRATCH_WORDS, UNDECIDED, UNSETTLED, property_answer,
+};
 pub use op::{Access, Bank, Callee, FloatOp, KeyKind, MathOp, Op, Survivor, Test, Width};
 pub use order::{Dominators, Order};
 pub use routine::{Routine, Saved};

@@ -100,14 +100,14 @@ fn a_cache_slot_is_filled_only_while_it_is_zero() {
     for setting in Setting::all() {
         let mut program = Program::new(&world, setting);
         let args = program.inputs::<2>();
-        let answer = program.ir.emit(Op::Cached(Helper::FindClass, 24), &args);
+        let answer = program.ir.emit(Op::Cached(Helper::FindConstant, 24), &args);
         let (native, inputs) = (program.finish(&[answer]), [cache as i64, 5]);
         world.set(cache, 24, 1 << 32);
         assert_eq!(native.run(&inputs), Finished(vec![1 << 32]));
         world.set(cache, 24, 0);
         let (outcome, calls) = native.run_with_calls(&inputs);
         assert_eq!(outcome, Finished(vec![77]));
-        assert_eq!(with_arguments(&calls, 2), [(CFunction::Helper(Helper::FindClass), inputs.to_vec())]);
+        assert_eq!(with_arguments(&calls, 2), [(CFunction::Helper(Helper::FindConstant), inputs.to_vec())]);
     }
 }
 

@@ -2,6 +2,7 @@
 
 use super::callables::{class_of_name, function_of_name, method_of_name, static_method_of_name};
 use super::frames::{pop, push_call, push_closure_call, slot};
+use super::release::release_unrooted;
 use super::session::Frame;
 use crate::ffi::{Callable, Class, LiveArray, LiveObject, Protocol, Zval, engine, sys};
 
@@ -65,17 +66,17 @@ pub unsafe extern "C" fn is_surely_callable(payload: i64, tag: u32, scope: usize
 }
 
 impl Callback {
-    /// As `of_any_argument`, if it takes its arguments by value.
+    /// The builtin's argument at that index, if that is a user function that takes its arguments by value.
     #[inline(always)]
     pub unsafe fn of_argument(call: Frame, index: u32) -> Option<Self> {
         // SAFETY: the caller's promise.
-        unsafe { Self::of_any_argument(call, index) }.filter(|it| it.function.takes_only_values())
+        unsafe { Self::find(call, index) }.filter(|it| !it.function.is_builtin() && it.function.takes_only_values())
     }
 
-    /// The builtin's argument at that index, if that is a user function, and the call has nothing that is the engine's to
-    /// deal with.
+    /// Likewise for any user function, or a builtin function by its name, where the call has nothing that is the engine's
+    /// to deal with.
     #[inline(always)]
-    pub unsafe fn of_any_argument(call: Frame, index: u32) -> Option<Self> {
+    pub unsafe fn find(call: Frame, index: u32) -> Option<Self> {
         // SAFETY: the frame is current, and was called by user code.
         unsafe {
             let is_plain = index < (*call).arg_count()
@@ -83,12 +84,33 @@ impl Callback {
                 && (*call).info() & sys::ZEND_CALL_HAS_EXTRA_NAMED_PARAMS == 0;
             let callable = is_plain.then(|| Zval::from_raw(slot(call, index)))?;
             let scope = Callable::at((*(*call).prev_execute_data).func.addr()).scope_address();
-            resolve(callable, scope)
-                .filter(|Self { function, .. }| !function.is_builtin() && !function.has_call_notice())
+            resolve(callable, scope).filter(|Self { function, receiver }| {
+                !function.has_call_notice() && (!function.is_builtin() || matches!(receiver, Receiver::CalledScope(0)))
+            })
         }
     }
 
-    /// Leaves the result undefined if it throws. No exception is pending before.
+    /// For a builtin. No exception is pending before.
+    pub unsafe fn call_builtin(self, argument: Zval, result: *mut sys::zval) {
+        // SAFETY: the frame is filled before it runs, and is the last on the VM stack afterwards.
+        unsafe {
+            let (globals, frame) =
+                (engine::globals(), push_call(self.function.as_ptr().cast_mut(), sys::ZEND_CALL_DYNAMIC, 1));
+            (*frame).set_this(std::ptr::null_mut());
+            (*slot(frame, 0)).copy_from(argument.raw());
+            (*frame).prev_execute_data = std::mem::replace(&mut (*globals).current_execute_data, frame);
+            (*result).set_tag(sys::IS_NULL);
+            self.function.run(frame, result);
+            (*globals).current_execute_data = (*frame).prev_execute_data;
+            release_unrooted(slot(frame, 0));
+            if engine::is_interrupted() {
+                sys::tusk_answer_interrupt((*frame).prev_execute_data);
+            }
+            pop(frame);
+        }
+    }
+
+    /// For a user function. Leaves the result undefined if it throws. No exception is pending before.
     #[inline(always)]
     pub unsafe fn call<'a>(self, arguments: impl ExactSizeIterator<Item = Zval<'a>>, result: *mut sys::zval) {
         // SAFETY: the caller's promise.

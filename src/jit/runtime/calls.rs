@@ -30,9 +30,7 @@ pub unsafe extern "C" fn end_builtin(native: &mut NativeFrame) -> bool {
         }
         let this = ((*call).info() & sys::ZEND_CALL_RELEASE_THIS != 0)
             .then(|| &mut *(*call).this().cast::<sys::zend_refcounted_h>());
-        let needs_settling = |this: &&mut sys::zend_refcounted_h| {
-            this.refcount == 1 || this.type_info() & layout::KNOWN_TO_COLLECTOR == 0
-        };
+        let needs_settling = |this: &&mut sys::zend_refcounted_h| this.refcount == 1 || this.may_be_new_root();
         if (*call).info() & UNUSUAL != 0
             || native.unused_result.is_counted()
             || this.as_ref().is_some_and(needs_settling)

@@ -19,7 +19,8 @@ use std::sync::atomic::Ordering::Relaxed;
 
 /// The last version keeps every slow path in native code, so that nothing makes it exit for good.
 const MAX_VERSIONS: u8 = 12;
-/// An exit costs about as much as compiling this share of an opline, times the default `jit_hot_side_exit`.
+const FAILURES_TOLERATED: u32 = 8;
+/// An exit costs about as much as compiling this share of an opline, times a command's `jit_hot_side_exit`.
 const OPLINES_PER_PATIENCE: u32 = 4;
 /// About as many as one call or iteration runs.
 const OPLINES_PER_FUEL: u32 = 32;
@@ -161,8 +162,8 @@ fn may_outlive_function(function: OpArray, graph: &ir::Graph) -> bool {
 }
 
 /// How many exits a region may take before it is compiled again: enough to have paid for that.
-fn patience(versions: u8, oplines: u32) -> u32 {
-    match server().config.hot_side_exit {
+fn patience(versions: u8, oplines: u32, residence: Residence) -> u32 {
+    match server().config.thresholds(residence).exits {
         ..=1 => 1,
         exits => exits.saturating_mul(1 + oplines / OPLINES_PER_PATIENCE).saturating_mul(1 << (versions / 2)),
     }
@@ -197,6 +198,7 @@ fn install(
         speculates,
         inlines,
         is_last,
+        failures_tolerated: server().config.thresholds(record.residence()).exits.min(FAILURES_TOLERATED),
     };
     let state = belongings::allocate(record, Area::States, size_of::<RegionState>()).ok_or(Decline::BufferFull)?;
     // SAFETY: it is valid when zeroed.
@@ -214,7 +216,7 @@ fn install(
 
     state.opline.store(op.address(), Relaxed);
     state.handler.store(code.handler, Relaxed);
-    state.patience.store(if is_last { 0 } else { patience(site.versions(), region.oplines) }, Relaxed);
+    state.patience.store(if is_last { 0 } else { patience(site.versions(), region.oplines, plan.residence) }, Relaxed);
     state.fuel.store(if is_very_hot { i32::MAX } else { fuel(region.oplines) }, Relaxed);
     site.note_version();
     entry::install(op, code.handler, record.residence());

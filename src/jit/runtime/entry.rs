@@ -15,20 +15,20 @@ use std::sync::atomic::Ordering::Release;
 pub const HOT: u32 = 1 << (u32::BITS - 1);
 
 /// How many times a stub runs before its counter has run out.
-pub fn threshold(role: Role) -> Option<u32> {
+pub fn threshold(role: Role, residence: Residence) -> Option<u32> {
     let config = &server().config;
     match role {
         // What `load` leaves uncompiled, another worker was compiling.
         Role::CountsCalls if config.trigger != Trigger::Counters => Some(1),
-        Role::CountsCalls => Some(config.hot_func.max(1)),
-        Role::CountsIterations => Some(config.hot_loop.max(1)),
+        Role::CountsCalls => Some(config.thresholds(residence).calls),
+        Role::CountsIterations => Some(config.thresholds(residence).iterations),
         Role::Idle | Role::Native | Role::NativeLoop => None,
     }
 }
 
 /// What a stub adds to its counter each time.
-pub fn weight(role: Role) -> Option<u32> {
-    threshold(role).map(|threshold| HOT.div_ceil(threshold))
+pub fn weight(role: Role, residence: Residence) -> Option<u32> {
+    threshold(role, residence).map(|threshold| HOT.div_ceil(threshold))
 }
 
 /// The stub that stands in for an opline's handler. Oplines with the same handler share it.
@@ -36,7 +36,8 @@ fn stub(op: Op, role: Role, residence: Residence) -> Option<usize> {
     let space = state::space(residence);
     space.stubs().find(role, engine_label(op)).or_else(|| {
         let (_held, environment) = (space.header.lock.acquire()?, Live { flows: &Default::default() });
-        let assemble = |at, originals: &[_]| compiler::stubs(&environment, at, role, originals, weight(role));
+        let assemble =
+            |at, originals: &[_]| compiler::stubs(&environment, at, role, originals, weight(role, residence));
         space.stubs().add(role, engine_handler(op), assemble).ok()
     })
 }

@@ -11,8 +11,6 @@ use crate::jit::entries::body_index;
 use crate::jit::ir::{EnginePart, PoolPart, Symbol};
 use crate::jit::profile::Record;
 
-const FAILURES_TOLERATED: u32 = 8;
-
 pub struct Live<'a> {
     pub flows: &'a Flows,
 }
@@ -55,7 +53,6 @@ impl Environment for Live<'_> {
         let config = &server().config;
         Options {
             verifies: config.verify,
-            failures_tolerated: config.hot_side_exit.clamp(1, FAILURES_TOLERATED),
             fail_guards: config.fail_guards,
             counts: config.dumps.counts,
             traces: config.dumps.trace,

@@ -38,7 +38,7 @@ unsafe fn runs_alone(generator: *mut sys::zend_generator) -> bool {
 }
 
 /// For one that `runs_alone`. No extension watches calls.
-#[inline(always)]
+#[inline(never)]
 unsafe fn resume(generator: *mut sys::zend_generator) {
     // SAFETY: the caller holds the generator. Its frame is gone once it has returned or thrown.
     unsafe {

@@ -3,8 +3,8 @@
 use super::lookups::Entry;
 use super::session::NativeFrame;
 use super::{
-    arrays, callables, callbacks, calls, containers, exits, frames, generators, lookups, markup, numbers, recorder,
-    release, sorting, strings, unwinding, values, walking,
+    arrays, callables, callbacks, calls, containers, exits, frames, generators, lookups, mapping, markup, numbers,
+    recorder, release, sorting, strings, unwinding, values, walking,
 };
 use crate::ffi::engine;
 use crate::ffi::sys::{
@@ -12,7 +12,7 @@ use crate::ffi::sys::{
     zval,
 };
 use crate::jit::abi::ExitRecord;
-use crate::jit::ir::{CFunction, Helper, Service, helper_table, service_table};
+use crate::jit::ir::{CFunction, FallbackSlot, Helper, Service, helper_table, service_table};
 use libc::c_void;
 
 type Array = *mut zend_array;

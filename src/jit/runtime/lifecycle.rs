@@ -138,6 +138,7 @@ pub fn end_request() {
         server.arena.private.take_back(space);
     }
     thread().data().forget_memos();
+    thread().shadows.end_request();
     heap::give_back_pages();
     server.arena.pool.first_request_is_over.store(true, Relaxed);
 }

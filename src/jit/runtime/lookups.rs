@@ -3,7 +3,7 @@
 use super::state::thread;
 use crate::ffi::{Callable, Class, LiveObject, Op, Operand, Str, engine, sys};
 use crate::jit::abi::MemoEntry;
-use crate::jit::ir::{NO_CASE, UNDECIDED, property_answer};
+use crate::jit::ir::{FallbackSlot, NO_CASE, UNDECIDED, property_answer};
 use crate::jit::types::Types;
 use std::cell::Cell;
 
@@ -25,39 +25,39 @@ pub unsafe extern "C" fn find_function(cache: *mut usize, opline: usize) -> usiz
     // SAFETY: native code passes a live opline and its function's cache.
     unsafe {
         let op = Op::at(opline);
-        let function = engine::function_named_by(op);
-        if let Some(code) = function.and_then(|function| function.code()) {
-            sys::tusk_run_time_cache(std::ptr::from_ref(code.raw()).cast_mut());
-        }
-        remember(cache, op.result_number(), function.map(|function| function.address()))
+        remember(cache, op.result_number(), engine::function_named_by(op).map(readied))
     }
 }
 
-pub unsafe extern "C" fn find_class(cache: *mut usize, opline: usize) -> usize {
+pub unsafe extern "C" fn find_global_function(cache: *mut usize, key: *mut sys::zend_string, offset: u32) -> usize {
+    // SAFETY: native code passes a function's cache, and the literal and the offset of one of its oplines.
+    unsafe { remember(cache, offset, engine::find_function(Str::from_raw(key)).map(readied)) }
+}
+
+pub unsafe extern "C" fn find_class(cache: *mut usize, key: *mut sys::zend_string, offset: u32) -> usize {
     // SAFETY: as above.
-    unsafe {
-        let op = Op::at(opline);
-        let Operand::Const(name) = op.op1() else { return 0 };
-        remember(cache, op.class_slot(), engine::class_named_by(name).map(Class::address))
-    }
+    unsafe { remember(cache, offset, engine::find_class_by_key(Str::from_raw(key)).map(Class::address)) }
 }
 
 pub unsafe extern "C" fn find_constant(cache: *mut usize, opline: usize) -> usize {
-    // SAFETY: as above.
+    // SAFETY: native code passes a live opline and its function's cache.
     unsafe {
         let op = Op::at(opline);
         remember(cache, op.extended_value(), engine::constant_named_by(op).map(|constant| constant.addr()))
     }
 }
 
-pub unsafe extern "C" fn find_frameless(cache: *mut usize, opline: usize) -> usize {
+pub unsafe extern "C" fn find_fallback(cache: *mut usize, opline: usize, answer: usize, slot: FallbackSlot) -> usize {
     // SAFETY: as above.
     unsafe {
-        let op = Op::at(opline);
-        let Operand::Const(name) = op.op1() else { return 0 };
+        if !thread().shadows.may_have(slot.group()) {
+            return remember(cache, slot.offset(), Some(answer));
+        }
+        // Only `JMP_FRAMELESS` has the name there.
+        let Operand::Const(name) = Op::at(opline).op1() else { return find_function(cache, opline) };
         let (builtin, shadowed) = engine::FRAMELESS_VERDICTS;
         let verdict = if name.as_str().and_then(engine::find_function).is_some() { shadowed } else { builtin };
-        remember(cache, op.extended_value(), Some(verdict as usize))
+        remember(cache, slot.offset(), Some(verdict as usize))
     }
 }
 

@@ -9,7 +9,7 @@ use crate::jit::profile::Record;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
-/// A threshold below this asks for code at once, whatever it costs.
+/// A threshold that is set below this asks for code at once, whatever it costs.
 const EAGER_BELOW: u32 = 100;
 
 /// Rough costs of compiling. The clock has the last word, up to `ceiling`.
@@ -39,8 +39,9 @@ fn weight(function: OpArray) -> u32 {
 
 pub fn is_paced() -> bool {
     let config = &server().config;
+    let is_eager = config.hot_func.unwrap_or(EAGER_BELOW).min(config.hot_loop) < EAGER_BELOW;
     let must_repeat = config.verify || config.bisect_limit.is_some();
-    config.trigger == Trigger::Counters && config.hot_func.min(config.hot_loop) >= EAGER_BELOW && !must_repeat
+    config.trigger == Trigger::Counters && !is_eager && !must_repeat
 }
 
 /// Like the function's last compilation, with what has been recorded since.

@@ -58,7 +58,9 @@ pub unsafe extern "C" fn step(native: &mut NativeFrame, frame: Frame, opline: us
             return returned(frame, opline, stack != 0);
         }
         let (op, live) = (Op::at(opline), LiveFrame::from_raw(frame));
-        if op.opcode() == sys::ZEND_CALL_TRAMPOLINE {
+        // Neither is an opline of the frame's function. A recording goes on at the `catch`.
+        if op.opcode() == sys::ZEND_CALL_TRAMPOLINE || op.opcode() == sys::ZEND_HANDLE_EXCEPTION && session.budget != 0
+        {
             return Next { handler: handlers::engine_handler(op).1, opline };
         }
         if op.opcode() == sys::ZEND_HANDLE_EXCEPTION || has_started && ends_at(session, op) {

@@ -111,7 +111,7 @@ unsafe fn offer_to_collector(mut counted: Counted) {
             }
             counted = inner.counted();
         }
-        if (*counted).gc.type_info() & layout::KNOWN_TO_COLLECTOR == 0 {
+        if (*counted).gc.may_be_new_root() {
             sys::gc_possible_root(counted);
         }
     }

@@ -5,9 +5,10 @@ use super::arena::{Arena, Block, Space};
 use super::counts::Counts;
 use super::listener::Listener;
 use super::refusals::Refusals;
+use super::shadows::Shadows;
 use crate::ffi::threads::{IS_THREAD_SAFE, per_thread};
 use crate::ffi::{Published, engine, sys};
-use crate::jit::abi::{ExitRecord, Routines, ThreadData};
+use crate::jit::abi::{EngineHandler, ExitRecord, Routines, ThreadData};
 use crate::jit::compiler::flow::Flows;
 use crate::jit::config::{Config, Mode, Residence};
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -55,6 +56,9 @@ pub struct Thread {
     pub collector_ran: Cell<bool>,
     /// The address of the `Callback` that the innermost sort compares by.
     pub comparison: Cell<usize>,
+    /// The latest of `HANDLE_EXCEPTION`, and of `CATCH`.
+    pub searching_handlers: [Cell<EngineHandler>; 2],
+    pub shadows: Shadows,
     request: Request,
 }
 
@@ -145,6 +149,8 @@ impl Thread {
             pending_native: Cell::new(0),
             collector_ran: Cell::new(false),
             comparison: Cell::new(0),
+            searching_handlers: [const { Cell::new((0, 0)) }; 2],
+            shadows: Shadows::new(),
             request: Request {
                 mode: Cell::new(Mode::Tracing),
                 private_space: Cell::new(None),

@@ -73,9 +73,9 @@ fn compile_or_idle(function: OpArray<'static>, index: u32, record: &'static Reco
 
 /// The function's entry, or else the outermost loop around this one, if it runs often enough to be compiled in this
 /// loop's place. A loop that gets hot again after that is compiled by itself.
-fn busy_entry_around(function: OpArray, index: u32) -> Option<Op> {
+fn busy_entry_around(function: OpArray, index: u32, residence: Residence) -> Option<Op> {
     let is_busy = |&op: &Op| {
-        let weight = handlers::header(op).and_then(|header| weight(header.role));
+        let weight = handlers::header(op).and_then(|header| weight(header.role, residence));
         weight.is_some_and(|weight| server().arena.heat(op.address()).load(Relaxed) / weight >= SAMPLES)
     };
     Some(function.op(entries::body_index(function))).filter(is_busy).or_else(|| {
@@ -98,12 +98,13 @@ pub fn on_hot(function: OpArray<'static>, index: u32, has_interpreted_caller: bo
     let (op, kind, pool) = (function.op(index), entries::kind(function, index), server().arena.pool);
     server().arena.heat(op.address()).store(0, Relaxed);
     let gains_nothing = || has_interpreted_caller && pace::is_paced() && is_slight(function);
-    let runs = threshold(counting_role(kind)).unwrap_or(0);
+    let Some(residence) = handlers::residence(function) else { return Verdict::Interpret };
+    let runs = threshold(counting_role(kind), residence).unwrap_or(0);
     if gains_nothing() || !pace::affords_entry(function, op, runs, || records::find(function)) {
         return Verdict::Interpret;
     }
     let Some(record) = records::of(function) else {
-        handlers::residence(function).inspect(|&residence| compile::give_up_for_room(op, residence));
+        compile::give_up_for_room(op, residence);
         return Verdict::Interpret;
     };
     let site = &record.sites()[index as usize];
@@ -125,7 +126,7 @@ pub fn on_hot(function: OpArray<'static>, index: u32, has_interpreted_caller: bo
     }
     if kind == EntryKind::Loop
         && site.versions() == 0
-        && let Some(outer) = busy_entry_around(function, index)
+        && let Some(outer) = busy_entry_around(function, index, residence)
     {
         site.note_version();
         fire_next_time(outer);

@@ -17,6 +17,17 @@ pub struct Next {
     above_pair: *const ReturnPair,
 }
 
+/// The function that runs the opline, if that looks for a `catch`. The engine would look it up in a table each time.
+#[inline(always)]
+fn searching_handler(op: Op) -> Option<usize> {
+    let kind = [sys::ZEND_HANDLE_EXCEPTION, sys::ZEND_CATCH].iter().position(|&it| it == op.opcode())?;
+    let latest = &thread().searching_handlers[kind];
+    if latest.get().0 != op.raw().handler.addr() {
+        latest.set(handlers::engine_handler(op));
+    }
+    Some(latest.get().1)
+}
+
 /// Called until the exception has been caught, or has left for C. `stack` is as for `recorder::step`.
 pub unsafe extern "C" fn unwind(native: &mut NativeFrame, frame: Frame, opline: usize, stack: usize) -> Next {
     let to_interpreter = Next { address: 0, above_pair: ptr::null() };
@@ -28,8 +39,7 @@ pub unsafe extern "C" fn unwind(native: &mut NativeFrame, frame: Frame, opline: 
     unsafe {
         let op = Op::at(opline);
         if !(*engine::globals()).exception.is_null() {
-            let searches = matches!(op.opcode(), sys::ZEND_HANDLE_EXCEPTION | sys::ZEND_CATCH);
-            return Next { address: if searches { handlers::engine_handler(op).1 } else { 0 }, ..to_interpreter };
+            return Next { address: searching_handler(op).unwrap_or(0), ..to_interpreter };
         }
         let first = ptr::with_exposed_provenance::<ReturnPair>(ptr::from_mut(native).addr()).sub(1);
         let callers = iter::successors(Some(frame), |it| Some((**it).prev_execute_data).filter(|it| !it.is_null()));

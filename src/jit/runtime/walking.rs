@@ -70,7 +70,8 @@ unsafe fn operands(call: Frame) -> Option<(Callback, *mut sys::zval)> {
     // SAFETY: the frame is current, and has a first argument where it has a second.
     unsafe {
         let warns = |it: &Callback| (1..(*call).arg_count()).any(|index| it.function.takes_reference(index));
-        let callback = Callback::of_any_argument(call, 1).filter(|it| (*call).arg_count() <= 3 && !warns(it))?;
+        let callback =
+            Callback::find(call, 1).filter(|it| !it.function.is_builtin() && (*call).arg_count() <= 3 && !warns(it))?;
         let reference = Zval::from_raw(slot(call, 0));
         (reference.type_code() == sys::IS_REFERENCE && reference.through_reference().live_array()?.count() != 0)
             .then(|| (callback, &raw mut (*reference.raw().counted().cast::<sys::zend_reference>()).val))

@@ -7,18 +7,12 @@ use crate::jit::compiler::machine::{Condition, MacroAssembler, Memory, Register}
 use crate::jit::ir::{Helper, IntOp, ThreadPart, Width};
 use std::mem::offset_of;
 
-/// `base[offset] ?: helper(base, argument)`
-pub fn cached<M: MacroAssembler>(
-    w: &mut Writer<M>,
-    helper: Helper,
-    offset: i32,
-    to: Register,
-    [base, argument]: [Location; 2],
-) {
-    let done = w.a.label();
-    let work = if base == Int(to) || argument == Int(to) { M::A } else { to };
+/// `base[offset] ?: helper(base, …)`, where the base is the first of the arguments
+pub fn cached<M: MacroAssembler>(w: &mut Writer<M>, helper: Helper, offset: i32, to: Register, args: &[Location]) {
+    let (base, call, done) = (args[0], CCall::helper(helper, args), w.a.label());
+    let work = if args.contains(&Int(to)) { M::A } else { to };
     let miss = w.out_of_line(move |w| {
-        w.call_keeping(CCall::helper(helper, &[base, argument]));
+        w.call_keeping(call);
         w.a.copy(work, M::A);
         w.a.jump(done);
     });

@@ -227,7 +227,7 @@ impl<M: Instructions> Emitter<'_, M> {
                 self.w.a.store(access.width, memory, args[1]);
             }
 
-            Op::Cached(helper, offset) => caches::cached(w, helper, offset, to, pair()),
+            Op::Cached(helper, offset) => caches::cached(w, helper, offset, to, &args),
             Op::Memo(helper) => caches::memo(w, helper, to, &args),
             Op::Find(kind) => arrays::find(w, kind, to, &args),
             Op::Call(helper) => {

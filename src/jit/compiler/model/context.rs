@@ -173,7 +173,7 @@ impl<'a> Context<'a> {
 
     /// Whether the current opline may still bet on rare things not happening.
     pub fn may_exit(&self) -> bool {
-        !self.plan.is_last && u32::from(self.site().failures()) < self.options.failures_tolerated
+        !self.plan.is_last && u32::from(self.site().failures()) < self.plan.failures_tolerated
     }
 
     pub(super) fn has_failed_attempt(&self) -> bool {

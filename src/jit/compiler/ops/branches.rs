@@ -1,11 +1,11 @@
 //! Jumps with one target.
 
-use super::names::cached;
+use super::names::cached_fallback;
 use super::truth::with_truth;
 use crate::ffi::sys::*;
-use crate::ffi::{engine, layout};
+use crate::ffi::{Operand, engine, layout};
 use crate::jit::compiler::model::{Checking, Committed, Lowered, Next, Val, check};
-use crate::jit::ir::{Heap, Helper, Reason, Relation, Width};
+use crate::jit::ir::{Heap, Reason, Relation, Width};
 use crate::jit::profile::Port;
 use crate::jit::types::Types;
 
@@ -100,9 +100,10 @@ pub fn jump_unless_asserting(mut cx: Checking) -> Lowered {
 
 /// `trim($x)` in a namespace, which skips the ordinary call where no function there shadows the builtin
 pub fn jump_if_builtin(mut cx: Checking) -> Lowered {
-    let slot = cx.op().extended_value();
-    let verdict = cached(&mut cx, Helper::FindFrameless, slot);
-    let is_builtin = cx.compared(Relation::Equal, verdict, engine::FRAMELESS_VERDICTS.0);
+    let Operand::Const(key) = cx.op().op1() else { return None };
+    let (slot, unshadowed) = (cx.op().extended_value(), cx.int(engine::FRAMELESS_VERDICTS.0));
+    let verdict = cached_fallback(&mut cx, slot, key.as_str()?, unshadowed);
+    let is_builtin = check(Relation::Equal, verdict, unshadowed);
     if !cx.may_exit() {
         return cx.either(is_builtin, &|cx, is_builtin| commit_and_branch(cx, is_builtin, |_| {}));
     }

@@ -22,6 +22,8 @@ pub fn substitute(function: Callable) -> Option<Helper> {
         _ => {}
     }
     Some(match row(function)?.substitute? {
+        Substitute::MapElements => Helper::MapElements,
+        Substitute::FilterElements => Helper::FilterElements,
         Substitute::Walk => Helper::Walk,
         Substitute::Forward => Helper::CallUserFunc,
         Substitute::ForwardArray => Helper::CallUserFuncArray,

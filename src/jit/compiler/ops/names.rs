@@ -1,9 +1,9 @@
 //! What the names of classes, functions and members mean: what the code may take for granted, and what it must ask.
 
-use super::scope::{cache_of_names, called_scope, checked_scope, proven_scope, run_time_cache, scope_value};
-use crate::ffi::{Callable, Class, DeclaredType, Operand, Str, Zval, layout, sys};
+use super::scope::{any_cache, called_scope, checked_scope, proven_scope, run_time_cache, scope_value, shared_cache};
+use crate::ffi::{Callable, Class, DeclaredType, Operand, Str, Zval, engine, layout, sys};
 use crate::jit::compiler::model::{Checking, Context, Lowered, Temp, Type, Val, Values, admitted_by, check};
-use crate::jit::ir::{Call, Heap, Helper, IntOp, Op, Reason, Relation, Symbol, Value, Width};
+use crate::jit::ir::{Call, FallbackSlot, Heap, Helper, IntOp, Op, Reason, Relation, Symbol, Value, Width};
 use crate::jit::profile::{Port, Seen};
 use crate::jit::types::Types;
 
@@ -77,7 +77,7 @@ pub fn class_operand(cx: &mut Checking) -> Option<Class> {
             let class = likely_class(cx, name).filter(|&it| cx.is_private() || environment.is_shared_class(it))?;
             if name.as_str().and_then(|name| class_bound_to(cx, name)).is_none() {
                 cx.may_exit().then_some(())?;
-                let actual = cached(cx, Helper::FindClass, op.class_slot());
+                let actual = cached_class(cx)?;
                 let is_expected = cx.points_to(actual, Symbol::Class(class));
                 cx.assume(is_expected, Reason::Target);
             }
@@ -95,10 +95,7 @@ pub fn class_operand(cx: &mut Checking) -> Option<Class> {
 /// The same as a word, whichever class it is.
 pub fn class_value(cx: &mut Checking) -> Option<Value> {
     let class = match cx.op().op1() {
-        Operand::Const(_) => {
-            let slot = cx.op().class_slot();
-            cached(cx, Helper::FindClass, slot)
-        }
+        Operand::Const(_) => cached_class(cx)?,
         Operand::Var(slot) => {
             let class = cx.temp(Temp::zval(slot));
             return Some(cx.payload(class));
@@ -133,8 +130,8 @@ pub fn with_class_loaded(mut cx: Checking, lower: fn(Checking) -> Lowered) -> Lo
     let has_autoloaded = cx.speculates() && cx.site().seen().contains(Seen::UNLOADED) && !cx.is_private();
     // The handler frees a computed name if the class is not found.
     if has_autoloaded && cx.op().op2().slot().is_none() && !cx.is_in_callback() {
-        let (slot, opline) = (cx.op().class_slot(), cx.current().opline().symbol());
-        let (class, opline) = (cached(&mut cx, Helper::FindClass, slot), cx.address(opline));
+        let opline = cx.current().opline().symbol();
+        let (class, opline) = (cached_class(&mut cx)?, cx.address(opline));
         let is_missing = cx.is_zero(class);
         cx.when_rarely(is_missing, |mut cx| {
             cx.prepare(|cx| cx.call_out(Call::LoadClass { opline }));
@@ -160,8 +157,27 @@ fn late_bound_class(cx: &mut Checking) -> Option<Class> {
 /// A slot of the run-time cache, which the helper fills for the current opline if it can.
 pub fn cached(cx: &mut Values, helper: Helper, slot: u32) -> Value {
     let opline = Symbol::Opline(cx.function(), cx.index());
-    let args = [cache_of_names(cx), cx.address(opline)];
+    let args = [shared_cache(cx), cx.address(opline)];
     cx.compute(Op::Cached(helper, slot as i32), &args)
+}
+
+/// Likewise, for a helper that gets a name in lowercase.
+pub fn cached_by_key(cx: &mut Values, helper: Helper, slot: u32, key: Zval<'static>) -> Value {
+    let args = [any_cache(cx), cx.address(Symbol::Literal(key)), cx.int(slot)];
+    cx.compute(Op::Cached(helper, slot as i32), &args)
+}
+
+/// Likewise, for a name in a namespace, which gives `answer` where it falls back on a builtin.
+pub fn cached_fallback(cx: &mut Values, slot: u32, key: Str, answer: Value) -> Value {
+    let opline = Symbol::Opline(cx.function(), cx.index());
+    let args = [shared_cache(cx), cx.address(opline), answer, cx.int(FallbackSlot::new(slot, key.bytes()).0)];
+    cx.compute(Op::Cached(Helper::FindFallback, slot as i32), &args)
+}
+
+/// The class that op1 names, if that is a literal.
+fn cached_class(cx: &mut Values) -> Option<Value> {
+    let Operand::Const(name) = cx.op().op1() else { return None };
+    Some(cached_by_key(cx, Helper::FindClass, cx.op().class_slot(), engine::class_key(name)))
 }
 
 /// The word at `index` of the opline's entry in the run-time cache, which starts with the class that it is for.

@@ -2,7 +2,7 @@
 
 use crate::ffi::layout::{self, closure, frame};
 use crate::ffi::{Class, Found, OpArray, sys};
-use crate::jit::compiler::model::{CallKind, Check, Checking, Context, Hold, Place, Type, Val, Values};
+use crate::jit::compiler::model::{CallKind, Check, Checking, ClosureShape, Context, Hold, Place, Type, Val, Values};
 use crate::jit::compiler::plan::Scope;
 use crate::jit::ir::{Heap, IntOp, Relation, Symbol, Value, Width};
 use crate::jit::types::Types;
@@ -71,8 +71,14 @@ pub fn run_time_cache(cx: &mut Values) -> Value {
     }
 }
 
-/// The same, or another that will do for what a name means in every scope.
-pub fn cache_of_names(cx: &mut Values) -> Value {
+/// The same, or that of an unallocated closure's declaration if the engine would share that with the closure.
+pub fn shared_cache(cx: &mut Values) -> Value {
+    let is_shared = |it: &ClosureShape| it.function.scope_address() == it.scope.map_or(0, Class::address);
+    if cx.unallocated_closure().is_some_and(|(_, it)| is_shared(it)) { any_cache(cx) } else { run_time_cache(cx) }
+}
+
+/// Likewise, whichever would be the closure's. That will do for a name whose meaning cannot change in a request.
+pub fn any_cache(cx: &mut Values) -> Value {
     let declaration = cx.unallocated_closure().map(|(_, closure)| closure.function);
     match declaration.filter(|function| function.code().is_some_and(OpArray::can_lend_cache)) {
         Some(function) => cx.run_time_cache_of(function),

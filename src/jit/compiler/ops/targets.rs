@@ -2,8 +2,8 @@
 
 use super::enums::names_case_search;
 use super::names::{
-    Name, assume_not_disabled, cached, cached_member, class_memo, class_operand, class_value, computed_name,
-    may_name_function, memo,
+    Name, assume_not_disabled, cached, cached_by_key, cached_fallback, cached_member, class_memo, class_operand,
+    class_value, computed_name, may_name_function, memo,
 };
 use super::objects::{learn_class, object_operand, take_object};
 use super::scope::{called_scope, checked_scope, method_has_this, scope_value, seen_from_scope};
@@ -66,6 +66,24 @@ fn is_bound_callee(cx: &Context, function: Callable) -> bool {
     }
 }
 
+/// The function that the current opline names, or zero. `likely` is what it names in this request.
+fn cached_function(cx: &mut Values, likely: Option<Callable>) -> Option<Value> {
+    let (op, slot) = (cx.op(), cx.op().result_number());
+    if op.opcode() != ZEND_INIT_NS_FCALL_BY_NAME {
+        let key = op.op2_literal((op.opcode() == ZEND_INIT_FCALL_BY_NAME).into())?;
+        return Some(cached_by_key(cx, Helper::FindGlobalFunction, slot, key));
+    }
+    // The third literal is the name without its namespace.
+    let key = op.op2_literal(2)?.as_str()?;
+    Some(match likely.filter(|&function| function.is_builtin() && Callable::builtin(key.bytes()) == Some(function)) {
+        Some(builtin) => {
+            let builtin = cx.address(Symbol::Function(builtin));
+            cached_fallback(cx, slot, key, builtin)
+        }
+        None => cached(cx, Helper::FindFunction, slot),
+    })
+}
+
 /// `f(`
 pub fn begin_function_call(mut cx: Checking) -> Lowered {
     let (op, no_scope) = (cx.op(), scope_word(&mut cx, None));
@@ -74,7 +92,7 @@ pub fn begin_function_call(mut cx: Checking) -> Lowered {
     if let Some(function) = likely.filter(|&function| is_bound_callee(&cx, function)) {
         return conclude_with_known(cx, function, no_scope);
     }
-    let actual = cached(&mut cx, Helper::FindFunction, op.result_number());
+    let actual = cached_function(&mut cx, likely)?;
     if let Some(function) = likely.filter(|_| cx.may_exit()) {
         let is_expected = cx.points_to(actual, Symbol::Function(function));
         cx.assume(is_expected, Reason::Target);
