@@ -84,7 +84,7 @@ class Profilers(unittest.TestCase):
                 steps = ["set breakpoint pending on", "break umask", "ignore 1 600", "run", "backtrace"]
                 output = self.output("gdb", "-nx", "-batch", *(f"-ex={step}" for step in steps), "--args", *php)
                 frames = " ".join(re.findall(r"^#\d+ .*", output, re.M))
-                expected = r"inner \(\S*nested\.php:2\).* outer \(\S*nested\.php:3\).* execute_ex.* zend_call_function"
+                expected = r"inner \(\S*nested\.php:2\).* outer \(\S*nested\.php:3\).* execute_ex.* zend_execute "
                 self.assertRegex(frames, expected, output)
 
     @unittest.skipUnless(PHP.fpm.exists() or PHP.cgi.exists(), "needs php-fpm or php-cgi")

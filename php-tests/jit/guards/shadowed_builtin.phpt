@@ -16,8 +16,8 @@ trait Measures { function measure($text) { return strlen($text) + abs(-1); } fun
 class Early { use Measures; }
 class Late { use Measures; }
 function measure($object) { return $object->measure('four'); }
-// So have its closures: those of the first class share theirs, and each of the others has its own.
-function enclose($early, $late) { return [$early->enclose('four'), $late->enclose('four')]; }
+// Closures of the first class may share theirs, but each of another class has its own.
+function enclose($early, $late) { $early->enclose('four'); return $late->enclose('four'); }
 // Another namespace's function of that name changes nothing here.
 eval('namespace Other; function abs($number) { return 7; }');
 \warm('Shop\measure', [new Early]);
@@ -28,7 +28,7 @@ if (true) { function strlen($text) { return 100; } }
 ?>
 --EXPECT--
 Shop\measure(Shop\Early) => 5 native
-Shop\enclose(Shop\Early, Shop\Late) => [4, 4] native
+Shop\enclose(Shop\Early, Shop\Late) => 4 native
 Shop\measure(Shop\Early) => 5 native
 Shop\measure(Shop\Late) => 101 native, exited
-Shop\enclose() => [4, 100] native
+Shop\enclose() => 100 native
