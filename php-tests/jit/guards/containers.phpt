@@ -33,6 +33,11 @@ survives('mapped', [new SplObjectStorage, $key, fresh('a')], [new SplObjectStora
 warm('weakly', [new WeakMap, $key, 5]);
 survives('missing', [$filled, $key], [$filled, $filled]);
 survives('replaced', [new WeakMap, $key, false], [new WeakMap, $key, true]);
+class Key { function __construct(public $held) {} }
+function holding($value) { $map = new SplObjectStorage; $map[$value] = 1; return $map; }
+function fleeting($map) { $map[new Key(new Noisy('key'))] = new Noisy('value'); return isset(holding(new Noisy('map'))[new Noisy('other key')]); }
+for ($call = 0; $call < 64; $call++) attempt('fleeting', [new WeakMap]);
+echo implode("\n", array_unique(array_map(fn () => attempt('fleeting', [new WeakMap]), range(1, 200)))), "\n";
 ?>
 --EXPECT--
 queued(SplQueue, 'a', 1) => [[1, 'a'], true] native
@@ -62,3 +67,4 @@ missing(SplObjectStorage, stdClass) => 1 native
 missing(SplObjectStorage, SplObjectStorage) => UnexpectedValueException at 12 native
 replaced(WeakMap, stdClass, false) => NULL {written} native
 replaced(WeakMap, stdClass, true) => NULL {old; written} native
+false {value; key; other key; map} native
