@@ -36,8 +36,10 @@ survives('replaced', [new WeakMap, $key, false], [new WeakMap, $key, true]);
 class Key { function __construct(public $held) {} }
 function holding($value) { $map = new SplObjectStorage; $map[$value] = 1; return $map; }
 function fleeting($map) { $map[new Key(new Noisy('key'))] = new Noisy('value'); return isset(holding(new Noisy('map'))[new Noisy('other key')]); }
-for ($call = 0; $call < 64; $call++) attempt('fleeting', [new WeakMap]);
-echo implode("\n", array_unique(array_map(fn () => attempt('fleeting', [new WeakMap]), range(1, 200)))), "\n";
+// Every call has one order: those before it is compiled, those that exit, and those of each later version.
+$outcomes = array_map(fn () => attempt('fleeting', [new WeakMap]), range(1, 300));
+echo implode("\n", array_unique(preg_replace('/ \w+$/', '', $outcomes))), "\n";
+var_dump(count(preg_grep('/ native$/', $outcomes)) > 100);
 ?>
 --EXPECT--
 queued(SplQueue, 'a', 1) => [[1, 'a'], true] native
@@ -67,4 +69,5 @@ missing(SplObjectStorage, stdClass) => 1 native
 missing(SplObjectStorage, SplObjectStorage) => UnexpectedValueException at 12 native
 replaced(WeakMap, stdClass, false) => NULL {written} native
 replaced(WeakMap, stdClass, true) => NULL {old; written} native
-false {value; key; other key; map} native
+false {value; key; other key; map}
+bool(true)
