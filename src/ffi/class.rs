@@ -1,7 +1,8 @@
 //! Linked classes, and the engine's rules for finding their members from a scope.
 
 use super::engine::{self, find};
-use super::{Callable, DeclaredType, LiveArray, Str, Zval, census, layout, sys};
+use super::registry::Registry;
+use super::{Callable, DeclaredType, Str, Zval, census, layout, sys};
 use std::{iter, ptr, slice};
 
 /// A linked class. It lives at least until the end of the request.
@@ -169,8 +170,8 @@ impl Class {
 
     /// Those that it has inherited included.
     fn properties(self) -> impl Iterator<Item = Property> {
-        // SAFETY: the table holds pointers to the class's properties.
-        LiveArray(&self.0.properties_info).entries().map(|(_, entry)| Property(unsafe { &*(entry.bits() as *const _) }))
+        // SAFETY: the table holds pointers to the class's properties, by their names.
+        unsafe { Registry::from_raw(&self.0.properties_info).pointers().map(|info| Property(&*info)) }
     }
 
     /// Whether some of an object's properties are not public.

@@ -1,7 +1,7 @@
 //! Places in the engine's table of functions, to which a request only adds at the end.
 
+use super::registry::Registry;
 use super::{Str, engine, sys};
-use std::slice;
 
 /// How many entries come before it, and the last one's key, by which a change to them shows.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -13,11 +13,8 @@ pub struct FunctionMark {
 /// Nothing may change the table while they are in use.
 #[inline]
 fn buckets<'a>() -> &'a [sys::Bucket] {
-    // SAFETY: the table exists during a request, and has string keys, so it holds `nNumUsed` buckets.
-    unsafe {
-        let table = &*(*engine::globals()).function_table;
-        slice::from_raw_parts(table.buckets(), table.nNumUsed as usize)
-    }
+    // SAFETY: the table exists during a request, and has string keys.
+    unsafe { Registry::from_raw((*engine::globals()).function_table) }.buckets()
 }
 
 impl FunctionMark {

@@ -4,7 +4,7 @@ use super::{Callable, Class, Str, Zval, sys};
 use std::ptr;
 
 #[derive(Clone, Copy)]
-pub struct LiveArray<'a>(pub(super) &'a sys::zend_array);
+pub struct LiveArray<'a>(&'a sys::zend_array);
 
 #[derive(Clone, Copy)]
 pub enum ArrayKey<'a> {
@@ -137,20 +137,16 @@ impl<'a> LiveObject<'a> {
     /// # Safety
     /// It is of one of these classes, or of a descendant.
     pub unsafe fn wrapped_array_unchecked(self) -> Option<LiveArray<'a>> {
-        let (mut held, mut count) = (ptr::null_mut(), 0);
         // SAFETY: such an object tells the collector of one value, which is what it wraps.
-        unsafe {
-            let show_held = (*self.0.handlers).get_gc?;
-            show_held(ptr::from_ref(self.0).cast_mut(), &raw mut held, &raw mut count);
-            let held = Zval::from_raw(held);
-            // `getIterator()` wraps the `ArrayObject` itself. A longer chain may be a circle.
-            held.live_array().or_else(|| {
-                let inner = held.live_object().filter(|it| it.class().is_some_and(Class::wraps_array))?;
-                let mut held = ptr::null_mut();
-                show_held(ptr::from_ref(inner.0).cast_mut(), &raw mut held, &raw mut count);
-                Zval::from_raw(held).live_array()
-            })
-        }
+        let held_by = |wrapper: Self| unsafe {
+            let (mut held, mut count) = (ptr::null_mut(), 0);
+            (*wrapper.0.handlers).get_gc?(ptr::from_ref(wrapper.0).cast_mut(), &raw mut held, &raw mut count);
+            Some(Zval::from_raw(held))
+        };
+        let held = held_by(self)?;
+        // `getIterator()` wraps the `ArrayObject` itself. A longer chain may be a circle.
+        let inner = || held.live_object().filter(|it| it.class().is_some_and(Class::wraps_array));
+        held.live_array().or_else(|| held_by(inner()?)?.live_array())
     }
 
     /// The same for any object.

@@ -20,11 +20,16 @@ impl<'a> Registry<'a> {
         self.0.nNumOfElements as usize
     }
 
+    /// Those of deleted entries included.
+    #[inline]
+    pub(super) fn buckets(self) -> &'a [sys::Bucket] {
+        // SAFETY: a table with string keys is not packed, so it holds `nNumUsed` buckets.
+        unsafe { slice::from_raw_parts(self.0.buckets(), self.0.nNumUsed as usize) }
+    }
+
     /// In the order of insertion.
     pub fn entries(self) -> impl DoubleEndedIterator<Item = (Str<'a>, Zval<'a>)> {
-        // SAFETY: a table with string keys is not packed, so it holds `nNumUsed` buckets.
-        let buckets = unsafe { slice::from_raw_parts(self.0.__bindgen_anon_1.arData, self.0.nNumUsed as usize) };
-        buckets.iter().filter_map(|bucket| {
+        self.buckets().iter().filter_map(|bucket| {
             // SAFETY: the value lives as long as the table.
             let value = unsafe { Zval::from_raw(&bucket.val) };
             // SAFETY: a bucket in use has a key, which lives as long as the table.

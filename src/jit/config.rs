@@ -62,7 +62,6 @@ pub struct Config {
 #[derive(Clone, Copy)]
 pub struct Thresholds {
     pub calls: u32,
-    pub iterations: u32,
     pub exits: u32,
 }
 
@@ -71,11 +70,7 @@ impl Config {
     pub fn thresholds(&self, residence: Residence) -> Thresholds {
         let is_served = residence == Residence::Shared && !self.is_command_line;
         let (calls, exits) = if is_served { (16, 3) } else { (500, 30) };
-        Thresholds {
-            calls: self.hot_func.unwrap_or(calls),
-            iterations: self.hot_loop,
-            exits: self.hot_side_exit.unwrap_or(exits),
-        }
+        Thresholds { calls: self.hot_func.unwrap_or(calls), exits: self.hot_side_exit.unwrap_or(exits) }
     }
 }
 

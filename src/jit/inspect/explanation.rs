@@ -6,7 +6,7 @@ use super::wording;
 use crate::ffi::{OpArray, engine, sys};
 use crate::jit::abi::EntryHeader;
 use crate::jit::compiler::log::{NotInlined, REFUSALS};
-use crate::jit::config::{Residence, Thresholds, Trigger};
+use crate::jit::config::{Residence, Trigger};
 use crate::jit::decline::Decline;
 use crate::jit::entries;
 use crate::jit::entries::EntryKind;
@@ -105,7 +105,7 @@ fn state(Explanation { entries, is_inlined, .. }: &Explanation, is_excluded: boo
             "it was not among the first request's most called functions".into()
         }
         None => {
-            let Thresholds { calls, iterations, .. } = config.thresholds(residence);
+            let (calls, iterations) = (config.thresholds(residence).calls, config.hot_loop);
             format!("it is not hot yet, which takes {calls} calls or {iterations} iterations of a loop")
         }
     };

@@ -90,6 +90,10 @@ impl Callback {
         }
     }
 
+    pub fn returns_a_value(&self) -> bool {
+        !self.function.has_flag(sys::ZEND_ACC_RETURN_REFERENCE)
+    }
+
     /// For a builtin. No exception is pending before.
     pub unsafe fn call_builtin(self, argument: Zval, result: *mut sys::zval) {
         // SAFETY: the frame is filled before it runs, and is the last on the VM stack afterwards.
@@ -170,7 +174,7 @@ unsafe fn pass_on<'a>(callback: Callback, arguments: impl ExactSizeIterator<Item
 
 unsafe fn returning_a_value(call: Frame) -> Option<Callback> {
     // SAFETY: the caller's promise.
-    unsafe { Callback::of_argument(call, 0) }.filter(|it| !it.function.has_flag(sys::ZEND_ACC_RETURN_REFERENCE))
+    unsafe { Callback::of_argument(call, 0) }.filter(Callback::returns_a_value)
 }
 
 pub unsafe extern "C" fn call_user_func(call: Frame, result: *mut sys::zval) {

@@ -21,7 +21,7 @@ pub fn threshold(role: Role, residence: Residence) -> Option<u32> {
         // What `load` leaves uncompiled, another worker was compiling.
         Role::CountsCalls if config.trigger != Trigger::Counters => Some(1),
         Role::CountsCalls => Some(config.thresholds(residence).calls),
-        Role::CountsIterations => Some(config.thresholds(residence).iterations),
+        Role::CountsIterations => Some(config.hot_loop),
         Role::Idle | Role::Native | Role::NativeLoop => None,
     }
 }

@@ -88,8 +88,7 @@ pub unsafe extern "C" fn send(call: Frame, result: *mut sys::zval) {
             target.copy_from(&*slot(call, 0));
         }
         resume(generator);
-        let innermost =
-            if (*generator).node.parent.is_null() { generator } else { sys::tusk_innermost_generator(generator) };
+        let innermost = sys::tusk_innermost_generator(generator);
         if !(*generator).execute_data.is_null() {
             (*result).copy_from(Zval::from_raw(&(*innermost).value).through_reference().raw());
         }

@@ -12,10 +12,11 @@ unsafe fn operands<'a>(call: Frame, callback_index: u32) -> Option<(Callback, Li
     unsafe {
         let array =
             ((*call).arg_count() == 2).then(|| Zval::from_raw(slot(call, 1 - callback_index)).live_array())??;
-        let is_plain = array.count() != 0 && array.entries().all(|(_, it)| it.type_code() != sys::IS_REFERENCE);
-        let gives_value =
-            |it: &Callback| it.function.takes_only_values() && !it.function.has_flag(sys::ZEND_ACC_RETURN_REFERENCE);
-        Some((is_plain.then(|| Callback::find(call, callback_index))?.filter(gives_value)?, array))
+        let callback = (array.count() != 0).then(|| Callback::find(call, callback_index))??;
+        let has_only_values = callback.function.takes_only_values()
+            && callback.returns_a_value()
+            && array.entries().all(|(_, it)| it.type_code() != sys::IS_REFERENCE);
+        has_only_values.then_some((callback, array))
     }
 }
 

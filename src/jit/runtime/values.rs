@@ -1,7 +1,7 @@
 //! Makes objects, arrays and references for native code. None of these runs PHP code.
 
 use super::state::{server, thread};
-use crate::ffi::{ArrayKey, Str, engine, layout, sys};
+use crate::ffi::{ArrayKey, OpArray, Str, engine, layout, sys};
 use crate::jit::ir::UNDECIDED;
 use std::ptr;
 
@@ -40,12 +40,13 @@ pub unsafe extern "C" fn new_closure(
 ) -> *mut sys::zend_object {
     // SAFETY: native code passes the running function, the number of one of its closures, and what its frame would hold.
     unsafe {
-        let code = *(*function).dynamic_func_defs.add(number as usize);
+        let code = OpArray::from_raw(function).closure(number);
         let [mut closure, mut this] = [sys::zval::undefined(), sys::zval::of((receiver as i64, sys::IS_OBJECT_EX))];
         let called_scope = if has_this != 0 { (*(receiver as *const sys::zend_object)).ce } else { receiver as *mut _ };
-        let binds = has_this != 0 && ((*code).fn_flags | (*function).fn_flags) & sys::ZEND_ACC_STATIC == 0;
+        let binds =
+            has_this != 0 && !code.has_flag(sys::ZEND_ACC_STATIC) && (*function).fn_flags & sys::ZEND_ACC_STATIC == 0;
         let this = if binds { &raw mut this } else { ptr::null_mut() };
-        sys::zend_create_closure(&raw mut closure, code.cast(), (*function).scope, called_scope, this);
+        sys::zend_create_closure(&raw mut closure, code.as_ptr().cast_mut(), (*function).scope, called_scope, this);
         closure.counted().cast()
     }
 }

@@ -103,6 +103,8 @@ bitflags::bitflags! {
         const FRAMELESS = 1 << 33;
         /// Leaves a generator, to be resumed at the next opline.
         const SUSPENDS = 1 << 34;
+        /// Releases its operands last to first, and more than one of them may have a destructor.
+        const BACKWARDS = 1 << 35;
     }
 }
 

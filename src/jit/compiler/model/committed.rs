@@ -19,6 +19,7 @@ use crate::jit::ir::{
 };
 use crate::jit::profile::Port;
 use crate::jit::types::Types;
+use crate::optimizer::opcodes::Traits;
 use std::ops::{Deref, DerefMut};
 
 /// A method that takes a value takes its count too, if it has one. The ledger checks that each count goes somewhere.
@@ -63,14 +64,23 @@ impl<'v, 'a> Committed<'v, 'a> {
         }
     }
 
-    /// Uses up the operands that the handler would and that are left, and gives the result.
-    pub fn conclude(&mut self, result: Val) {
-        let ports = [(Port::Op1, !self.info().keeps_op1()), (Port::Op2, true), (Port::Data, self.info().has_op_data())];
+    /// Uses up the operands that the handler would and that are left, in its order.
+    pub fn consume_operands(&mut self) {
+        let info = self.info();
+        let mut ports = [(Port::Op1, !info.keeps_op1()), (Port::Op2, true), (Port::Data, info.has_op_data())];
+        if info.has(Traits::BACKWARDS) {
+            ports.reverse();
+        }
         for (port, is_freed) in ports {
             if is_freed && !self.ledger.is_used_up(port) {
                 self.consume(port);
             }
         }
+    }
+
+    /// Likewise, and gives the result.
+    pub fn conclude(&mut self, result: Val) {
+        self.consume_operands();
         self.set_result(result);
     }
 

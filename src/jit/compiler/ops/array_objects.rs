@@ -1,7 +1,7 @@
 //! Reading the array in an `ArrayObject` or an `ArrayIterator`.
 
 use super::arguments::check_fetch_is_by_value;
-use super::iteration::{Receiver, value_at, with_key_of};
+use super::iteration::{Receiver, note_round_taken, value_at, with_key_of};
 use super::objects::object_of_class;
 use super::places::conclude_fetch;
 use super::tables::{KEYS, count_of, find, header_field, is_packed};
@@ -9,7 +9,7 @@ use super::truth::conclude_isset;
 use crate::ffi::sys::*;
 use crate::ffi::{Class, layout};
 use crate::jit::compiler::model::{Checking, Context, Hold, Input, Lowered, Next, Place, Val};
-use crate::jit::ir::{Call, Heap, IntOp, Op, Reason, Value, Width};
+use crate::jit::ir::{Call, IntOp, Op, Reason, Value};
 use crate::jit::profile::Port;
 use crate::jit::types::Types;
 
@@ -73,10 +73,8 @@ pub fn next_in_foreach(mut cx: Checking, iterator: Value, object: Val) -> Lowere
     let receiver = Receiver::check(&mut cx, value.set())?;
     let finish = |cx: Checking, key: Option<Val>| {
         cx.commit(|cx| {
-            let started = cx.int(0);
-            cx.store(Width::Word, iterator, layout::iterator::ROUNDS, Heap::VOLATILE, started);
-            key.into_iter().for_each(|key| cx.set_result(key));
-            receiver.give(cx, value);
+            note_round_taken(cx, iterator);
+            receiver.give(cx, key, value);
         })
     };
     if !cx.wants_result() {

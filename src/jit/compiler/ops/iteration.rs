@@ -91,12 +91,20 @@ impl Receiver {
         Some(Self::Variable(target, replaceable(cx, target, old, types)?))
     }
 
-    pub fn give(self, cx: &mut Committed, value: Val) {
+    /// Ends the round. `key` is the opline's result, if the loop has a use for it.
+    pub fn give(self, cx: &mut Committed, key: Option<Val>, value: Val) {
+        key.into_iter().for_each(|key| cx.set_result(key));
         match self {
             Self::Variable(target, old) => _ = cx.write(target, old, value),
             Self::Temp(temp) => cx.set_temp(temp, value),
         }
     }
+}
+
+/// Has the next round move the engine's iterator on. A helper leaves it so that the opline can still be run again.
+pub fn note_round_taken(cx: &mut Committed, iterator: Value) {
+    let started = cx.int(0);
+    cx.store(Width::Word, iterator, layout::iterator::ROUNDS, Heap::VOLATILE, started);
 }
 
 /// A round's value. A temporary would get a reference as it is, where a variable gets its value.
@@ -118,8 +126,7 @@ fn visit(mut cx: Checking, cursor: Cursor, is_packed: bool) -> Lowered {
             let next = cx.with_constant(IntOp::Add, cursor.position, 1);
             let next = cx.typed(Types::INT, next);
             cx.set_temp(cursor.home, next);
-            key.into_iter().for_each(|key| cx.set_result(key));
-            receiver.give(cx, value);
+            receiver.give(cx, key, value);
         })
     })
 }

@@ -2,7 +2,7 @@
 
 use super::array_objects;
 use super::callbacks::{call_back, can_call_back, step};
-use super::iteration::{Receiver, value_at};
+use super::iteration::{Receiver, note_round_taken, value_at};
 use super::names::assume_not_disabled;
 use super::objects::check_class;
 use super::truth::with_truth;
@@ -79,10 +79,8 @@ fn next_of_generator(mut cx: Checking, iterator: Value) -> Lowered {
     let key = if cx.wants_result() { Some(cx.check_type(key.into(), Types::ANY)?) } else { None };
     let receiver = Receiver::check(&mut cx, value.set())?;
     cx.commit(|cx| {
-        let started = cx.int(0);
-        cx.store(Width::Word, iterator, iterator::ROUNDS, Heap::VOLATILE, started);
-        key.into_iter().for_each(|key| cx.set_result(key));
-        receiver.give(cx, value);
+        note_round_taken(cx, iterator);
+        receiver.give(cx, key, value);
     })
 }
 
@@ -173,12 +171,10 @@ impl Round {
         cx.commit(|cx| {
             let (value, key) = (cx.take_kept(VALUE), cx.end_attempt_with(RESULT));
             let copy = self.note(cx, value);
-            if self.key.is_some() {
-                cx.set_result(key)
-            } else {
+            if self.key.is_none() {
                 cx.discard(key, Survivor::Ignore)
             }
-            receiver.give(cx, copy);
+            receiver.give(cx, self.key.map(|_| key), copy);
         })
     }
 }

@@ -3,8 +3,8 @@
 use super::arguments::check_fetch_is_by_value;
 use super::objects::object_of_class;
 use super::places::conclude_fetch;
+use crate::ffi::Class;
 use crate::ffi::sys::*;
-use crate::ffi::{Class, Operand};
 use crate::jit::compiler::model::{Checking, Context, Hold, Lowered, Place};
 use crate::jit::ir::{Call, Heap, Reason, Value};
 use crate::jit::profile::Port;
@@ -26,17 +26,10 @@ fn operands(cx: &mut Checking) -> Option<[Value; 2]> {
     Some([map, key].map(|it| cx.payload(it)))
 }
 
-/// Likewise for an opline that ends with `conclude`, which would release the map before the key. The engine does not.
-fn operands_to_read(cx: &mut Checking) -> Option<[Value; 2]> {
-    let mut may_die =
-        |port| !matches!(cx.operand(port), Operand::Cv(_)) && cx.input_as_is(port).is_some_and(|it| it.val.is_owned());
-    (!(may_die(Port::Op1) && may_die(Port::Op2))).then(|| operands(cx))?
-}
-
 /// `$map[$o]`, and the left side of `$map[$o] ?? $x`
 pub fn read(mut cx: Checking) -> Lowered {
     check_fetch_is_by_value(&mut cx)?;
-    let [map, key] = operands_to_read(&mut cx)?;
+    let [map, key] = operands(&mut cx)?;
     let place = Place { base: cx.ask(Call::FindByObject { map, key }), offset: 0, heap: Heap::SCRATCH };
     let (found, is_quiet) = (cx.load_zval(place, Types::VARIABLE, Hold::Heap), cx.op().opcode() == ZEND_FETCH_DIM_IS);
     conclude_fetch(cx, found.into(), is_quiet)
@@ -44,7 +37,7 @@ pub fn read(mut cx: Checking) -> Lowered {
 
 /// `isset($map[$o])`
 pub fn isset(mut cx: Checking) -> Lowered {
-    let [map, key] = (cx.op().extended_value() & ZEND_ISEMPTY == 0).then(|| operands_to_read(&mut cx))??;
+    let [map, key] = (cx.op().extended_value() & ZEND_ISEMPTY == 0).then(|| operands(&mut cx))??;
     let answer = cx.ask(Call::HasByObject { map, key });
     let is_set = cx.is_set(answer);
     cx.conclude_with_check(is_set)
@@ -63,6 +56,5 @@ pub fn assign(mut cx: Checking) -> Lowered {
     });
     let is_done = cx.is_set(is_done);
     cx.speculate(is_done, Reason::Destructor);
-    // In the engine's order, which shows where the key dies and takes its entry in a `WeakMap` along.
-    cx.commit(|cx| [Port::Data, Port::Op2, Port::Op1].into_iter().for_each(|port| cx.consume(port)))
+    cx.commit(|cx| cx.consume_operands())
 }

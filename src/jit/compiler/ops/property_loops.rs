@@ -51,8 +51,7 @@ pub fn next_in_foreach(mut cx: Checking) -> Lowered {
     let finish = |cx: Checking, key: Option<Val>| {
         cx.commit(|cx| {
             tracked.advance(cx);
-            key.into_iter().for_each(|key| cx.set_result(key));
-            receiver.give(cx, value);
+            receiver.give(cx, key, value);
         })
     };
     if !cx.wants_result() {
