@@ -23,6 +23,7 @@
 #include "Zend/Optimizer/zend_dump.h"
 #include "Zend/Optimizer/zend_optimizer.h"
 
+#include "src/ffi/shim/allocation.h"
 #include "src/ffi/shim/arrays.h"
 #include "src/ffi/shim/bytecode.h"
 #include "src/ffi/shim/calls.h"

@@ -2,8 +2,8 @@
 
 static zend_always_inline zend_array *copy_as_it_lies(const zend_array *source, size_t size, size_t used_size)
 {
-	zend_array *copy = emalloc(sizeof(zend_array));
-	void *data = emalloc(size);
+	zend_array *copy = tusk_emalloc(sizeof(zend_array));
+	void *data = tusk_emalloc(size);
 	*copy = *source;
 	GC_SET_REFCOUNT(copy, 1);
 	GC_TYPE_INFO(copy) = GC_ARRAY;

@@ -38,11 +38,6 @@ bool tusk_string_is_index(const zend_string *string, zend_ulong *index)
 	return ZEND_HANDLE_NUMERIC_STR(ZSTR_VAL(string), ZSTR_LEN(string), *index);
 }
 
-void *tusk_heap_allocate(size_t size)
-{
-	return emalloc(size);
-}
-
 void tusk_heap_free(void *block)
 {
 	efree(block);
@@ -91,11 +86,6 @@ void tusk_object_postpone_id(uint32_t others)
 	put_behind(store, take_handle(store), others);
 }
 
-zend_string *tusk_string_allocate(size_t length)
-{
-	return zend_string_alloc(length, 0);
-}
-
 zend_string *tusk_string_grow(zend_string *string, size_t length)
 {
 	return zend_string_extend(string, length, 0);
@@ -105,15 +95,6 @@ zend_string *tusk_string_grow(zend_string *string, size_t length)
 void tusk_string_forget_hash(zend_string *string)
 {
 	zend_string_forget_hash_val(string);
-}
-
-/* An object with standard handlers, whose properties the caller fills. */
-zend_object *tusk_object_allocate(zend_class_entry *class_entry, size_t size)
-{
-	zend_object *object = emalloc(size);
-	zend_object_std_init(object, class_entry);
-	object->handlers = &std_object_handlers;
-	return object;
 }
 
 /* Any non-null pointer where there are no properties; null until this request has evaluated the defaults. */

@@ -7,14 +7,11 @@ const void *tusk_user_opcode_label(void);
 const char *tusk_disabled_classes(void);
 bool tusk_string_is_index(const zend_string *string, zend_ulong *index);
 
-void *tusk_heap_allocate(size_t size);
 void tusk_heap_free(void *block);
 void *tusk_free_function(void);
 void tusk_object_postpone_id(uint32_t others);
-zend_string *tusk_string_allocate(size_t length);
 zend_string *tusk_string_grow(zend_string *string, size_t length);
 void tusk_string_forget_hash(zend_string *string);
-zend_object *tusk_object_allocate(zend_class_entry *class_entry, size_t size);
 zval *tusk_object_defaults(zend_class_entry *class_entry);
 bool tusk_enum_case(zend_class_entry *class_entry, zend_long number, zend_string *text, zend_object **found);
 void tusk_object_untype_reference(zend_object *object, zval *property);

@@ -65,8 +65,7 @@ pub unsafe extern "C" fn allocate_closure(
 pub unsafe extern "C" fn allocate_list(count: u32, capacity: u32) -> Array {
     // SAFETY: the capacity covers the count, and native code fills the elements before anything looks.
     unsafe {
-        let array = sys::_zend_new_array(capacity);
-        sys::zend_hash_real_init_packed(array);
+        let array = sys::tusk_list_allocate(capacity);
         ((*array).nNumUsed, (*array).nNumOfElements, (*array).nNextFreeElement) = (count, count, count.into());
         array
     }
@@ -75,8 +74,7 @@ pub unsafe extern "C" fn allocate_list(count: u32, capacity: u32) -> Array {
 pub unsafe extern "C" fn allocate_map(count: u32, capacity: u32) -> Array {
     // SAFETY: the scratch area holds `count` different interned keys, and native code fills the elements at once.
     unsafe {
-        let array = sys::_zend_new_array(capacity);
-        sys::zend_hash_real_init_mixed(array);
+        let array = sys::tusk_map_allocate(capacity);
         let (buckets, mask) = ((*array).buckets(), (*array).nTableMask);
         for (index, key) in (0..count).zip(&thread().data().scratch) {
             let (bucket, key) = (buckets.add(index as usize), key.get() as *mut sys::zend_string);

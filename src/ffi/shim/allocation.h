@@ -1,0 +1,19 @@
+/* New values on the request's heap, which the caller fills. */
+
+void *tusk_heap_allocate(size_t size);
+zend_string *tusk_string_allocate(size_t length);
+/* With standard handlers. */
+zend_object *tusk_object_allocate(zend_class_entry *class_entry, size_t size);
+/* Both are empty, and have their storage. */
+zend_array *tusk_list_allocate(uint32_t capacity);
+zend_array *tusk_map_allocate(uint32_t capacity);
+
+/* A small block that is free starts with the address of the next one, which the heap reads when it hands that out.
+ * Asking for that block now hides a cache miss. Any other block starts with junk, which does a prefetch no harm. */
+static zend_always_inline void *tusk_warming_the_next(void *block)
+{
+	__builtin_prefetch(*(void *volatile *) block, 1);
+	return block;
+}
+
+#define tusk_emalloc(size) tusk_warming_the_next(emalloc(size))
