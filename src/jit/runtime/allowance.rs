@@ -21,7 +21,7 @@ const LONGEST_YOUTH: Duration = Duration::from_millis(700);
 pub enum Claim {
     /// It is hot, and may go on running.
     Bet,
-    /// Interpreting it has already cost what compiling it would.
+    /// Going without it has already cost what compiling it would.
     Overdue,
 }
 

@@ -20,7 +20,7 @@ use std::sync::atomic::Ordering::Relaxed;
 /// The last version keeps every slow path in native code, so that nothing makes it exit for good.
 const MAX_VERSIONS: u8 = 12;
 const FAILURES_TOLERATED: u32 = 8;
-/// An exit costs about as much as compiling this share of an opline, times a command's `jit_hot_side_exit`.
+/// A region waits for `jit_hot_side_exit` more exits for each so many oplines, since it costs that much more to compile.
 const OPLINES_PER_PATIENCE: u32 = 4;
 /// About as many as one call or iteration runs.
 const OPLINES_PER_FUEL: u32 = 32;

@@ -51,7 +51,8 @@ pub(super) unsafe fn root_frame(mut frame: Frame, exit: &ExitRecord) -> Frame {
 
 fn promote(region: &RegionState, function: OpArray) {
     let record = records::of(function);
-    if !pace::affords(function, Duration::ZERO, || record) {
+    // Its fuel was measured out to pay for this, so it is overdue.
+    if !pace::affords(function, Duration::MAX, || record) {
         return region.fuel.store(FUEL_WHILE_WAITING, Relaxed);
     }
     // Calls that are under way go on in this code.

@@ -21,7 +21,7 @@ const PER_RECORDED_STEP: Duration = Duration::from_nanos(25);
 const PER_SCANNED_OPLINE: Duration = Duration::from_nanos(10);
 
 /// What a run in the interpreter is taken to cost for each of its function's oplines, up to that many.
-const LOST_PER_OPLINE: Duration = Duration::from_nanos(6);
+const LOST_PER_OPLINE: Duration = Duration::from_nanos(15);
 const MOST_OPLINES_PER_RUN: u32 = 200;
 
 /// About as long as a command runs, at the most, for each opline that it loads.
