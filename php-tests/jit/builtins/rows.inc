@@ -38,7 +38,7 @@ function samples(int $mask): array
 {
     static $values;
     $values ??= [2, 0, -1, 99, 1.5, -0.0, NAN, 'a', '', ' Ab,c a..z ', fresh('12'), "\xff\0", [3, 1, 2], [], ['k' => 'a', 5 => [2]],
-        true, false, null, fn ($value) => $value];
+        true, false, null, fn ($value) => $value, new stdClass];
     return array_values(array_filter($values, fn ($value) => type_bit($value) & $mask));
 }
 
