@@ -6,6 +6,7 @@ tusk.jit_hot_loop=60
 tusk.jit=function
 tusk.jit_trigger=load
 tusk.jit_exclude=harness.inc
+tusk.jit_hot_side_exit=30
 tusk.verify=1
 tusk.dump=counts
 --FILE--

@@ -5,6 +5,7 @@ tusk.jit_hot_func=60
 tusk.jit_hot_loop=60
 tusk.jit=tracing
 tusk.jit_exclude=harness.inc
+tusk.jit_hot_side_exit=30
 tusk.verify=1
 tusk.dump=counts
 --FILE--

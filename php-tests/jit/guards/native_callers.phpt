@@ -4,6 +4,7 @@ Native callers go on after their callee has exited, or was interpreted
 tusk.jit_hot_func=60
 tusk.jit_hot_loop=60
 tusk.jit=tracing
+tusk.jit_hot_side_exit=30
 tusk.verify=1
 tusk.dump=counts
 tusk.jit_exclude=harness.inc,interpreted*
