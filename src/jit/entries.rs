@@ -5,14 +5,15 @@ use crate::ffi::{Op, OpArray, sys};
 use crate::optimizer::opcodes;
 use smallvec::SmallVec;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// An opline that is of two kinds counts as the first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum EntryKind {
     /// The first opline after the parameters.
     Function,
+    /// Where a generator resumes, a `finally` block starts, or code goes on after a `catch` or `finally`.
+    Resume,
     /// The target of a backward jump.
     Loop,
-    /// Where a generator resumes, or code goes on after a `catch` or `finally`.
-    Resume,
 }
 
 /// The index of the first opline after the parameters.
@@ -25,7 +26,13 @@ pub fn kind(function: OpArray, index: u32) -> EntryKind {
     if index == body_index(function) {
         return EntryKind::Function;
     }
-    if resumes_after(function.op(index - 1)) { EntryKind::Resume } else { EntryKind::Loop }
+    let resumes = resumes_after(function.op(index - 1)) || finally_blocks(function).any(|start| start == index);
+    if resumes { EntryKind::Resume } else { EntryKind::Loop }
+}
+
+/// Their first oplines, which the engine jumps to with an exception.
+fn finally_blocks(function: OpArray) -> impl Iterator<Item = u32> {
+    function.try_elements().iter().map(|element| element.finally_op).filter(move |&start| start > body_index(function))
 }
 
 fn resumes_after(op: Op) -> bool {
@@ -48,26 +55,27 @@ pub fn backward_jumps(function: OpArray) -> impl Iterator<Item = std::ops::Range
     })
 }
 
-/// The function's own entry comes last.
-pub fn all(function: OpArray) -> SmallVec<[u32; 8]> {
+/// By their indices. The function's own entry comes last.
+pub fn all(function: OpArray) -> SmallVec<[(u32, EntryKind); 8]> {
     let body = body_index(function);
     let receives = |op: Op| matches!(op.opcode(), sys::ZEND_RECV | sys::ZEND_RECV_INIT);
     if body >= function.op_count() || !function.ops().take(body as usize).all(receives) {
         return SmallVec::new();
     }
     // One pass, since every function that is loaded pays for it.
-    let mut entries = SmallVec::new();
+    let mut entries: SmallVec<[_; 8]> = finally_blocks(function).map(|start| (start, EntryKind::Resume)).collect();
     for (index, op) in (0..).zip(function.ops()).skip(body as usize) {
         if resumes_after(op) && index + 1 < function.op_count() {
-            entries.push(index + 1);
+            entries.push((index + 1, EntryKind::Resume));
         }
         if may_jump(op) {
-            entries.extend(opcodes::jump_targets(function, index).into_iter().filter(|&to| body < to && to <= index));
+            let headers = opcodes::jump_targets(function, index).into_iter().filter(|&to| body < to && to <= index);
+            entries.extend(headers.map(|header| (header, EntryKind::Loop)));
         }
     }
     entries.sort_unstable();
-    entries.dedup();
-    entries.push(body);
+    entries.dedup_by_key(|entry| entry.0);
+    entries.push((body, EntryKind::Function));
     entries
 }
 

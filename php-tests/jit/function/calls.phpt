@@ -6,6 +6,7 @@ tusk.jit_hot_loop=60
 tusk.jit=function
 tusk.jit_trigger=load
 tusk.jit_exclude=harness.inc
+tusk.jit_hot_side_exit=30
 tusk.verify=1
 tusk.dump=counts
 --FILE--
@@ -61,7 +62,7 @@ callback(5) => Error at 9 native
 depth(3) => 3 native
 depth(50000) => 50000 native
 unwinds(2) => Exception at 11 {0; 1; 2} native
-  left to the engine: NEW, THROW
+  left to the engine: FAST_RET, NEW, THROW
 fromBuiltin() => [1, 2] native
 missing() => Error at 13 native
   left to the engine: an exit

@@ -113,14 +113,14 @@ fn state(Explanation { entries, is_inlined, .. }: &Explanation, is_excluded: boo
 }
 
 fn entries(function: OpArray, record: &Record) -> Vec<Entry> {
-    let mut indices = entries::all(function);
-    indices.sort_unstable();
-    let describe = |index| {
+    let mut all = entries::all(function);
+    all.sort_unstable();
+    let describe = |(index, entry_kind)| {
         let note = |kind| facts::of_kind(record, kind).find(|note| note.topic().opline == index);
         let (compiled, declined) = (note(Kind::Compiled), note(Kind::Declined));
         let manner = compiled.map(|note| Manner::from_bits_retain(note.code.load(Relaxed)));
         compiled.or(declined).map(|_| Entry {
-            kind: kind_name(entries::kind(function, index)),
+            kind: kind_name(entry_kind),
             line: entry_line(function, index),
             compilations: compiled.map_or(0, |note| note.count.load(Relaxed)),
             mode: manner.map(Manner::mode),
@@ -130,7 +130,7 @@ fn entries(function: OpArray, record: &Record) -> Vec<Entry> {
             failure: declined.map(|note| Decline::ALL[usize::from(note.code.load(Relaxed))].name()),
         })
     };
-    indices.into_iter().filter_map(describe).collect()
+    all.into_iter().filter_map(describe).collect()
 }
 
 /// The user functions that were recorded at an opline, each with its note's code if inlining was considered.
@@ -216,7 +216,7 @@ pub(super) fn mixed_types(function: OpArray, record: &Record) -> Vec<(u32, Strin
 /// The function's own exits, wherever it was inlined, and those that its regions took in inlined callees.
 fn exits(function: OpArray, record: &'static Record) -> Vec<Exit> {
     let own_entries: Vec<_> =
-        entries::all(function).iter().map(|&it| facts::key_of(function.op(it).address())).collect();
+        entries::all(function).iter().map(|&(index, _)| facts::key_of(function.op(index).address())).collect();
     let (mut functions, mut exits, mut next) = (vec![(function, record)], Vec::<Exit>::new(), 0);
     while let Some(&(code, record)) = functions.get(next) {
         let notes = facts::of_kind(record, Kind::Exit);

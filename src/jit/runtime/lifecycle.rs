@@ -113,7 +113,7 @@ pub fn adopt(functions: &[OpArray], residence: Residence) {
 pub fn exclude(function: OpArray) {
     if let Some(record) = started().and_then(|_| records::of(function)) {
         record.is_excluded.store(true, Relaxed);
-        for index in entries::all(function) {
+        for (index, _) in entries::all(function) {
             entry::set_role(function.op(index), Role::Idle, record.residence());
         }
     }

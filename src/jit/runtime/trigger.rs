@@ -38,10 +38,9 @@ pub fn adopt(functions: &[OpArray], residence: Residence) {
         if residence == Residence::Shared {
             records::forget(function, residence);
         }
-        let entries = entries::all(function);
-        for &index in &entries {
+        for (index, kind) in entries::all(function) {
             let (op, heat) = (function.op(index), server().arena.heat(function.op(index).address()));
-            entry::set_role(op, counting_role(entries::kind(function, index)), residence);
+            entry::set_role(op, counting_role(kind), residence);
             // A file that is included again and again comes to the same address, and has earned nothing by that.
             if residence == Residence::Private {
                 state::thread().refusals.of(op).set(0);
@@ -53,9 +52,7 @@ pub fn adopt(functions: &[OpArray], residence: Residence) {
     }
     if server().config.trigger == Trigger::Load {
         for (&function, record) in functions.iter().filter_map(|function| Some((function, records::of(*function)?))) {
-            for index in
-                entries::all(function).into_iter().filter(|&index| entries::kind(function, index) != EntryKind::Loop)
-            {
+            for (index, _) in entries::all(function).into_iter().filter(|&(_, kind)| kind != EntryKind::Loop) {
                 compile_or_idle(function.unbounded(), index, record);
             }
         }
