@@ -47,6 +47,11 @@ static zend_always_inline zend_array *copy_map(zend_array *source)
 
 zend_array *tusk_array_copy(zend_array *source)
 {
+	if (source == &zend_empty_array) {
+		zend_array *copy = tusk_array_allocate(0);
+		copy->nNextFreeElement = source->nNextFreeElement;
+		return copy;
+	}
 	if (!HT_IS_WITHOUT_HOLES(source) || HT_HAS_ITERATORS(source) || source->nInternalPointer >= source->nNumUsed) {
 		return zend_array_dup(source);
 	}

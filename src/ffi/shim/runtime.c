@@ -86,11 +86,6 @@ void tusk_object_postpone_id(uint32_t others)
 	put_behind(store, take_handle(store), others);
 }
 
-zend_string *tusk_string_grow(zend_string *string, size_t length)
-{
-	return zend_string_extend(string, length, 0);
-}
-
 /* Also forgets that it was valid UTF-8. */
 void tusk_string_forget_hash(zend_string *string)
 {

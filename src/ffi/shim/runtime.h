@@ -10,7 +10,6 @@ bool tusk_string_is_index(const zend_string *string, zend_ulong *index);
 void tusk_heap_free(void *block);
 void *tusk_free_function(void);
 void tusk_object_postpone_id(uint32_t others);
-zend_string *tusk_string_grow(zend_string *string, size_t length);
 void tusk_string_forget_hash(zend_string *string);
 zval *tusk_object_defaults(zend_class_entry *class_entry);
 bool tusk_enum_case(zend_class_entry *class_entry, zend_long number, zend_string *text, zend_object **found);

@@ -94,7 +94,7 @@ macro_rules! helper_table {
             /// Likewise, with the keys in the scratch area.
             AllocateMap = values::allocate_map(count: u32, capacity: u32) -> Array,
                 Effect reads [SCRATCH WHEREABOUTS] writes [NEW];
-            NewArray = sys::_zend_new_array(capacity: u32) -> Array,
+            NewArray = sys::tusk_array_allocate(capacity: u32) -> Array,
                 Effect reads [WHEREABOUTS] writes [NEW];
             /// Takes over the value's count.
             NewReference = values::new_reference(payload: i64, tag: u32) -> *mut zend_reference,
@@ -105,12 +105,12 @@ macro_rules! helper_table {
             /// These four give the element's address. It is null if it is new.
             InsertIndex = sys::zend_hash_index_lookup(array: Array, key: u64) -> *mut zval,
                 Effect reads [VALUES WHEREABOUTS] writes [ARRAY_GROWTH];
-            InsertName = sys::zend_hash_lookup(array: Array, key: Text) -> *mut zval,
+            InsertName = sys::tusk_array_insert_name(array: Array, key: Text) -> *mut zval,
                 Effect reads [VALUES WHEREABOUTS] writes [ARRAY_GROWTH];
             InsertKey = values::insert_key(array: Array, key: Text) -> *mut zval,
                 Effect reads [VALUES WHEREABOUTS] writes [ARRAY_GROWTH];
             /// The array has a next index.
-            Append = values::append(array: Array) -> *mut zval,
+            Append = sys::tusk_array_append(array: Array) -> *mut zval,
                 Effect reads [VALUES WHEREABOUTS] writes [ARRAY_GROWTH];
 
             /// The element is null.

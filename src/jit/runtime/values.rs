@@ -1,7 +1,7 @@
 //! Makes objects, arrays and references for native code. None of these runs PHP code.
 
 use super::state::{server, thread};
-use crate::ffi::{ArrayKey, OpArray, Str, engine, layout, sys};
+use crate::ffi::{ArrayKey, OpArray, Str, layout, sys};
 use crate::jit::ir::UNDECIDED;
 use std::ptr;
 
@@ -117,14 +117,9 @@ pub unsafe extern "C" fn insert_key(array: Array, key: *mut sys::zend_string) ->
     unsafe {
         match ArrayKey::of_string(Str::from_raw(key)) {
             ArrayKey::Int(index) => sys::zend_hash_index_lookup(array, index as u64),
-            ArrayKey::Str(_) => sys::zend_hash_lookup(array, key),
+            ArrayKey::Str(_) => sys::tusk_array_insert_name(array, key),
         }
     }
-}
-
-pub unsafe extern "C" fn append(array: Array) -> *mut sys::zval {
-    // SAFETY: native code has separated the array, and the engine only copies the null.
-    unsafe { sys::zend_hash_next_index_insert(array, &raw mut (*engine::globals()).uninitialized_zval) }
 }
 
 /// For a value that is neither null nor a boolean.
