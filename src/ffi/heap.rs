@@ -11,8 +11,8 @@ use std::time::{Duration, Instant};
 const SMALLEST: usize = 16;
 const LARGEST: usize = 16 * 1024;
 const CLASSES: usize = (LARGEST.ilog2() as usize + 1).next_power_of_two();
-/// Bounds what a process holds on to: 2 MB in all.
-const MOST_KEPT: usize = 64;
+/// Bounds the bytes of each shelf, and so what a process holds on to: under 3 MB in all.
+const MOST_KEPT: usize = 256 * 1024;
 /// For a block that is allocated only to see whether it can be. Once glibc has freed a large block of up to 32 MB, each
 /// of its pools keeps twice that much at its end, where a thread's pool cannot be trimmed.
 pub const LEAST_TRIAL: usize = if IS_THREAD_SAFE { 33 << 20 } else { 0 };
@@ -95,7 +95,7 @@ unsafe impl GlobalAlloc for Heap {
         // SAFETY: the block came from `alloc` with this layout, so it has room for a link.
         unsafe {
             match self.shelf(layout) {
-                Some((shelf, _)) if shelf.count.get() < MOST_KEPT => {
+                Some((shelf, whole)) if shelf.count.get() * whole.size() < MOST_KEPT => {
                     *block.cast() = shelf.first.replace(block);
                     shelf.count.set(shelf.count.get() + 1);
                 }

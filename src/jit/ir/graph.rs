@@ -4,7 +4,7 @@ use super::op::{Bank, Op};
 use super::snapshot::Snapshot;
 use super::symbol::{Symbol, SymbolId};
 use super::value::{Args, Block, SnapshotId, Value};
-use cranelift_entity::PrimaryMap;
+use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -28,19 +28,47 @@ pub struct BlockData {
     pub rank: u32,
 }
 
-#[derive(Default)]
 pub struct Graph {
     pub insts: PrimaryMap<Value, Inst>,
     pub blocks: PrimaryMap<Block, BlockData>,
     pub snapshots: PrimaryMap<SnapshotId, Snapshot>,
-    /// The constants, addresses and the frame, each made once.
+    /// The constants, addresses and the frame, each made once. Most are integers, which are quicker to find apart.
+    ints: FxHashMap<i64, Value>,
     blockless: FxHashMap<Op, Value>,
     symbols: PrimaryMap<SymbolId, Symbol>,
     addresses: FxHashMap<Symbol, Value>,
 }
 
+/// A map that is filled key by key would grow key by key.
+fn table<K: EntityRef, V: Clone>(length: usize, default: V) -> SecondaryMap<K, V> {
+    let mut table = SecondaryMap::with_default(default);
+    table.resize(length);
+    table
+}
+
 impl Graph {
     pub const ENTRY: Block = Block::FIRST;
+
+    /// With room for a region of the usual size.
+    pub fn new() -> Self {
+        Self {
+            insts: PrimaryMap::with_capacity(256),
+            blocks: PrimaryMap::with_capacity(64),
+            snapshots: PrimaryMap::with_capacity(32),
+            ints: FxHashMap::with_capacity_and_hasher(48, Default::default()),
+            blockless: FxHashMap::default(),
+            symbols: PrimaryMap::with_capacity(24),
+            addresses: FxHashMap::with_capacity_and_hasher(24, Default::default()),
+        }
+    }
+
+    pub fn value_table<V: Clone>(&self, default: V) -> SecondaryMap<Value, V> {
+        table(self.insts.len(), default)
+    }
+
+    pub fn block_table<V: Clone>(&self, default: V) -> SecondaryMap<Block, V> {
+        table(self.blocks.len(), default)
+    }
 
     pub fn new_block(&mut self, cold: bool) -> Block {
         self.blocks.push(BlockData { cold, ..BlockData::default() })
@@ -72,9 +100,14 @@ impl Graph {
         *self.blocks[block].insts.last().expect("a finished block has a terminator")
     }
 
+    #[inline]
     pub fn blockless(&mut self, op: Op) -> Value {
         let insts = &mut self.insts;
-        *self.blockless.entry(op).or_insert_with(|| insts.push(Inst { op, args: Args::new(), snapshot: None }))
+        let add = || insts.push(Inst { op, args: Args::new(), snapshot: None });
+        match op {
+            Op::Const(number) => *self.ints.entry(number).or_insert_with(add),
+            _ => *self.blockless.entry(op).or_insert_with(add),
+        }
     }
 
     pub fn int(&mut self, value: i64) -> Value {

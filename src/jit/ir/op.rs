@@ -227,7 +227,7 @@ impl Op {
     /// Whether other PHP code can run during it, and see the frames as they are.
     #[inline]
     pub fn runs_php(self) -> bool {
-        self != Self::Body && self.effects().writes.contains(Heap::PROGRAM)
+        !matches!(self, Self::Body) && self.effects().writes.contains(Heap::PROGRAM)
     }
 
     /// Where its result goes, if it has one.

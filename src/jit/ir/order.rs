@@ -17,7 +17,7 @@ impl Order {
         let mut seen = vec![false; graph.blocks.len()];
         // The successor that ranks last is visited first, so that blocks keep the order of the source.
         let in_order = |block: Block| {
-            let mut successors = graph.blocks[block].successors.clone();
+            let mut successors = SmallVec::<[Block; 2]>::from_slice(&graph.blocks[block].successors);
             successors.sort_unstable_by_key(|&successor| (graph.blocks[successor].cold, graph.blocks[successor].rank));
             (block, successors)
         };
@@ -34,8 +34,8 @@ impl Order {
         }
         blocks.reverse();
 
-        let mut predecessors = SecondaryMap::<_, SmallVec<_>>::with_capacity(graph.blocks.len());
-        let mut position = SecondaryMap::with_capacity(graph.blocks.len());
+        let mut predecessors = graph.block_table(SmallVec::new());
+        let mut position = graph.block_table(0);
         for (index, &block) in blocks.iter().enumerate() {
             position[block] = index as u32;
             for &successor in &graph.blocks[block].successors {

@@ -16,7 +16,7 @@ pub struct Sketch {
 impl Sketch {
     /// With some values of which nothing is known.
     pub fn new<const COUNT: usize>() -> (Self, [Value; COUNT]) {
-        let mut graph = Graph::default();
+        let mut graph = Graph::new();
         let block = graph.new_block(false);
         let mut sketch = Self { graph, block };
         let frame = sketch.graph.blockless(Op::Frame);

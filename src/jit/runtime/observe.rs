@@ -150,7 +150,10 @@ impl<'a> Observer<'a> {
     fn call(&self) -> Option<()> {
         let callee = self.frame.pending_callee()?;
         records::note_callee(self.record, self.site, callee);
-        let row = builtins::named(callee.name().filter(|_| callee.code().is_none())?.bytes())?;
+        let name = callee.name().filter(|_| callee.code().is_none())?;
+        // Most calls pass no object, and need no search of the table.
+        (0..).map_while(|index| self.frame.pending_argument(index)).find_map(Zval::live_object)?;
+        let row = builtins::named(name.bytes())?;
         let object = |index| self.frame.pending_argument(index)?.live_object();
         let callback = match row.lowering {
             Some(Lowering::Count) => object(0)?.class()?.protocol_method(Protocol::Count)?,

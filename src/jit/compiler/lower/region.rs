@@ -9,7 +9,7 @@ use super::{arrays, boundary, caches, layout, returns};
 use crate::ffi::layout::globals;
 use crate::jit::abi::{EngineHandler, EntryHeader, RegionState, Role};
 use crate::jit::compiler::machine::{Condition, Conversion, Instructions, Location, Memory, Operand, Target};
-use crate::jit::compiler::registers::{Allocation, Item, Locations};
+use crate::jit::compiler::registers::{Allocation, Item};
 use crate::jit::config::Tier;
 use crate::jit::decline::Decline;
 use crate::jit::ir::{Block, EnginePart, Graph, Op, Order, Routine, Saved, Survivor, Symbol, Test, Value, Width};
@@ -64,10 +64,10 @@ pub fn region<M: Instructions>(job: &Job, addresses: Addresses, placement: Place
         allocation: &allocation,
         placement,
         body: w.a.label(),
-        operands: Operands { graph: job.graph, addresses, globals: w.globals(), allocated: Locations::new() },
+        operands: Operands { graph: job.graph, addresses, globals: w.globals(), allocated: Vec::new() },
         w,
         exits: Exits::new(placement.exit_records, placement.state),
-        labels: SecondaryMap::new(),
+        labels: job.graph.block_table(Default::default()),
         next: None,
         starts: Vec::new(),
     };
@@ -105,7 +105,7 @@ struct Operands<'a> {
     graph: &'a Graph,
     addresses: Addresses<'a>,
     globals: Location,
-    allocated: Locations,
+    allocated: Vec<(Value, Location)>,
 }
 
 impl Operands<'_> {
@@ -172,11 +172,12 @@ impl<M: Instructions> Emitter<'_, M> {
             for item in self.allocation.items(self.job.order.position(block)) {
                 match item {
                     Item::Move { to, from } => self.w.a.transfer(to, from),
-                    Item::Inst(value, locations) => {
+                    Item::Inst(value, inst) => {
                         if self.job.wants_lines {
                             self.starts.push((self.w.a.here(), value));
                         }
-                        self.operands.allocated = locations;
+                        self.operands.allocated.clear();
+                        self.operands.allocated.extend(self.allocation.locations(inst));
                         self.inst(block, value);
                     }
                 }
@@ -188,7 +189,7 @@ impl<M: Instructions> Emitter<'_, M> {
         let graph = self.job.graph;
         let op = graph.op(value);
         // A jump's arguments have been moved to its target's parameters.
-        let inputs = if op == Op::Jump { &[][..] } else { &graph.insts[value].args };
+        let inputs = if matches!(op, Op::Jump) { &[][..] } else { &graph.insts[value].args };
         let args: SmallVec<[Location; 4]> = inputs.iter().map(|&arg| self.operands.locate::<M>(arg)).collect();
         let result = op.bank().map_or(Location::Int(M::A), |_| self.operands.locate::<M>(value));
         let (Location::Int(to) | Location::Float(to)) = result else { unreachable!("results are in registers") };

@@ -59,7 +59,7 @@ impl<'a> Deref for Code<'a> {
 
 impl<'a> Code<'a> {
     pub(super) fn new(context: Context<'a>) -> Self {
-        let mut graph = Graph::default();
+        let mut graph = Graph::new();
         Self { context, block: graph.new_block(false), graph, rank: 0, has_changed: false, has_stored: false }
     }
 

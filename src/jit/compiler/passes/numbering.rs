@@ -34,11 +34,11 @@ struct Numbering<'a> {
 pub fn run(graph: &mut Graph, order: &Order) {
     let mut pass = Numbering {
         dominators: order.dominators(),
-        aliases: Aliases::with_capacity(graph.insts.len()),
+        aliases: graph.value_table(None.into()),
         values: FxHashMap::with_capacity_and_hasher(graph.insts.len() / 2, Default::default()),
-        outcomes: FxHashMap::default(),
-        ranges: SecondaryMap::with_default(Range::ALL),
-        narrowed: FxHashMap::default(),
+        outcomes: FxHashMap::with_capacity_and_hasher(graph.insts.len() / 8, Default::default()),
+        ranges: graph.value_table(Range::ALL),
+        narrowed: FxHashMap::with_capacity_and_hasher(graph.insts.len() / 8, Default::default()),
         here: 0,
         versions: [0; Heap::CLASSES],
         latest_version: 0,
@@ -165,7 +165,7 @@ impl Numbering<'_> {
     fn visit(&mut self, block: Block, value: Value) -> bool {
         let aliases = &self.aliases;
         self.graph.insts[value].args.iter_mut().for_each(|arg| *arg = resolve(aliases, *arg));
-        let (op, args) = (self.graph.op(value), self.graph.insts[value].args.clone());
+        let (op, args) = (self.graph.op(value), &self.graph.insts[value].args[..]);
         match op {
             Op::Guard(test) => {
                 let stays = self.decide(test.cond, args[0], args[1]) != Some(true);
@@ -183,8 +183,9 @@ impl Numbering<'_> {
                 return true;
             }
             Op::Store(access) => {
+                let (base, stored) = (args[0], args[1]);
                 self.write(access.heap);
-                self.forward(access, args[0], args[1]);
+                self.forward(access, base, stored);
                 return true;
             }
             _ => {}
@@ -194,10 +195,10 @@ impl Numbering<'_> {
             self.write(effects.writes);
             return true;
         }
-        let names_frame = args.iter().any(|&arg| self.graph.op(arg) == Op::Frame) && !matches!(op, Op::Load(_));
+        let names_frame = args.iter().any(|&arg| matches!(self.graph.op(arg), Op::Frame)) && !matches!(op, Op::Load(_));
         // Filling a cache may run out of memory, and say where. That has no part in its answer.
         let reads = if matches!(op, Op::Cached(..)) { effects.reads.without(Heap::WHEREABOUTS) } else { effects.reads };
-        let key = (op, args, self.version(if names_frame { reads | Heap::FRAME } else { reads }));
+        let key = (op, Args::from_slice(args), self.version(if names_frame { reads | Heap::FRAME } else { reads }));
         let earlier = self.values.get(&key).filter(|&&(_, home)| self.holds_here(home)).map(|it| it.0);
         if let Some(same) = earlier.or_else(|| self.graph.fold(op, &key.1)) {
             self.aliases[value] = same.into();

@@ -13,8 +13,7 @@ pub fn run(graph: &mut Graph, order: &Order) {
         move_floats_directly(graph, order);
         sweep::run(graph, order);
     }
-    let mut uses = Counts::new();
-    uses.resize(graph.insts.len());
+    let mut uses = graph.value_table(0);
     for &value in order.blocks.iter().flat_map(|&block| &graph.blocks[block].insts) {
         graph.inputs(value).for_each(|input| uses[input] += 1);
     }
@@ -26,7 +25,7 @@ pub fn run(graph: &mut Graph, order: &Order) {
 
 fn move_floats_directly(graph: &mut Graph, order: &Order) {
     let insts: Vec<Value> = order.blocks.iter().flat_map(|&block| &graph.blocks[block].insts).copied().collect();
-    let (mut uses, mut float_uses) = (Counts::with_capacity(graph.insts.len()), Counts::new());
+    let (mut uses, mut float_uses) = (graph.value_table(0_u32), graph.value_table(0));
     for &value in &insts {
         store_floats_directly(graph, value);
         graph.inputs(value).for_each(|input| uses[input] += 1);
@@ -112,7 +111,8 @@ fn copy_blockless_arguments(graph: &mut Graph, block: Block) {
         return;
     }
     graph.blocks[block].insts.pop();
-    for (index, argument) in graph.insts[jump].args.clone().into_iter().enumerate() {
+    for index in 0..graph.insts[jump].args.len() {
+        let argument = graph.insts[jump].args[index];
         if graph.op(argument).is_blockless() {
             graph.insts[jump].args[index] = graph.append(block, Op::Copy(graph.bank(argument)), &[argument]);
         }

@@ -2,11 +2,11 @@
 
 use super::params;
 use crate::jit::ir::{Graph, Kind, Op, Order};
-use cranelift_entity::{EntitySet, SecondaryMap};
+use cranelift_entity::EntitySet;
 
 pub fn run(graph: &mut Graph, order: &Order) {
-    let mut home = SecondaryMap::with_default((Graph::ENTRY, 0));
-    let mut pending = Vec::new();
+    let mut home = graph.value_table((Graph::ENTRY, 0));
+    let mut pending = Vec::with_capacity(graph.insts.len());
     for &block in &order.blocks {
         let data = &graph.blocks[block];
         data.params.iter().enumerate().for_each(|(index, &param)| home[param] = (block, index));

@@ -1,11 +1,11 @@
 //! Paths that wait for the opline that they lead to.
 
 use crate::jit::compiler::model::Path;
-use smallvec::SmallVec;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-pub type Paths = SmallVec<[Path; 1]>;
+/// A path is large, and the map would move any that it held in place.
+pub type Paths = Vec<Path>;
 
 #[derive(Default)]
 pub struct Pending(BTreeMap<u32, Paths>);

@@ -17,7 +17,6 @@ use crate::jit::entries::EntryKind;
 use crate::jit::ir::Reason;
 use crate::optimizer::opcodes::{self, Traits};
 use crate::optimizer::{Block, Loop};
-use smallvec::smallvec;
 use std::ops::Range;
 
 /// How many paths may each get their own copy of a small opline, to keep what they know.
@@ -103,7 +102,7 @@ impl<'a, 'h> Walk<'a, 'h> {
         let path = self.model.start(entry::unchecked_types(plan));
         self.go_to(path, 0);
         self.walk_oplines(0..plan.entry, None);
-        self.model.join_for_body(self.visit.pending.take(plan.entry).into_vec());
+        self.model.join_for_body(self.visit.pending.take(plan.entry));
     }
 
     /// Lowers a loop's body once, or the whole function.
@@ -142,7 +141,7 @@ impl<'a, 'h> Walk<'a, 'h> {
     }
 
     /// Paths whose pending calls differ would meet with an opaque one. Where that is about to be made, they do not meet.
-    fn merge(&mut self, paths: Paths) -> Paths {
+    fn merge(&mut self, mut paths: Paths) -> Paths {
         let mut shapes = Vec::new();
         for shape in paths.iter().map(Path::call_shape) {
             if !shapes.contains(&shape) {
@@ -150,11 +149,10 @@ impl<'a, 'h> Walk<'a, 'h> {
             }
         }
         if shapes.len() == 1 || shapes.len() > MAX_SEPARATE_PATHS || !self.call_ends_soon() {
-            return smallvec![self.model.merge(paths.into_vec())];
+            return vec![self.model.merge(paths)];
         }
-        let mut rest = paths.into_vec();
         let mut merge_alike =
-            |shape| self.model.merge(rest.extract_if(.., |path| path.call_shape() == shape).collect());
+            |shape| self.model.merge(paths.extract_if(.., |path| path.call_shape() == shape).collect());
         shapes.into_iter().map(&mut merge_alike).collect()
     }
 

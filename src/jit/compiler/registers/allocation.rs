@@ -7,18 +7,13 @@ use crate::jit::compiler::machine::{Location, Machine, Register};
 use crate::jit::config::Tier;
 use crate::jit::decline::Decline;
 use crate::jit::ir::{Graph, Order, Value};
-use regalloc2::{Algorithm, Block, Edit, InstOrEdit, MachineEnv, Output, PReg, PRegSet, RegClass, RegallocOptions};
-use smallvec::SmallVec;
-
-pub type Locations = SmallVec<[(Value, Location); 8]>;
+use regalloc2::{
+    Algorithm, Block, Edit, Inst, InstOrEdit, MachineEnv, Output, PReg, PRegSet, RegClass, RegallocOptions,
+};
 
 pub enum Item {
-    Move {
-        to: Location,
-        from: Location,
-    },
-    /// With the locations of its inputs and its result.
-    Inst(Value, Locations),
+    Move { to: Location, from: Location },
+    Inst(Value, Inst),
 }
 
 pub struct Allocation {
@@ -75,15 +70,14 @@ impl Allocation {
     pub fn items(&self, position: usize) -> impl Iterator<Item = Item> {
         self.output.block_insts_and_edits(&self.program, Block::new(position)).map(|item| match item {
             InstOrEdit::Edit(&Edit::Move { from, to }) => Item::Move { to: location(to), from: location(from) },
-            InstOrEdit::Inst(inst) => {
-                let info = &self.program.insts[inst.index()];
-                let values =
-                    self.program.operands[info.operands.clone()].iter().map(|it| self.program.values[it.vreg().vreg()]);
-                Item::Inst(
-                    info.value,
-                    values.zip(self.output.inst_allocs(inst).iter().copied().map(location)).collect(),
-                )
-            }
+            InstOrEdit::Inst(inst) => Item::Inst(self.program.insts[inst.index()].value, inst),
         })
+    }
+
+    /// Of an instruction's inputs and its result.
+    pub fn locations(&self, inst: Inst) -> impl Iterator<Item = (Value, Location)> {
+        let operands = &self.program.operands[self.program.insts[inst.index()].operands.clone()];
+        let values = operands.iter().map(|operand| self.program.values[operand.vreg().vreg()]);
+        values.zip(self.output.inst_allocs(inst).iter().copied().map(location))
     }
 }

@@ -25,7 +25,7 @@ impl Liveness {
     pub fn of(program: &Program) -> Self {
         let mut liveness = Self {
             lives: vec![Life::default(); program.values.len()],
-            live_in: vec![SmallVec::new(); program.blocks.len()],
+            live_in: program.blocks.iter().map(|_| SmallVec::new()).collect(),
             is_last: vec![false; program.operands.len()],
         };
         liveness.find_live_in(program);

@@ -6,4 +6,4 @@ mod liveness;
 pub mod moves;
 mod program;
 
-pub use allocation::{Allocation, Item, Locations};
+pub use allocation::{Allocation, Item};

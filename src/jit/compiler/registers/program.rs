@@ -56,10 +56,8 @@ impl Program {
 
     fn add_inst(&mut self, graph: &Graph, value: Value, is_cold: bool, machine: &Machine, call_clobbers: PRegSet) {
         let (inst, first) = (&graph.insts[value], self.operands.len());
-        let inputs = graph
-            .inputs(value)
-            .enumerate()
-            .filter(|&(_, input)| inst.op != Op::Jump && !graph.op(input).is_blockless());
+        let is_jump = matches!(inst.op, Op::Jump);
+        let inputs = graph.inputs(value).enumerate().filter(|&(_, input)| !is_jump && !graph.op(input).is_blockless());
         for (index, input) in inputs {
             let vreg = self.vreg(graph, input);
             if self.operands[first..].iter().all(|operand| operand.vreg() != vreg) {
@@ -94,9 +92,8 @@ impl Program {
             insts: Vec::with_capacity(graph.insts.len()),
             operands: Vec::with_capacity(2 * graph.insts.len()),
             values: Vec::with_capacity(graph.insts.len()),
-            vregs: SecondaryMap::new(),
+            vregs: graph.value_table(Default::default()),
         };
-        program.vregs.resize(graph.insts.len());
         let mut call_clobbers = register_set(RegClass::Int, machine.caller_saved);
         call_clobbers.union_from(register_set(RegClass::Float, machine.floats));
         let number = |&block: &crate::jit::ir::Block| Block::new(order.position(block));
@@ -105,7 +102,7 @@ impl Program {
             let params = data.params.iter().map(|&param| program.vreg(graph, param)).collect();
             data.insts.iter().for_each(|&value| program.add_inst(graph, value, data.cold, machine, call_clobbers));
             program.insts.last_mut().expect("blocks have terminators").branches = Some(!data.successors.is_empty());
-            let jump = Some(&graph.insts[graph.terminator(block)]).filter(|last| last.op == Op::Jump);
+            let jump = Some(&graph.insts[graph.terminator(block)]).filter(|last| matches!(last.op, Op::Jump));
             let arguments =
                 jump.into_iter().flat_map(|jump| &jump.args).map(|&argument| program.vreg(graph, argument)).collect();
             program.blocks.push(BlockInfo {
