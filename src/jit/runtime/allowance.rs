@@ -9,8 +9,9 @@ const SHARE: u32 = 4;
 const PROBATION_DIVISOR: u32 = 2;
 const PROBATION: Duration = Duration::from_secs(1);
 const SHORT_PROBATION: Duration = Duration::from_millis(100);
-/// Enough for a program's first few loops.
+/// Enough for a small program's first few loops. One with a longer youth than this is not small.
 const AT_START: Duration = Duration::from_millis(1);
+const SMALL_YOUTH: Duration = Duration::from_millis(20);
 /// No more is saved up, so that a worker which has run for long does not stall one request.
 const MOST: Duration = Duration::from_millis(100);
 /// A program counts as young for this long at most.
@@ -79,7 +80,7 @@ impl Allowance {
     /// How long the program has at least to run, from the last look at the clock, before it `covers` this cost.
     pub fn wait_for(self, cost: Duration, claim: Claim) -> Duration {
         let for_bet = match self.bets.shortfall(cost) {
-            shortfall if claim == Claim::Overdue || shortfall.is_zero() => Duration::ZERO,
+            shortfall if claim == Claim::Overdue || shortfall.is_zero() && self.youth <= SMALL_YOUTH => Duration::ZERO,
             shortfall => self.youth.saturating_sub(self.counted_to) + shortfall * SHARE,
         };
         for_bet.max(self.all.shortfall(cost) * SHARE)
@@ -162,6 +163,14 @@ mod tests {
         assert!(at(280).covers(AT_START + ms(10), Bet) && !at(280).covers(AT_START + ms(11), Bet));
         assert!(at(280).spending(ms(50), Overdue).covers(AT_START + ms(10), Bet));
         assert_eq!(at(0).younger_by(ms(1_000_000)).youth, LONGEST_YOUTH);
+    }
+
+    #[test]
+    fn only_a_small_program_bets_what_it_starts_with() {
+        let [small, large] = [SMALL_YOUTH, 2 * SMALL_YOUTH].map(|youth| Allowance::new().younger_by(youth));
+        assert!(small.covers(AT_START, Bet) && large.covers(AT_START, Overdue));
+        assert_eq!(large.wait_for(AT_START, Bet), 2 * SMALL_YOUTH);
+        assert!(large.earning_until(2 * SMALL_YOUTH).covers(AT_START, Bet));
     }
 
     #[test]
