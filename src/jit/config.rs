@@ -69,7 +69,7 @@ impl Config {
     /// What a server's requests run at all, they will run again and again. Other code may be about to end.
     pub fn thresholds(&self, residence: Residence) -> Thresholds {
         let is_served = residence == Residence::Shared && !self.is_command_line;
-        let (calls, exits) = if is_served { (16, 3) } else { (500, 6) };
+        let (calls, exits) = if is_served { (16, 3) } else { (500, 30) };
         Thresholds { calls: self.hot_func.unwrap_or(calls), exits: self.hot_side_exit.unwrap_or(exits) }
     }
 }
