@@ -46,6 +46,20 @@ impl Decline {
     }
 }
 
+/// Why one attempt at a region made no code.
+pub struct Failure {
+    pub decline: Decline,
+    /// Whether the quick tier, without inlining, could make a smaller region.
+    pub can_shrink: bool,
+}
+
+impl<Cause: Into<Decline>> From<Cause> for Failure {
+    fn from(cause: Cause) -> Self {
+        let decline = cause.into();
+        Self { decline, can_shrink: decline == Decline::TooLarge }
+    }
+}
+
 impl From<std::io::Error> for Decline {
     fn from(error: std::io::Error) -> Self {
         if error.kind() == std::io::ErrorKind::StorageFull { Self::BufferFull } else { Self::MemoryRefused }

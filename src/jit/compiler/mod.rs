@@ -29,7 +29,7 @@ pub mod cpu {
 pub use lower::{Code, Placement};
 
 use crate::jit::abi::{Original, Role, Routines};
-use crate::jit::decline::Decline;
+use crate::jit::decline::Failure;
 use crate::jit::entries::EntryKind;
 use crate::jit::ir::Symbol;
 use environment::Environment;
@@ -43,7 +43,7 @@ pub struct Compiled {
     pub code: Code,
 }
 
-pub fn compile(plan: &Plan, environment: &dyn Environment, placement: Placement) -> Result<Compiled, Decline> {
+pub fn compile(plan: &Plan, environment: &dyn Environment, placement: Placement) -> Result<Compiled, Failure> {
     let options = environment.options();
     let mut region = region::build(plan, environment)?;
     let order = passes::run(&mut region.graph, plan.tier, options.verifies);

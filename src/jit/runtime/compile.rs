@@ -9,7 +9,7 @@ use crate::jit::abi::{RegionState, Role};
 use crate::jit::compiler::plan::Plan;
 use crate::jit::compiler::{self, Compiled, Placement};
 use crate::jit::config::{Mode, Residence, Tier};
-use crate::jit::decline::Decline;
+use crate::jit::decline::{Decline, Failure};
 use crate::jit::profile::Record;
 use crate::jit::{entries, ir};
 use crate::optimizer::system_has_room;
@@ -86,12 +86,14 @@ pub fn region(function: OpArray<'static>, index: u32, record: &'static Record) -
     let attempt = |inlines| match catch_unwind(AssertUnwindSafe(|| install(function, index, record, space, inlines))) {
         Ok(result) => result,
         Err(_) if config.verify => std::process::abort(),
-        Err(_) => Err(Decline::Panic),
+        Err(_) => Err(Decline::Panic.into()),
     };
     let (result, spent) = pace::timed(function, record, || {
         let result = unless_fatal(space, record, || {
             has_memory_for(function).then_some(()).ok_or(Decline::MemoryShort)?;
-            attempt(true).or_else(|decline| if decline == Decline::TooLarge { attempt(false) } else { Err(decline) })
+            let result =
+                attempt(true).or_else(|failure| if failure.can_shrink { attempt(false) } else { Err(failure) });
+            result.map_err(|failure| failure.decline)
         });
         (result.map(|installed| installed.body), result.ok().map(|installed| installed.bytes))
     });
@@ -129,7 +131,7 @@ fn unless_fatal(
 }
 
 /// Compiles for the addresses at which the space's next code will lie, and again if the code turns out not to fit there.
-fn compile_to_fit(plan: &Plan, space: &Space, state: &'static RegionState) -> Result<Compiled, Decline> {
+fn compile_to_fit(plan: &Plan, space: &Space, state: &'static RegionState) -> Result<Compiled, Failure> {
     let mut kept = request().flows.borrow_mut();
     kept.take_if(|flows| flows.oplines() > KEPT_OPLINES && !flows.has(plan.function));
     let environment = Live { flows: kept.get_or_insert_default() };
@@ -182,7 +184,7 @@ fn install(
     record: &'static Record,
     space: &Space,
     inlines: bool,
-) -> Result<Installed, Decline> {
+) -> Result<Installed, Failure> {
     let (op, site, kind) = (function.op(index), &record.sites()[index as usize], entries::kind(function, index));
     let is_last = site.versions() + 1 >= MAX_VERSIONS;
     let speculates = mode_of(record.residence()) == Mode::Tracing && site.count() != 0;

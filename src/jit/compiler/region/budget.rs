@@ -12,11 +12,16 @@ const DISCARDED_PER_STEP: usize = 4;
 /// Each opline has the model go through the variables. This many of them cost one step.
 const VARIABLES_PER_STEP: usize = 32;
 
+/// The error of a build that has run out of steps.
+pub struct Spent;
+
 #[derive(Default)]
 pub struct Budget {
     /// By all the builds.
     variables_visited: usize,
     discarded_instructions: usize,
+    /// Whether any of it has gone to a callee.
+    pub has_inlined: bool,
 }
 
 impl Budget {

@@ -12,10 +12,11 @@ use super::environment::Environment;
 use super::log::Log;
 use super::model::{Activation, Model};
 use super::plan::Plan;
-use crate::jit::decline::Decline;
+use crate::jit::config::Tier;
+use crate::jit::decline::{Decline, Failure};
 use crate::jit::entries::EntryKind;
 use crate::jit::ir::Graph;
-use budget::Budget;
+use budget::{Budget, Spent};
 use hints::Hints;
 use walk::Walk;
 
@@ -33,12 +34,12 @@ pub struct Region {
     pub log: Log,
 }
 
-pub fn build(plan: &Plan, environment: &dyn Environment) -> Result<Region, Decline> {
+pub fn build(plan: &Plan, environment: &dyn Environment) -> Result<Region, Failure> {
     let (flows, mut hints, mut budget) = (environment.flows(), Hints::default(), Budget::default());
     let flow = flows.of(plan.function).ok_or(Decline::UnknownOpcode)?;
     let entered = flow.facts.loops.innermost(flow.facts.cfg.block_at(plan.entry));
     if plan.kind == EntryKind::Loop && flow.side_entries(entered) > MAX_SIDE_ENTRIES {
-        return Err(Decline::TooLarge);
+        return Err(Failure { decline: Decline::TooLarge, can_shrink: false });
     }
     let (Plan { function, record, .. }, scope) = (*plan, plan.scope(environment));
     let mut variables = None;
@@ -46,11 +47,15 @@ pub fn build(plan: &Plan, environment: &dyn Environment) -> Result<Region, Decli
         let root = Activation { function, record, flow: flow.clone(), scope, index: 0 };
         let model = Model::new(plan, environment, flows, root, hints.failed_attempts.clone());
         let variables = variables.get_or_insert_with(|| entry::variable_types(&model));
-        if let Some((model, trace)) = Walk::new(model, &mut hints, &mut budget).run(variables)? {
-            let oplines = model.lowered_oplines();
-            let (graph, log) = model.finish();
-            return Ok(Region { graph, oplines, trace, log });
+        match Walk::new(model, &mut hints, &mut budget).run(variables) {
+            Ok(Some((model, trace))) => {
+                let oplines = model.lowered_oplines();
+                let (graph, log) = model.finish();
+                return Ok(Region { graph, oplines, trace, log });
+            }
+            Ok(None) => {}
+            Err(Spent) => break,
         }
     }
-    Err(Decline::TooLarge)
+    Err(Failure { decline: Decline::TooLarge, can_shrink: budget.has_inlined || plan.tier == Tier::Thorough })
 }

@@ -3,7 +3,7 @@
 //! The first iteration of a small innermost loop is built apart. Its loads and guards then dominate the loop, so value
 //! numbering removes the invariant ones from it, and types have settled by the time the header is made.
 
-use super::budget::Budget;
+use super::budget::{Budget, Spent};
 use super::hints::Hints;
 use super::pending::{Paths, Pending};
 use super::{entry, trace};
@@ -12,7 +12,6 @@ use crate::jit::compiler::flow::LoopSummary;
 use crate::jit::compiler::model::{Activation, Checking, LoopHeader, Lowered, Model, Next, Path, Step, Type, Val};
 use crate::jit::compiler::ops;
 use crate::jit::config::Tier;
-use crate::jit::decline::Decline;
 use crate::jit::entries::EntryKind;
 use crate::jit::ir::Reason;
 use crate::optimizer::opcodes::{self, Traits};
@@ -65,7 +64,7 @@ impl<'a, 'h> Walk<'a, 'h> {
     }
 
     /// `variables` are their types at the entry. Gives `None` if a loop has added to the hints, and needs another build.
-    pub fn run(mut self, variables: &[Type]) -> Result<Option<(Model<'a>, String)>, Decline> {
+    pub fn run(mut self, variables: &[Type]) -> Result<Option<(Model<'a>, String)>, Spent> {
         let (plan, flow) = (self.model.plan(), self.model.current().flow.clone());
         if plan.kind == EntryKind::Function && plan.entry != 0 {
             self.receive_arguments();
@@ -80,7 +79,7 @@ impl<'a, 'h> Walk<'a, 'h> {
             None => self.walk(None),
         }
         if self.is_too_large() {
-            return Err(Decline::TooLarge);
+            return Err(Spent);
         }
         self.leave_everywhere();
         if !self.visit.returns.is_empty() {
@@ -242,6 +241,7 @@ impl<'a, 'h> Walk<'a, 'h> {
         // The interpreter returns to the opline after its caller's, which must not be an `OP_DATA`.
         self.model.move_to(self.model.next_index() - 1);
         self.model.push_activation(callee);
+        self.budget.has_inlined = true;
         self.go_to(path, 0);
         self.walk(None);
         self.leave_everywhere();
