@@ -29,6 +29,7 @@
 #include "src/ffi/shim/calls.h"
 #include "src/ffi/shim/file_cache.h"
 #include "src/ffi/shim/huge_pages.h"
+#include "src/ffi/shim/interrupts.h"
 #include "src/ffi/shim/lifecycle.h"
 #include "src/ffi/shim/reflection.h"
 #include "src/ffi/shim/release.h"

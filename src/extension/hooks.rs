@@ -94,6 +94,7 @@ extern "C" fn post_startup() -> sys::zend_result {
         }
         NEXT_COMPILE_FILE.set(ptr::replace(&raw mut sys::zend_compile_file, Some(compile_file)));
         NEXT_COMPILE_STRING.set(ptr::replace(&raw mut sys::zend_compile_string, Some(compile_string)));
+        sys::tusk_watch_interrupts();
     }
     cache::start();
     // A server's workers keep their heaps, and fill them once.

@@ -190,58 +190,6 @@ void tusk_object_free(zend_object *object)
 	EG(objects_store).free_list_head = handle;
 }
 
-void tusk_interrupt_builtin(zend_execute_data *call)
-{
-#if PHP_VERSION_ID >= 80400
-	zend_fcall_interrupt(call);
-#endif
-}
-
-static bool sends_by_position(const zend_op *op)
-{
-	switch (op->opcode) {
-		case ZEND_SEND_VAL: case ZEND_SEND_VAL_EX: case ZEND_SEND_VAR: case ZEND_SEND_VAR_EX: case ZEND_SEND_REF:
-		case ZEND_SEND_VAR_NO_REF: case ZEND_SEND_VAR_NO_REF_EX: case ZEND_SEND_FUNC_ARG: case ZEND_SEND_USER:
-			return op->op2_type != IS_CONST;
-	}
-	return false;
-}
-
-/* In any frame, of a builtin too. */
-void tusk_answer_interrupt(zend_execute_data *frame)
-{
-	zend_atomic_bool_store_ex(&EG(vm_interrupt), false);
-	if (zend_atomic_bool_load_ex(&EG(timed_out))) {
-		zend_timeout();
-	}
-	if (!tusk_oom_handle() && zend_interrupt_function) {
-		zend_interrupt_function(frame);
-	}
-}
-
-void tusk_serve_interrupt(zend_execute_data *frame)
-{
-	const zend_op *next = frame->opline;
-	/* Unwinding and the collector take the argument of the opline that a frame is at to have been sent. */
-	if (sends_by_position(next)) {
-		ZVAL_UNDEF(ZEND_CALL_ARG(frame->call, next->op2.num));
-	}
-	tusk_answer_interrupt(frame);
-	/* Exception handling frees the result of an opline that has not run, unless that result is being built up. */
-	bool builds = next->opcode == ZEND_ADD_ARRAY_ELEMENT || next->opcode == ZEND_ADD_ARRAY_UNPACK
-		|| next->opcode == ZEND_ROPE_INIT || next->opcode == ZEND_ROPE_ADD;
-	if (EG(exception) && (next->result_type & (IS_TMP_VAR | IS_VAR)) && !builds) {
-		ZVAL_UNDEF(ZEND_CALL_VAR(frame, next->result.var));
-	}
-}
-
-void tusk_raise_interrupt(void)
-{
-	if (EG(current_execute_data)) {
-		zend_atomic_bool_store_ex(&EG(vm_interrupt), true);
-	}
-}
-
 /* Otherwise the end of a request drops its whole heap at once. */
 bool tusk_frees_one_by_one(void)
 {
