@@ -26,12 +26,20 @@ function signalled($pid) {
 function beforeKnownBranch() {
     $yes = true; posix_kill(getmypid(), SIGUSR1); if ($yes) try { echo "not reached\n"; } catch (Exception) { echo "wrong catch\n"; }
 }
+function betweenTwoTries() {
+    posix_kill(getmypid(), SIGUSR1);
+    try {
+        if (true) try { echo "not reached\n"; } catch (Exception) { echo "inner catch\n"; }
+    } catch (Exception) { echo "outer catch\n"; }
+}
 pcntl_async_signals(true);
 pcntl_signal(SIGUSR1, function () { throw new Exception; });
 try { signalled(getmypid()); } catch (Exception $e) { echo $e->getTrace()[0]['line'], "\n"; }
 try { beforeKnownBranch(); } catch (Exception) { echo "right catch\n"; }
+betweenTwoTries();
 ?>
 --EXPECT--
 4 5 5
 15
 right catch
+outer catch

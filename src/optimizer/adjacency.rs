@@ -10,6 +10,7 @@ use super::edit::Insertions;
 use super::opcodes::Traits;
 use crate::ffi::symbols::PAUSES_AT_NEXT_OPLINE;
 use crate::ffi::zend::*;
+use std::ops::Range;
 
 /// Call while the oplines are still in the compiler's order.
 pub fn note_resumptions(code: &mut Code, calls: &Calls) {
@@ -23,14 +24,20 @@ pub fn note_resumptions(code: &mut Code, calls: &Calls) {
             callee.is_none_or(|callee| callee.is_builtin() && !builtins::keeps_return_type(callee))
         };
         if inst.has(Traits::SUSPENDS) || inst.has(Traits::ENDS_CALL) && may_raise_signal() {
-            let next = Resumption { line: code.insts[index + 1].line, starts_try: starts_try(code, index + 1) };
-            code.insts[index].resumption = Some(next);
+            code.insts[index].resumption = Some(resumption_at(code, index + 1));
         }
     }
 }
 
-fn starts_try(code: &Code, index: usize) -> bool {
-    code.tries.binary_search_by_key(&(index as u32), |region| region.try_op).is_ok()
+fn resumption_at(code: &Code, index: usize) -> Resumption {
+    let tries = tries_starting_at(code, index).len().try_into().unwrap_or(u16::MAX);
+    Resumption { line: code.insts[index].line, tries }
+}
+
+/// Their places in `code.tries`, the outermost first.
+fn tries_starting_at(code: &Code, index: usize) -> Range<usize> {
+    let before = |index| code.tries.partition_point(|region| (region.try_op as usize) < index);
+    before(index)..before(index + 1)
 }
 
 /// Call once no pass will move an opline.
@@ -60,17 +67,25 @@ fn restore_resumptions(code: &mut Code) {
     for index in 0..code.insts.len() - 1 {
         let inst = code.insts[index];
         let Some(old) = inst.resumption else { continue };
-        if old == (Resumption { line: code.insts[index + 1].line, starts_try: starts_try(code, index + 1) }) {
-            continue;
-        }
-        let stand_in = Inst { line: old.line, ..inst.with_opcode(ZEND_NOP) };
-        if old.starts_try {
-            insertions.push((index + 1, stand_in));
-        } else {
-            // This way round, a loop or a `try` that starts at the next opline leaves the stand-in out.
+        if old != resumption_at(code, index + 1) {
+            // This way round, the loops and the `try` blocks that start at the next opline leave the stand-in out.
             insertions.push((index, inst));
-            code.insts[index] = stand_in;
+            code.insts[index] = Inst { line: old.line, ..inst.with_opcode(ZEND_NOP) };
         }
     }
     code.insert(insertions);
+    if !code.tries.is_empty() {
+        start_tries_at_stand_ins(code);
+    }
+}
+
+/// Of the `try` blocks that start after a stand-in, the outer ones may have started at the opline that it stands for.
+fn start_tries_at_stand_ins(code: &mut Code) {
+    for index in 0..code.insts.len() - 1 {
+        let Some(old) = code.insts[index].resumption else { continue };
+        let missing = old.tries.saturating_sub(resumption_at(code, index + 1).tries);
+        for place in tries_starting_at(code, index + 2).take(missing.into()) {
+            code.tries[place].try_op -= 1;
+        }
+    }
 }

@@ -71,7 +71,8 @@ impl Arg {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Resumption {
     pub line: u32,
-    pub starts_try: bool,
+    /// How many `try` blocks started there.
+    pub tries: u16,
 }
 
 #[derive(Clone, Copy, Debug)]
