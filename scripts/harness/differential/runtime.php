@@ -140,6 +140,9 @@ function destroyed(mixed $mark): void
     } elseif ($mark !== 'operand' && is_in_frameless_call()) {
         line("$event in a builtin");
     } else {
+        // The hook may overwrite a property that is being assigned. Whether that frees the new value there and then
+        // depends on the engine's cache, so the frames of what follows are not shown.
+        Events::$traces = Events::$hook ? min(Events::$traces, 1) : Events::$traces;
         happened("$event after step " . Events::$step);
     }
 }
