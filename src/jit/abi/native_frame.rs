@@ -11,16 +11,17 @@ pub const MAX_ALLOWANCE: usize = 1 << 20;
 /// Native code only leaves room for the `Session`, which is the runtime's.
 #[repr(C, align(16))]
 pub struct NativeFrame<Session = [usize; 6]> {
-    /// Spill slots, then the integer and the float registers as a cold path saved them.
-    pub words: [i64; SPILL_SLOTS + 2 * REGISTERS_PER_BANK],
-    pub frame: *mut sys::zend_execute_data,
-    /// The stack's floor as this entry found it.
-    pub outer_floor: usize,
+    // What each call uses comes first, where short offsets reach it.
     /// Return addresses that would go below this are dropped.
     pub return_limit: usize,
     /// The frame of the builtin that is running, and its result if nothing uses that. At other times it has no count.
     pub builtin_call: *mut sys::zend_execute_data,
     pub unused_result: sys::zval,
+    /// Spill slots, then the integer and the float registers as a cold path saved them.
+    pub words: [i64; SPILL_SLOTS + 2 * REGISTERS_PER_BANK],
+    pub frame: *mut sys::zend_execute_data,
+    /// The stack's floor as this entry found it.
+    pub outer_floor: usize,
     pub session: Session,
 }
 

@@ -2,8 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, AtomicI32, AtomicU32, AtomicUsize};
 
-/// The standing of one compilation of a region. Valid when zeroed.
-#[derive(Default)]
+/// The standing of one compilation of a region.
 #[repr(C)]
 pub struct RegionState {
     /// The addresses of its entry opline and of the handler that was installed there.
@@ -13,11 +12,17 @@ pub struct RegionState {
     pub patience: AtomicU32,
     /// In the quick tier, calls and iterations left before it is compiled thoroughly.
     pub fuel: AtomicI32,
-    /// Its entry has another handler now, to which it passes on the calls that come straight to it.
-    pub is_replaced: AtomicBool,
+    /// Its entry has another handler now, to which it passes on the calls that come straight to it. Every call
+    /// reads this, so it lies apart, among the flags of other regions.
+    pub is_replaced: &'static AtomicBool,
 }
 
 impl RegionState {
+    pub fn new(is_replaced: &'static AtomicBool) -> Self {
+        let (opline, handler, patience, fuel) = Default::default();
+        Self { opline, handler, patience, fuel, is_replaced }
+    }
+
     pub fn address(&self) -> usize {
         std::ptr::from_ref(self).addr()
     }

@@ -55,8 +55,10 @@ pub fn compile(plan: &Plan, environment: &dyn Environment, placement: Placement)
         tier: plan.tier,
         role: if plan.kind == EntryKind::Loop { Role::NativeLoop } else { Role::Native },
         handler: (addresses(Symbol::HandlerLabel(function, entry)), addresses(Symbol::Handler(function, entry))),
-        prologue: (plan.kind == EntryKind::Function)
-            .then(|| Prologue::of(function, plan.has_one_scope(environment), addresses)),
+        prologue: (plan.kind == EntryKind::Function).then(|| {
+            let is_shared = environment.is_shared_function(function.callable());
+            Prologue::of(function, plan.has_one_scope(environment), is_shared, addresses)
+        }),
         verifies: options.verifies,
         wants_lines: options.wants_lines,
     };

@@ -5,6 +5,7 @@ use super::program::{INTS, Program, Setting, edge_values, with_arguments};
 use super::world::World;
 use crate::ffi::layout::{self, counted, frame, function, globals, zval};
 use crate::ffi::{Slot, sys};
+use crate::jit::compiler::lower::CachePlace::{Always, For, Unknown};
 use crate::jit::compiler::lower::Prologue;
 use crate::jit::config::Tier;
 use crate::jit::ir::{Bank, CFunction, Callee, Helper, Op, Service, Symbol, ThreadPart};
@@ -196,11 +197,14 @@ fn a_callee_sets_up_its_frame_and_returns_to_its_caller() {
     world.set(call, frame::PREVIOUS, world.frame as i64);
     world.set(table, 17, 0xcace0);
     // The cache is at a known offset of the table, at one that the function has, or in the function.
-    for (cache_offset, field) in [(Some(17), 0), (None, 17), (None, 0xcace0)] {
+    let (own_copy, other_copy) = (For { function: callee, offset: 17 }, For { function: call, offset: 33 });
+    let places =
+        [(Always(17), 0), (own_copy, 0), (other_copy, 17), (other_copy, 0xcace0), (Unknown, 17), (Unknown, 0xcace0)];
+    for (cache, field) in places {
         world.set(callee, function::RUN_TIME_CACHE, field);
         let mut program = Program::new(&world, Setting::PLAIN);
         let entry = world.opline(1);
-        program.prologue = Some(Prologue { parameters: PARAMETERS, variables: VARIABLES, entry, cache_offset });
+        program.prologue = Some(Prologue { parameters: PARAMETERS, variables: VARIABLES, entry, cache });
         let start = program.leave(Op::Return(true), &[]).code.hot_address;
 
         let mut program = Program::new(&world, Setting::PLAIN);

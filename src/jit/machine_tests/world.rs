@@ -113,8 +113,12 @@ impl World {
             thread: allocate(size_of::<ThreadData>()),
             thread_word: allocate(size_of::<usize>()),
             undefined: allocate(size_of::<sys::zval>()),
-            // SAFETY: the memory is new, and the type is valid when zeroed.
-            state: unsafe { &*(allocate(size_of::<RegionState>()) as *const _) },
+            // SAFETY: the memory is new, and a flag is valid when zeroed.
+            state: unsafe {
+                let state = allocate(size_of::<RegionState>()) as *mut RegionState;
+                state.write(RegionState::new(&*(allocate(size_of::<bool>()) as *const _)));
+                &*state
+            },
             globals: allocate(size_of::<sys::zend_executor_globals>()),
             request_table: allocate(size_of::<usize>()),
             frame: allocate(PART),

@@ -15,7 +15,7 @@ use crate::jit::{entries, ir};
 use crate::optimizer::system_has_room;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::ptr;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 /// The last version keeps every slow path in native code, so that nothing makes it exit for good.
 const MAX_VERSIONS: u8 = 12;
@@ -178,6 +178,16 @@ fn fuel(oplines: u32) -> i32 {
     runs.try_into().unwrap_or(i32::MAX)
 }
 
+fn new_state(record: &Record) -> Option<&'static RegionState> {
+    let flag = belongings::allocate(record, Area::Flags, size_of::<AtomicBool>())? as *const AtomicBool;
+    let state = belongings::allocate(record, Area::States, size_of::<RegionState>())? as *mut RegionState;
+    // SAFETY: both were just allocated, and last as long as the code. The flag is valid when zeroed.
+    unsafe {
+        state.write(RegionState::new(&*flag));
+        Some(&*state)
+    }
+}
+
 fn install(
     function: OpArray<'static>,
     index: u32,
@@ -202,9 +212,7 @@ fn install(
         is_last,
         failures_tolerated: server().config.thresholds(record.residence()).exits.min(FAILURES_TOLERATED),
     };
-    let state = belongings::allocate(record, Area::States, size_of::<RegionState>()).ok_or(Decline::BufferFull)?;
-    // SAFETY: it is valid when zeroed.
-    let state = unsafe { &*(state as *const RegionState) };
+    let state = new_state(record).ok_or(Decline::BufferFull)?;
     let compiled = compile_to_fit(&plan, space, state)?;
     for (area, bytes) in PARTS.into_iter().zip(parts(&compiled)) {
         belongings::keep(record, space.append(area, bytes)?);

@@ -28,11 +28,11 @@ pub fn find<M: MacroAssembler>(w: &mut Writer<M>, kind: KeyKind, to: Register, a
     };
     // The key is usually the first of its chain, and a literal one is interned.
     let done = w.a.label();
-    let miss = w.out_of_line(move |w| {
+    let miss = w.nearby(move |w| {
         search(w);
         w.a.jump(done);
     });
-    let none = w.out_of_line(move |w| {
+    let none = w.nearby(move |w| {
         w.a.address(M::A, w.pool(PoolPart::Undefined));
         w.a.jump(done);
     });

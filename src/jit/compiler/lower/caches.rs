@@ -11,7 +11,7 @@ use std::mem::offset_of;
 pub fn cached<M: MacroAssembler>(w: &mut Writer<M>, helper: Helper, offset: i32, to: Register, args: &[Location]) {
     let (base, call, done) = (args[0], CCall::helper(helper, args), w.a.label());
     let work = if args.contains(&Int(to)) { M::A } else { to };
-    let miss = w.out_of_line(move |w| {
+    let miss = w.nearby(move |w| {
         w.call_keeping(call);
         w.a.copy(work, M::A);
         w.a.jump(done);

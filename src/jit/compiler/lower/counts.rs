@@ -66,7 +66,7 @@ pub fn release<M: MacroAssembler>(w: &mut Writer<M>, value: [Location; 2], survi
     let is_cold = w.is_cold;
     if_counted(w, value, |w, header| {
         let done = w.a.label();
-        let settle = w.out_of_line(move |w| {
+        let settle = w.nearby(move |w| {
             match settling {
                 Settling::Free => {
                     w.a.copy(M::B, header);

@@ -12,7 +12,6 @@ use crate::jit::compiler::machine::Memory::{self, Based, Indexed};
 use crate::jit::compiler::machine::{Condition, MacroAssembler, Merge, RETURN_PAIR_SIZE, Register, Target};
 use crate::jit::ir::Width::{Bits32, Byte, Word};
 use crate::jit::ir::{EnginePart, IntOp, Request, Routine, Symbol};
-use std::mem::offset_of;
 
 const ZVAL_SHIFT: Location = Constant(layout::ZVAL_SIZE.ilog2() as i64);
 
@@ -23,19 +22,36 @@ pub struct Prologue {
     pub variables: u32,
     /// The address of the first opline after the parameters.
     pub entry: usize,
-    /// Where the request's table has the run-time cache, if that is the same for every frame that comes here.
-    pub cache_offset: Option<i32>,
+    pub cache: CachePlace,
+}
+
+/// Where the request's table has a function's run-time cache. Copies of a function share its code, but each keeps its
+/// cache in its own way.
+#[derive(Clone, Copy)]
+pub enum CachePlace {
+    /// For every frame that comes here.
+    Always(i32),
+    /// For the frames of the copy at this address. Knowing that spares them a look into it.
+    For {
+        function: usize,
+        offset: i32,
+    },
+    Unknown,
 }
 
 impl Prologue {
-    pub fn of(function: OpArray<'static>, has_one_scope: bool, addresses: Addresses) -> Self {
-        let parameters = function.callable().parameter_count();
-        let cache_offset = match function.callable().run_time_cache() {
-            RequestPointer::InTable(offset) if has_one_scope => Some(offset),
-            _ => None,
+    /// `is_shared`: every request finds this copy of the function at its address.
+    pub fn of(function: OpArray<'static>, has_one_scope: bool, is_shared: bool, addresses: Addresses) -> Self {
+        let (callable, parameters) = (function.callable(), function.callable().parameter_count());
+        let cache = match callable.run_time_cache() {
+            RequestPointer::InTable(offset) if has_one_scope => CachePlace::Always(offset),
+            RequestPointer::InTable(offset) if is_shared => {
+                CachePlace::For { function: addresses(Symbol::Function(callable)), offset }
+            }
+            _ => CachePlace::Unknown,
         };
         let entry = addresses(Symbol::Opline(function, parameters));
-        Self { parameters, variables: function.variable_count(), entry, cache_offset }
+        Self { parameters, variables: function.variable_count(), entry, cache }
     }
 }
 
@@ -58,7 +74,7 @@ pub fn prologue<M: MacroAssembler>(w: &mut Writer<M>, function: Prologue, region
         w.a.address(M::STACK, Based(M::NATIVE_FRAME, -RETURN_PAIR_SIZE));
         w.a.jump(is_shallow);
     });
-    let misfit = w.out_of_line(move |w| {
+    let misfit = w.nearby(move |w| {
         w.call_routine(Routine::FitFrame);
         w.a.jump(fits);
     });
@@ -66,13 +82,13 @@ pub fn prologue<M: MacroAssembler>(w: &mut Writer<M>, function: Prologue, region
         let start = start_of(w, entry);
         w.a.jump_through(start);
     });
-    w.a.jump_if(!Condition::is(Byte, Memory::at(region.address() + offset_of!(RegionState, is_replaced)), 0), replaced);
+    w.a.jump_if(!Condition::is(Byte, Memory::at(region.is_replaced.as_ptr().addr()), 0), replaced);
     w.a.jump_if(Condition::below(Int(M::STACK), Based(M::NATIVE_FRAME, NativeFrame::RETURN_LIMIT)), too_deep);
     w.a.bind(is_shallow);
     // A fatal error may look at it before the code has saved another.
     w.a.store(Word, Based(M::FRAME, frame::OPLINE), entry);
     w.store_word(w.global(globals::CURRENT_FRAME), M::FRAME);
-    load_run_time_cache(w, function.cache_offset);
+    load_run_time_cache(w, function.cache);
     w.store_word(Based(M::FRAME, frame::RUN_TIME_CACHE), M::A);
     w.a.jump_if(Condition::is_null(Int(M::A)), misfit);
     w.a.jump_if(!Condition::is(Bits32, Based(M::FRAME, frame::ARG_COUNT), function.parameters), misfit);
@@ -88,14 +104,35 @@ pub fn prologue<M: MacroAssembler>(w: &mut Writer<M>, function: Prologue, region
     }
 }
 
-/// Into `A`. It is null until the request has set it up.
-fn load_run_time_cache<M: MacroAssembler>(w: &mut Writer<M>, offset: Option<i32>) {
-    let table = w.per_thread(Symbol::Engine(EnginePart::RequestTable), 0, M::B);
-    if let Some(offset) = offset {
-        w.a.load(Word, M::A, table);
-        return w.load_word(M::A, M::A, offset);
+/// Into `A`. It is null until the request has set it up. Clobbers `B`.
+fn load_run_time_cache<M: MacroAssembler>(w: &mut Writer<M>, place: CachePlace) {
+    match place {
+        CachePlace::Always(offset) => {
+            let table = request_table(w);
+            w.a.load(Word, M::A, table);
+            w.load_word(M::A, M::A, offset);
+        }
+        CachePlace::For { function, offset } => {
+            let done = w.a.label();
+            let other_copy = w.nearby(move |w| {
+                load_any_run_time_cache(w);
+                w.a.jump(done);
+            });
+            w.a.jump_if(!Condition::equal(Based(M::FRAME, frame::FUNCTION), Location::address(function)), other_copy);
+            load_run_time_cache(w, CachePlace::Always(offset));
+            w.a.bind(done);
+        }
+        CachePlace::Unknown => load_any_run_time_cache(w),
     }
-    // Copies of a function share its code, but each keeps its run-time cache in its own way.
+}
+
+/// May put its base in `B`.
+fn request_table<M: MacroAssembler>(w: &mut Writer<M>) -> Memory {
+    w.per_thread(Symbol::Engine(EnginePart::RequestTable), 0, M::B)
+}
+
+fn load_any_run_time_cache<M: MacroAssembler>(w: &mut Writer<M>) {
+    let table = request_table(w);
     w.load_word(M::A, M::FRAME, frame::FUNCTION);
     w.load_word(M::A, M::A, function::RUN_TIME_CACHE);
     let in_place = w.a.skip_if(!Condition::has_any(Byte, Int(M::A), RequestPointer::OFFSET_BIT as u32));

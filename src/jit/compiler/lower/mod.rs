@@ -20,6 +20,8 @@ mod routines;
 mod writer;
 
 pub use boundary::stubs;
+#[cfg(test)]
+pub use frames::CachePlace;
 pub use frames::Prologue;
 pub use region::{Code, Job, Placement, region};
 pub use routines::routines;

@@ -72,10 +72,12 @@ pub fn region<M: Instructions>(job: &Job, addresses: Addresses, placement: Place
         starts: Vec::new(),
     };
     let [hot_blocks, cold_blocks] = emitter.label_blocks();
+    emitter.w.begin_hot_code();
     if let Some(prologue) = job.prologue {
         frames::prologue(&mut emitter.w, prologue, placement.state, emitter.body);
     }
     emitter.blocks(&hot_blocks);
+    emitter.w.end_hot_code();
 
     let w = &mut emitter.w;
     let instruction_bytes = w.a.here() - placement.hot;

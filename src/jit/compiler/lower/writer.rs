@@ -43,13 +43,15 @@ pub struct Writer<'a, M> {
     /// By `Routine` and `Saved`, while the routines themselves are being written.
     routine_labels: Vec<[Target; Saved::ALL.len()]>,
     deferred: Vec<(Target, Deferred<'a, M>)>,
+    /// What is to follow the hot blocks; `None` while none of those is being written.
+    nearby: Option<Vec<(Target, Deferred<'a, M>)>>,
 }
 
 impl<'a, M: MacroAssembler> Writer<'a, M> {
     pub fn new(addresses: Addresses<'a>, at: usize, saved: Saved) -> Self {
         let globals = addresses(Symbol::Engine(EnginePart::Globals));
         let (routine_labels, deferred) = Default::default();
-        Self { a: M::new(at), saved, is_cold: false, addresses, globals, routine_labels, deferred }
+        Self { a: M::new(at), saved, is_cold: false, addresses, globals, routine_labels, deferred, nearby: None }
     }
 
     pub fn for_routines(addresses: Addresses<'a>, at: usize) -> Self {
@@ -171,6 +173,26 @@ impl<'a, M: MacroAssembler> Writer<'a, M> {
         let label = self.a.label();
         self.deferred.push((label, Box::new(code)));
         label
+    }
+
+    /// Likewise for a slow path that most requests take. Hot code gets it right behind itself, where it seldom costs a
+    /// page of its own, and often no line of the processor's cache.
+    pub fn nearby(&mut self, code: impl FnOnce(&mut Self) + 'a) -> Target {
+        let label = self.a.label();
+        self.nearby.as_mut().unwrap_or(&mut self.deferred).push((label, Box::new(code)));
+        label
+    }
+
+    pub fn begin_hot_code(&mut self) {
+        self.nearby = Some(Vec::new());
+    }
+
+    /// No code runs on into this.
+    pub fn end_hot_code(&mut self) {
+        for (label, code) in self.nearby.take().unwrap_or_default() {
+            self.a.bind(label);
+            code(self);
+        }
     }
 
     pub fn load_word(&mut self, to: Register, base: Register, offset: i32) {

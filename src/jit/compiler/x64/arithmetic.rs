@@ -1,6 +1,6 @@
 //! Integer operations that take more than one choice of instruction.
 
-use super::encoder::{Encoder, Flag, asm};
+use super::encoder::{Encoder, Flag, asm, asm_short};
 use super::registers::{R11, RAX, RDX};
 use crate::jit::compiler::machine::{Location, Register, reciprocal};
 use crate::jit::ir::IntOp;
@@ -11,11 +11,7 @@ pub fn in_place(a: &mut Encoder, op: IntOp, to: Register, right: Location) {
     macro_rules! binary {
         ($mnemonic:ident) => {
             match right.small() {
-                Some(value) => {
-                    let start = a.code.ops.len();
-                    asm!(a; $mnemonic Rq(to), value);
-                    a.shorten_immediate(start);
-                }
+                Some(value) => asm_short!(a; $mnemonic Rq(to), value),
                 None => {
                     let right = a.in_register(right, scratch);
                     asm!(a; $mnemonic Rq(to), Rq(right));
@@ -30,7 +26,7 @@ pub fn in_place(a: &mut Encoder, op: IntOp, to: Register, right: Location) {
         IntOp::Or => binary!(or),
         IntOp::Xor => binary!(xor),
         IntOp::Mul => match right.small() {
-            Some(value) => asm!(a; imul Rq(to), Rq(to), value),
+            Some(value) => asm_short!(a; imul Rq(to), Rq(to), value),
             None => {
                 let right = a.in_register(right, scratch);
                 asm!(a; imul Rq(to), Rq(right));

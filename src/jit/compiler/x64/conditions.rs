@@ -1,7 +1,7 @@
 //! Turns a condition into the processor's flags.
 
 use super::arithmetic::in_place;
-use super::encoder::{Encoder, Flag, asm, asm_memory, scratch_beside};
+use super::encoder::{Encoder, Flag, asm, asm_memory, asm_short, scratch_beside};
 use super::registers::{R11, RAX};
 use crate::jit::compiler::machine::{Condition, Location, Memory, Operand, Register};
 use crate::jit::ir::{Relation, Width};
@@ -49,7 +49,7 @@ fn test_values(a: &mut Encoder, relation: Relation, width: Width, left: Location
         }
         Relation::HasTypeIn => {
             let (tag, mask) = (a.in_register(left, RAX), a.in_register(right, R11));
-            asm!(a; bt Rd(mask), Rd(tag));
+            asm_short!(a; bt Rd(mask), Rd(tag));
         }
         Relation::Overflows(op) => {
             a.transfer(Location::Int(RAX), left);
@@ -73,24 +73,22 @@ fn test_values(a: &mut Encoder, relation: Relation, width: Width, left: Location
 }
 
 fn test_register(a: &mut Encoder, is_mask: bool, width: Width, left: Register, right: Location) {
-    let start = a.code.ops.len();
     match (is_mask, width, immediate(width, right)) {
-        (true, Width::Byte, Some(mask)) => asm!(a; test Rb(left), mask as i8),
-        (true, Width::Bits32, Some(mask)) => asm!(a; test Rd(left), mask),
+        (true, Width::Byte, Some(mask)) | (true, _, Some(mask @ 0..=255)) => asm_short!(a; test Rb(left), mask as i8),
+        (true, Width::Bits32, Some(mask)) | (true, _, Some(mask @ 0..)) => asm_short!(a; test Rd(left), mask),
         (true, _, Some(mask)) => asm!(a; test Rq(left), mask),
-        (_, Width::Byte, Some(number)) => asm!(a; cmp Rb(left), number as i8),
-        (_, Width::Bits32, Some(number)) => asm!(a; cmp Rd(left), number),
+        (_, Width::Byte, Some(0)) => asm_short!(a; test Rb(left), Rb(left)),
+        (_, Width::Byte, Some(number)) => asm_short!(a; cmp Rb(left), number as i8),
+        (_, Width::Bits32, Some(0)) => asm_short!(a; test Rd(left), Rd(left)),
+        (_, Width::Bits32, Some(number)) => asm_short!(a; cmp Rd(left), number),
         (_, _, Some(0)) => asm!(a; test Rq(left), Rq(left)),
-        (_, _, Some(number)) => asm!(a; cmp Rq(left), number),
-        (_, _, None) => {
-            return match (is_mask, width, a.in_register(right, if left == R11 { RAX } else { R11 })) {
-                (true, _, mask) => asm!(a; test Rq(left), Rq(mask)),
-                (_, Width::Byte, right) => asm!(a; cmp Rb(left), Rb(right)),
-                (_, _, right) => asm!(a; cmp Rq(left), Rq(right)),
-            };
-        }
+        (_, _, Some(number)) => asm_short!(a; cmp Rq(left), number),
+        (_, _, None) => match (is_mask, width, a.in_register(right, if left == R11 { RAX } else { R11 })) {
+            (true, _, mask) => asm!(a; test Rq(left), Rq(mask)),
+            (_, Width::Byte, right) => asm_short!(a; cmp Rb(left), Rb(right)),
+            (_, _, right) => asm!(a; cmp Rq(left), Rq(right)),
+        },
     }
-    a.shorten_immediate(start);
 }
 
 fn test_memory(a: &mut Encoder, relation: Relation, width: Width, memory: Memory, right: Location) {

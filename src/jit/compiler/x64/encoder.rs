@@ -60,23 +60,31 @@ macro_rules! asm {
     }};
 }
 
-/// One instruction with a memory operand between the two bracketed parts.
+/// One instruction that `shorten` can take, in its shortest form.
+macro_rules! asm_short {
+    ($assembler:expr; $($instruction:tt)*) => {{
+        let start = $assembler.code.ops.len();
+        asm!($assembler; $($instruction)*);
+        $crate::jit::compiler::x64::shortening::shorten(&mut $assembler.code.ops, start);
+    }};
+}
+
+/// One instruction with a memory operand between the two bracketed parts, in its shortest form.
 macro_rules! asm_memory {
     ($assembler:expr; [$($before:tt)*] $memory:expr; [$($after:tt)*]) => {{
         use $crate::jit::compiler::machine::Memory;
-        use $crate::jit::compiler::x64::{encoder::PLACEHOLDER, registers::R14};
+        use $crate::jit::compiler::x64::{encoder::PLACEHOLDER, shortening::shorten};
         let (memory, start) = ($memory, $assembler.code.ops.len());
         match memory {
-            Memory::Based(base, offset) => match (base, i8::try_from(offset)) {
-                (R14, Ok(offset)) => asm!($assembler; $($before)* [BYTE r14 + offset] $($after)*),
-                (_, Ok(offset)) => asm!($assembler; $($before)* [BYTE Rq(base) + offset] $($after)*),
-                (_, Err(_)) => asm!($assembler; $($before)* [Rq(base) + offset] $($after)*),
+            Memory::Based(base, offset) => match i8::try_from(offset) {
+                Ok(offset) => asm!($assembler; $($before)* [BYTE Rq(base) + offset] $($after)*),
+                Err(_) => asm!($assembler; $($before)* [Rq(base) + offset] $($after)*),
             },
             Memory::Indexed(base, index, offset) => asm!($assembler; $($before)* [Rq(base) + Rq(index) + offset] $($after)*),
             Memory::Scaled(base, index) => asm!($assembler; $($before)* [Rq(base) + Rq(index) * 4] $($after)*),
             Memory::Near(_) => asm!($assembler; $($before)* [rip + PLACEHOLDER] $($after)*),
         }
-        $assembler.shorten_immediate(start);
+        shorten(&mut $assembler.code.ops, start);
         if let Memory::Near(target) = memory {
             $assembler.fill_placeholder(start, target);
         }
@@ -86,7 +94,7 @@ macro_rules! asm_memory {
 /// Stands for a distance until that is known.
 pub const PLACEHOLDER: i32 = 0x7e57_ab1e;
 
-pub(super) use {asm, asm_memory};
+pub(super) use {asm, asm_memory, asm_short};
 
 impl Encoder {
     pub fn new(address: usize) -> Self {
@@ -104,20 +112,6 @@ impl Encoder {
         let offset =
             self.code.ops[start..].windows(size_of::<i32>()).position(|bytes| bytes == PLACEHOLDER.to_le_bytes());
         self.fixups.push(Fixup { field: start + offset.expect("it has a placeholder"), end: self.code.here(), target });
-    }
-
-    /// dynasm gives arithmetic a four-byte immediate. This makes it one byte, in the instruction just emitted, if it fits.
-    pub fn shorten_immediate(&mut self, start: usize) {
-        const WIDE: u8 = 0x81;
-        const NARROW: u8 = 0x83;
-        let code = &mut self.code.ops;
-        let opcode = start + usize::from(code[start] & 0xf0 == 0x40);
-        if code[opcode] == WIDE
-            && code.last_chunk().is_some_and(|&bytes| i8::try_from(i32::from_le_bytes(bytes)).is_ok())
-        {
-            code[opcode] = NARROW;
-            code.truncate(code.len() - 3);
-        }
     }
 
     pub fn bytes(&mut self, bytes: &[u8]) {
@@ -190,7 +184,9 @@ impl Encoder {
 
     pub fn constant(&mut self, to: Register, value: i64) {
         if let Ok(small) = u32::try_from(value) {
-            asm!(self; mov Rd(to), small as i32);
+            // dynasm would add a prefix that only the upper eight registers need.
+            self.bytes(&[0x41, 0xb8 | to & 7][usize::from(to < 8)..]);
+            self.bytes(&small.to_le_bytes());
         } else if let Ok(small) = i32::try_from(value) {
             asm!(self; mov Rq(to), small);
         } else {

@@ -2,7 +2,7 @@
 
 use super::arithmetic::{divide, in_place};
 use super::conditions;
-use super::encoder::{Flag, asm, asm_memory};
+use super::encoder::{Flag, asm, asm_memory, asm_short};
 use super::macro_assembler::X64;
 use super::registers::{R11, RAX};
 use crate::jit::compiler::machine::{Condition, Conversion, Instructions, Location, Memory, Register, Target};
@@ -40,7 +40,7 @@ impl Instructions for X64 {
             });
         }
         if let (IntOp::Mul, Location::Int(left), Some(factor)) = (op, left, right.small()) {
-            asm!(a; imul Rq(work), Rq(left), factor);
+            asm_short!(a; imul Rq(work), Rq(left), factor);
         } else {
             a.transfer(Location::Int(work), left);
             in_place(a, op, work, right);
@@ -106,10 +106,16 @@ impl Instructions for X64 {
         }
         let index = a.in_register(index, RAX);
         match shift {
-            0 => asm!(a; lea Rq(to), [Rq(base) + Rq(index)]),
-            3 => asm!(a; lea Rq(to), [Rq(base) + Rq(index) * 8]),
-            4 => asm!(a; lea rax, [Rq(index) + Rq(index)]; lea Rq(to), [Rq(base) + rax * 8]),
-            _ => asm!(a; imul rax, Rq(index), 1 << shift; lea Rq(to), [Rq(base) + rax]),
+            0 => a.address(to, Memory::Indexed(base, index, 0)),
+            3 => asm_short!(a; lea Rq(to), [Rq(base) + Rq(index) * 8]),
+            4 => {
+                a.address(RAX, Memory::Indexed(index, index, 0));
+                asm_short!(a; lea Rq(to), [Rq(base) + rax * 8]);
+            }
+            _ => {
+                asm_short!(a; imul rax, Rq(index), 1 << shift);
+                a.address(to, Memory::Indexed(base, RAX, 0));
+            }
         }
     }
 
@@ -117,7 +123,7 @@ impl Instructions for X64 {
         let a = &mut self.0;
         let flag = conditions::test(a, condition);
         a.set_if(flag);
-        asm!(a; movzx Rd(to), al);
+        asm_short!(a; movzx Rd(to), al);
     }
 
     fn select(&mut self, condition: Condition, to: Register, if_it_holds: Location, otherwise: Location) {

@@ -2,7 +2,7 @@
 
 use super::arithmetic::in_place;
 use super::conditions;
-use super::encoder::{Encoder, Flag, Skip, asm, asm_memory, scratch_beside};
+use super::encoder::{Encoder, Flag, Skip, asm, asm_memory, asm_short, scratch_beside};
 use super::registers::{MACHINE, R8, R13, R14, RBP, RCX, RDI, RDX, RSI, RSP};
 use crate::ffi::threads::IS_THREAD_SAFE;
 use crate::jit::abi::NativeFrame;
@@ -67,7 +67,7 @@ impl MacroAssembler for X64 {
 
     fn transfer(&mut self, to: Location, from: Location) {
         match (to, from) {
-            (Location::Int(to), Location::Constant(0)) => asm!(self.0; xor Rd(to), Rd(to)),
+            (Location::Int(to), Location::Constant(0)) => asm_short!(self.0; xor Rd(to), Rd(to)),
             _ => self.0.transfer(to, from),
         }
     }
@@ -191,7 +191,7 @@ impl MacroAssembler for X64 {
     }
 
     fn call_register(&mut self, target: Register) {
-        asm!(self.0; call Rq(target));
+        asm_short!(self.0; call Rq(target));
     }
 
     fn return_from_routine(&mut self) {

@@ -8,6 +8,7 @@ mod host;
 mod instructions;
 mod macro_assembler;
 mod registers;
+mod shortening;
 
 pub use host::{instructions, obstacle};
 pub use macro_assembler::X64 as Assembler;

@@ -18,6 +18,8 @@ pub enum Area {
     Exits,
     /// What native code reads and counts of its own standing, close together.
     States,
+    /// A byte for each region. A site's thousands of them fit in a few lines of the processor's cache.
+    Flags,
     Profiles,
 }
 
@@ -29,7 +31,12 @@ impl Area {
     }
 
     fn alignment(self) -> usize {
-        if self.holds_code() { CODE_ALIGNMENT } else { align_of::<usize>() }
+        match self {
+            Self::Hot | Self::Cold => CODE_ALIGNMENT,
+            // A page of 64 KB could not count a block for each of its bytes.
+            Self::Flags => 2,
+            Self::Exits | Self::States | Self::Profiles => align_of::<usize>(),
+        }
     }
 }
 
@@ -248,7 +255,7 @@ impl Space {
         Ok(block)
     }
 
-    /// Zeroed bytes, aligned for a word. Needs no lock.
+    /// Zeroed bytes, aligned for a word unless they are flags. Needs no lock.
     pub fn allocate(&self, area: Area, size: usize) -> Option<Block> {
         assert!(!area.holds_code());
         let block = self.take(area, size).ok()?;
