@@ -9,9 +9,9 @@
 #define CHECK_BLOCK_SIZE(number, size, ...) _Static_assert(BLOCK_SIZE(size) == size, "the heap has other sizes");
 ZEND_MM_BINS_INFO(CHECK_BLOCK_SIZE, , )
 
-void *tusk_heap_allocate(size_t size)
+zend_reference *tusk_reference_allocate(void)
 {
-	return tusk_emalloc(size);
+	return tusk_emalloc(sizeof(zend_reference));
 }
 
 zend_string *tusk_string_allocate(size_t length)
@@ -53,7 +53,7 @@ zend_array *tusk_array_allocate(uint32_t capacity)
 	return array;
 }
 
-/* With a constant size and mask, the heap's size class and the clearing of the hash are decided when this is built. */
+/* With a constant mask, the clearing of the hash is decided when this is built. */
 static zend_always_inline void give_storage(zend_array *array, uint8_t flags, uint32_t mask, size_t size)
 {
 	char *data = tusk_emalloc(size);
@@ -67,7 +67,7 @@ static zend_always_inline void give_storage(zend_array *array, uint8_t flags, ui
 static zend_always_inline void make_list(zend_array *array)
 {
 	if (array->nTableSize == HT_MIN_SIZE) {
-		give_storage(array, HASH_FLAG_PACKED, HT_MIN_MASK, HT_PACKED_SIZE_EX(HT_MIN_SIZE, HT_MIN_MASK));
+		give_storage(array, HASH_FLAG_PACKED, HT_MIN_MASK, TUSK_SMALL_LIST_SIZE);
 	} else {
 		zend_hash_real_init_packed(array);
 	}
@@ -76,7 +76,7 @@ static zend_always_inline void make_list(zend_array *array)
 static zend_always_inline void make_map(zend_array *array)
 {
 	if (array->nTableSize == HT_MIN_SIZE) {
-		give_storage(array, 0, HT_SIZE_TO_MASK(HT_MIN_SIZE), HT_SIZE_EX(HT_MIN_SIZE, HT_SIZE_TO_MASK(HT_MIN_SIZE)));
+		give_storage(array, 0, TUSK_SMALL_MAP_MASK, TUSK_SMALL_MAP_SIZE);
 	} else {
 		zend_hash_real_init_mixed(array);
 	}

@@ -1,6 +1,6 @@
 /* New values on the request's heap, and room in them, which the caller fills. */
 
-void *tusk_heap_allocate(size_t size);
+zend_reference *tusk_reference_allocate(void);
 zend_string *tusk_string_allocate(size_t length);
 /* For one that nothing else refers to. */
 zend_string *tusk_string_grow(zend_string *string, size_t length);
@@ -24,3 +24,8 @@ static zend_always_inline void *tusk_warming_the_next(void *block)
 }
 
 #define tusk_emalloc(size) tusk_warming_the_next(emalloc(size))
+
+/* The storage of most arrays. With a constant size, the heap's size class is decided when this is built. */
+#define TUSK_SMALL_MAP_MASK HT_SIZE_TO_MASK(HT_MIN_SIZE)
+#define TUSK_SMALL_MAP_SIZE HT_SIZE_EX(HT_MIN_SIZE, TUSK_SMALL_MAP_MASK)
+#define TUSK_SMALL_LIST_SIZE HT_PACKED_SIZE_EX(HT_MIN_SIZE, HT_MIN_MASK)

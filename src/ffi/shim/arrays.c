@@ -1,5 +1,10 @@
 #include "wrapper.h"
 
+static zend_always_inline bool has_storage_of(const zend_array *array, uint32_t mask)
+{
+	return array->nTableSize == HT_MIN_SIZE && array->nTableMask == mask;
+}
+
 static zend_always_inline zend_array *copy_as_it_lies(const zend_array *source, size_t size, size_t used_size)
 {
 	zend_array *copy = tusk_emalloc(sizeof(zend_array));
@@ -7,9 +12,9 @@ static zend_always_inline zend_array *copy_as_it_lies(const zend_array *source, 
 	*copy = *source;
 	GC_SET_REFCOUNT(copy, 1);
 	GC_TYPE_INFO(copy) = GC_ARRAY;
-	HT_FLAGS(copy) &= HASH_FLAG_MASK;
+	HT_FLAGS(copy) = HT_FLAGS(source) & HASH_FLAG_MASK;
 	copy->pDestructor = ZVAL_PTR_DTOR;
-	HT_SET_DATA_ADDR(copy, data);
+	copy->arData = (Bucket *) ((char *) data + HT_HASH_SIZE(source->nTableMask));
 	memcpy(data, HT_GET_DATA_ADDR(source), used_size);
 	return copy;
 }
@@ -28,17 +33,19 @@ static zend_always_inline zend_array *copy_list(zend_array *source)
 static zend_always_inline zend_array *copy_map(zend_array *source)
 {
 	const Bucket *end = source->arData + source->nNumUsed;
-	bool has_counts = !HT_HAS_STATIC_KEYS_ONLY(source);
+	bool counts_keys = !HT_HAS_STATIC_KEYS_ONLY(source), has_counts = counts_keys;
 	for (const Bucket *bucket = source->arData; bucket != end; bucket++) {
 		if (Z_TYPE(bucket->val) >= IS_REFERENCE) {
 			return zend_array_dup(source);
 		}
 		has_counts |= Z_REFCOUNTED(bucket->val);
 	}
-	zend_array *copy = copy_as_it_lies(source, HT_SIZE(source), HT_USED_SIZE(source));
+	zend_array *copy = has_storage_of(source, TUSK_SMALL_MAP_MASK)
+		? copy_as_it_lies(source, TUSK_SMALL_MAP_SIZE, HT_USED_SIZE(source))
+		: copy_as_it_lies(source, HT_SIZE(source), HT_USED_SIZE(source));
 	for (Bucket *bucket = source->arData; has_counts && bucket != end; bucket++) {
 		Z_TRY_ADDREF(bucket->val);
-		if (bucket->key) {
+		if (counts_keys && bucket->key) {
 			zend_string_addref(bucket->key);
 		}
 	}
@@ -100,7 +107,11 @@ void tusk_array_add_missing(zend_array *array, zend_array *other)
 
 void tusk_array_free(zend_array *array)
 {
-	if (!(HT_FLAGS(array) & HASH_FLAG_UNINITIALIZED)) {
+	if (has_storage_of(array, TUSK_SMALL_MAP_MASK)) {
+		efree_size(HT_GET_DATA_ADDR(array), TUSK_SMALL_MAP_SIZE);
+	} else if (HT_IS_PACKED(array) && has_storage_of(array, HT_MIN_MASK)) {
+		efree_size(HT_GET_DATA_ADDR(array), TUSK_SMALL_LIST_SIZE);
+	} else if (HT_IS_INITIALIZED(array)) {
 		efree(HT_GET_DATA_ADDR(array));
 	}
 	efree_size(array, sizeof(zend_array));

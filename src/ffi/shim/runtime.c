@@ -43,6 +43,11 @@ void tusk_heap_free(void *block)
 	efree(block);
 }
 
+void tusk_reference_free(zend_reference *reference)
+{
+	efree_size(reference, sizeof(zend_reference));
+}
+
 void *tusk_free_function(void)
 {
 #if ZEND_DEBUG

@@ -8,6 +8,7 @@ const char *tusk_disabled_classes(void);
 bool tusk_string_is_index(const zend_string *string, zend_ulong *index);
 
 void tusk_heap_free(void *block);
+void tusk_reference_free(zend_reference *reference);
 void *tusk_free_function(void);
 void tusk_object_postpone_id(uint32_t others);
 void tusk_string_forget_hash(zend_string *string);

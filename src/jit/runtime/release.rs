@@ -179,7 +179,7 @@ unsafe fn destroy_reference(reference: *mut sys::zend_reference) {
     // SAFETY: the reference is dead, and owned its value.
     unsafe {
         release(&raw const (*reference).val);
-        sys::tusk_heap_free(reference.cast());
+        sys::tusk_reference_free(reference);
     }
 }
 
@@ -207,6 +207,8 @@ unsafe fn destroy_array(array: *mut sys::zend_array) {
             ((*array).flags(), (*array).elements(), (*array).buckets(), (*array).nNumUsed as usize);
         if flags & sys::HASH_FLAG_PACKED != 0 {
             (0..used).for_each(|index| release(elements.add(index)));
+        } else if flags & sys::HASH_FLAG_STATIC_KEYS != 0 {
+            (0..used).for_each(|index| release(&raw const (*buckets.add(index)).val));
         } else {
             for bucket in (0..used).map(|index| buckets.add(index)).filter(|&it| (*it).val.tag() != sys::IS_UNDEF) {
                 release(&raw const (*bucket).val);

@@ -91,7 +91,7 @@ pub unsafe extern "C" fn allocate_map(count: u32, capacity: u32) -> Array {
 pub unsafe extern "C" fn new_reference(payload: i64, tag: u32) -> *mut sys::zend_reference {
     // SAFETY: every field of the new block is written.
     unsafe {
-        let reference = sys::tusk_heap_allocate(size_of::<sys::zend_reference>()).cast::<sys::zend_reference>();
+        let reference = sys::tusk_reference_allocate();
         (*reference).gc.refcount = 1;
         (*reference).gc.set_type_info(sys::GC_REFERENCE);
         (*reference).val.set_parts((payload, tag));
