@@ -200,11 +200,11 @@ fn a_callee_sets_up_its_frame_and_returns_to_its_caller() {
     let (own_copy, other_copy) = (For { function: callee, offset: 17 }, For { function: call, offset: 33 });
     let places =
         [(Always(17), 0), (own_copy, 0), (other_copy, 17), (other_copy, 0xcace0), (Unknown, 17), (Unknown, 0xcace0)];
-    for (cache, field) in places {
+    for ((cache, field), required) in places.into_iter().zip((0..=PARAMETERS).cycle()) {
         world.set(callee, function::RUN_TIME_CACHE, field);
         let mut program = Program::new(&world, Setting::PLAIN);
         let entry = world.opline(1);
-        program.prologue = Some(Prologue { parameters: PARAMETERS, variables: VARIABLES, entry, cache });
+        program.prologue = Some(Prologue { parameters: PARAMETERS, required, variables: VARIABLES, entry, cache });
         let start = program.leave(Op::Return(true), &[]).code.hot_address;
 
         let mut program = Program::new(&world, Setting::PLAIN);

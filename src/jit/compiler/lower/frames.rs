@@ -19,6 +19,7 @@ const ZVAL_SHIFT: Location = Constant(layout::ZVAL_SIZE.ilog2() as i64);
 #[derive(Clone, Copy)]
 pub struct Prologue {
     pub parameters: u32,
+    pub required: u32,
     pub variables: u32,
     /// The address of the first opline after the parameters.
     pub entry: usize,
@@ -51,7 +52,7 @@ impl Prologue {
             _ => CachePlace::Unknown,
         };
         let entry = addresses(Symbol::Opline(function, parameters));
-        Self { parameters, variables: function.variable_count(), entry, cache }
+        Self { parameters, required: callable.required_count(), variables: function.variable_count(), entry, cache }
     }
 }
 
@@ -91,17 +92,42 @@ pub fn prologue<M: MacroAssembler>(w: &mut Writer<M>, function: Prologue, region
     load_run_time_cache(w, function.cache);
     w.store_word(Based(M::FRAME, frame::RUN_TIME_CACHE), M::A);
     w.a.jump_if(Condition::is_null(Int(M::A)), misfit);
-    w.a.jump_if(!Condition::is(Bits32, Based(M::FRAME, frame::ARG_COUNT), function.parameters), misfit);
+    fit_arguments(w, function, misfit);
     w.a.bind(fits);
     const { assert!(sys::IS_UNDEF == 0) };
     w.a.set(M::A, Constant(0));
     w.store_word(Based(M::FRAME, frame::CALL), M::A);
     for variable in function.parameters..function.variables {
-        w.a.store(Bits32, Based(M::FRAME, Slot(variable).frame_offset() as i32 + zval::TAG), Int(M::A));
+        w.a.store(Bits32, tag_of::<M>(variable), Int(M::A));
     }
     if function.parameters != 0 {
         w.a.jump_if(!Condition::is_null(Int(checked_flag::<M>())), body);
     }
+}
+
+/// Jumps to `misfit` unless there is an argument for each parameter, or only a few optional ones lack theirs. Those it
+/// makes undefined. Clobbers `B`.
+fn fit_arguments<M: MacroAssembler>(w: &mut Writer<M>, function: Prologue, misfit: Target) {
+    const MOST_OPTIONAL: usize = 3;
+    let (count, optional) = (Based(M::FRAME, frame::ARG_COUNT), function.required..function.parameters);
+    if !(1..=MOST_OPTIONAL).contains(&optional.len()) {
+        return w.a.jump_if(!Condition::is(Bits32, count, function.parameters), misfit);
+    }
+    let has_more_than = |number: u32| Condition::below(Constant(number.into()), Int(M::B));
+    w.a.load(Bits32, M::B, count);
+    w.a.jump_if(has_more_than(function.parameters), misfit);
+    if let Some(too_few) = function.required.checked_sub(1) {
+        w.a.jump_if(!has_more_than(too_few), misfit);
+    }
+    for parameter in optional {
+        let is_given = w.a.skip_if(has_more_than(parameter));
+        w.a.store(Bits32, tag_of::<M>(parameter), Constant(sys::IS_UNDEF.into()));
+        w.a.land(is_given);
+    }
+}
+
+fn tag_of<M: MacroAssembler>(variable: u32) -> Memory {
+    Based(M::FRAME, Slot(variable).frame_offset() as i32 + zval::TAG)
 }
 
 /// Into `A`. It is null until the request has set it up. Clobbers `B`.
