@@ -58,7 +58,7 @@ class Limits(CommandLineCase):
         for runs, cached in enumerate("01", 1):
             small = {"opcache.enable": cached, "tusk.jit_buffer_size": "64K", "tusk.jit_trigger": "load"}
             answer = self.work(TUSK | small | {"tusk.jit": "function", "error_log": "errors.log"})
-            self.assertGreater(answer["jit"]["failed"], 0)
+            self.assertGreater(answer["jit"]["failed"], 1400)
             self.assertTrue(any("full" in note for note in answer["notes"]), answer["notes"])
             self.assertEqual(len(self.logged_lines()), runs)
 

@@ -51,9 +51,13 @@ pub fn adopt(functions: &[OpArray], residence: Residence) {
         }
     }
     if server().config.trigger == Trigger::Load {
-        for (&function, record) in functions.iter().filter_map(|function| Some((function, records::of(*function)?))) {
+        for &function in functions {
+            let record = records::of(function);
             for (index, _) in entries::all(function).into_iter().filter(|&(_, kind)| kind != EntryKind::Loop) {
-                compile_or_idle(function.unbounded(), index, record);
+                match record {
+                    Some(record) => _ = compile_or_idle(function.unbounded(), index, record),
+                    None => compile::give_up_for_room(function.op(index), residence),
+                }
             }
         }
     }
